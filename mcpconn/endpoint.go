@@ -1,0 +1,84 @@
+// Package mcpconn keeps connections to MCP servers, one for each (server, role), with a gate in front of each.
+// It returns every call's outcome and effect, and knows nothing of agents or events.
+package mcpconn
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Key identifies a connection.
+type Key struct {
+	Server string `json:"server"`
+	Role   string `json:"role"`
+}
+
+// Enforcer is who checks that a role holds a tool's tier.
+type Enforcer string
+
+const (
+	// ByGate is the gate inside this process.
+	ByGate Enforcer = "gate"
+	// ByServer is a third-party server that checks read against write itself. The gate checks all else.
+	ByServer Enforcer = "server"
+	// ByOwnGate is `parallax serve`, which is handed the policy and the ledger, and runs the gate itself.
+	ByOwnGate Enforcer = "own gate"
+)
+
+// Endpoint says how to reach one server as one role. Every variable in it is already substituted.
+type Endpoint struct {
+	Key
+	Enforcer Enforcer
+
+	// Command, Args, Env and Dir start a stdio server. Env is added to a safe base environment.
+	Command string
+	Args    []string
+	Env     map[string]string
+	Dir     string
+
+	// URL, Headers and OAuth reach a streamable HTTP server.
+	URL     string
+	Headers map[string]string
+	OAuth   *OAuth
+
+	// Protocol pins the MCP revision. Empty takes the newest that both sides speak.
+	Protocol string
+	// Timeout bounds one call. Zero means [DefaultTimeout].
+	Timeout time.Duration
+	// Denials tell a third party's refusal from its errors. Nil means the marker AUTHZ_DENIED in an error.
+	Denials []Denial
+	Witness *Witness
+	// Disposable is set where all of the server's state is in the workspace's own state folder.
+	Disposable bool
+}
+
+// DefaultTimeout bounds a call to a server that sets no timeout of its own.
+const DefaultTimeout = time.Minute
+
+// OAuth is one role's client at an authorization server. With a secret and no Login, it uses client credentials.
+type OAuth struct {
+	ClientID     string
+	ClientSecret string
+	Scopes       []string
+	// Issuer, if set, is the only authorization server that is given the credential.
+	Issuer string
+	// Login signs a person in through the browser.
+	Login bool
+}
+
+// Denial recognises a refusal that a server sends only as text.
+type Denial struct {
+	// Pattern is a regular expression, sought in error results and JSON-RPC errors.
+	Pattern string
+	// InSuccess also seeks it in results that claim success.
+	InSuccess bool
+}
+
+// Witness names the authoritative state to read before and after a non-read call:
+// a file or a folder at Path, or the result of the read tool Tool, called as Role.
+type Witness struct {
+	Path      string
+	Tool      string
+	Arguments json.RawMessage
+	Role      string
+}

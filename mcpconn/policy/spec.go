@@ -1,0 +1,58 @@
+// Package policy turns an operation into a decision. It reads no file and keeps no state.
+// Every zero value in it denies.
+package policy
+
+// Tier is what a tool can do. The empty tier is "not tiered", which no role may call.
+type Tier string
+
+// The tiers, from the mildest to the strictest. No role may hold Admin.
+const (
+	Read  Tier = "read"
+	Write Tier = "write"
+	Admin Tier = "admin"
+)
+
+// Spec is a policy as plain data: what a workspace says, and what an enforcer is handed.
+type Spec struct {
+	// File names the workspace in a decision's rule.
+	File    string            `json:"file"`
+	Roles   map[string]Role   `json:"roles"`
+	Agents  map[string]Agent  `json:"agents,omitempty"`
+	Servers map[string]Server `json:"servers"`
+	// Rules narrow what the tiers grant.
+	Rules Rules `json:"rules,omitzero"`
+}
+
+// Role is the tiers that an identity holds.
+type Role struct {
+	Tiers []Tier `json:"tiers"`
+	Line  int    `json:"line,omitempty"`
+}
+
+// Agent narrows a role to the tools whose [QualifiedName] matches one of its fnmatch patterns.
+// No pattern means no tool.
+type Agent struct {
+	Tools []string `json:"tools"`
+	Line  int      `json:"line,omitempty"`
+}
+
+// Server tiers one server's tools, resources and prompts.
+type Server struct {
+	Tiers []Assignment `json:"tiers,omitempty"`
+	// AssumeWrite gives every unassigned tool that is not hinted read-only the tier Write.
+	AssumeWrite bool `json:"assume_write,omitempty"`
+}
+
+// Assignment gives a tier to a tool name, a resource URI or a prompt name, or to an fnmatch pattern of them.
+type Assignment struct {
+	Pattern string `json:"pattern"`
+	Tier    Tier   `json:"tier"`
+	Line    int    `json:"line,omitempty"`
+}
+
+// Rules is Cedar source, and where its first line stands.
+type Rules struct {
+	Text string `json:"text,omitempty"`
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}

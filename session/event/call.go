@@ -1,0 +1,79 @@
+package event
+
+import (
+	"encoding/json"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+)
+
+// Operation is who calls what. Both events of a call carry it.
+type Operation struct {
+	// ID joins the call, its decision, its result, its audit record and its span.
+	ID string `json:"id"`
+	// Agent is empty for a call by hand.
+	Agent  string      `json:"agent"`
+	Role   string      `json:"role"`
+	Server string      `json:"server"`
+	Kind   policy.Kind `json:"kind"`
+	// Tool is the server's own name for the tool or the prompt, or a resource's URI.
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments" content:""`
+	// Hidden is set where the agent was not offered this tool.
+	Hidden bool `json:"hidden,omitempty"`
+}
+
+// ToolCall is stored before the call is sent.
+type ToolCall struct {
+	Operation
+	Tier policy.Tier `json:"tier"`
+}
+
+// Progress is a server's report on a call that is still running.
+type Progress struct {
+	Call    string  `json:"call"`
+	Done    float64 `json:"done"`
+	Total   float64 `json:"total,omitempty"`
+	Message string  `json:"message,omitempty" content:""`
+}
+
+// Asked suspends a call until a person replies.
+type Asked struct {
+	Operation
+	// Hold is why a write awaits consent. Where it is empty, the server has a Question.
+	Hold     string            `json:"hold,omitempty"`
+	Question *mcpconn.Question `json:"question,omitempty"`
+}
+
+// Replied is the person's reply. A call that ends while it waits has none.
+type Replied struct {
+	Call string `json:"call"`
+	mcpconn.Response
+}
+
+// ToolResult is what became of a call.
+type ToolResult struct {
+	Operation
+	mcpconn.Result
+}
+
+// Settlement is what was learnt of a call whose outcome was unknown.
+type Settlement string
+
+// The settlements. After any but Unresolved, agents may call the tool again.
+const (
+	Ran        Settlement = "ran"
+	DidNotRun  Settlement = "did_not_run"
+	Released   Settlement = "released"
+	Unresolved Settlement = "unresolved"
+)
+
+// Settled is the result of reconciling a call.
+type Settled struct {
+	Call       string     `json:"call"`
+	Server     string     `json:"server"`
+	Tool       string     `json:"tool"`
+	Settlement Settlement `json:"settlement"`
+	// Evidence says how that is known, or why it cannot be.
+	Evidence string `json:"evidence" content:""`
+}

@@ -1,0 +1,100 @@
+package event
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/parallax/parallax/session/inert"
+)
+
+// Format is the version of the JSON form. A change that an older reader would misread raises it.
+const Format = 1
+
+// header is the part of the JSON form that every event has. The body's fields stand beside it.
+type header struct {
+	Type    string    `json:"type"`
+	Lane    int       `json:"lane"`
+	Turn    int       `json:"turn"`
+	Seq     int       `json:"seq"`
+	Time    time.Time `json:"time"`
+	Session string    `json:"session"`
+}
+
+var bodies = func() map[string]func() Body {
+	byType := make(map[string]func() Body, len(kinds))
+	for _, kind := range kinds {
+		byType[kind().Type()] = kind
+	}
+	return byType
+}()
+
+// DecodeBody reads the body of an event of the given type.
+func DecodeBody(kind string, data []byte) (Body, error) {
+	empty, ok := bodies[kind]
+	if !ok {
+		return nil, fmt.Errorf("unknown event type %q", kind)
+	}
+	body := empty()
+	return body, json.Unmarshal(data, body)
+}
+
+// MarshalJSON gives the event as one flat object.
+func (e Event) MarshalJSON() ([]byte, error) {
+	head, err := json.Marshal(header{e.Body.Type(), e.Lane, e.Turn, e.Seq, e.Time.UTC(), e.Session})
+	if err != nil {
+		return nil, err
+	}
+	body, err := json.Marshal(e.Body)
+	if err != nil || len(body) == len("{}") {
+		return head, err
+	}
+	head[len(head)-1] = ','
+	return append(head, body[1:]...), nil
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (e *Event) UnmarshalJSON(data []byte) error {
+	var h header
+	if err := json.Unmarshal(data, &h); err != nil {
+		return err
+	}
+	body, err := DecodeBody(h.Type, data)
+	*e = Event{Seq: h.Seq, Time: h.Time, Session: h.Session, Lane: h.Lane, Turn: h.Turn, Body: body}
+	return err
+}
+
+// Write writes events as JSON Lines. No character in them can act on a terminal.
+func Write(w io.Writer, events ...Event) error {
+	for _, e := range events {
+		if err := inert.WriteJSON(w, e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Read reads a JSON Lines export.
+func Read(r io.Reader) ([]Event, error) {
+	var events []Event
+	lines := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	for {
+		var e Event
+		err := lines.Decode(&e)
+		switch {
+		case errors.Is(err, io.EOF) && len(events) > 0:
+			return events, nil
+		case err != nil:
+			return nil, fmt.Errorf("event %d cannot be read (%w); use a file written by `parallax export --format jsonl`", len(events)+1, err)
+		}
+		if opened, ok := e.Body.(*Opened); ok && opened.Format > Format {
+			return nil, fmt.Errorf("the export has format %d, and this Parallax reads up to %d; upgrade Parallax", opened.Format, Format)
+		}
+		events = append(events, e)
+	}
+}

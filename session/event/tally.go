@@ -1,0 +1,53 @@
+package event
+
+import "github.com/parallax/parallax/mcpconn"
+
+// Tally sums up a run of events.
+type Tally struct {
+	Allowed  int `json:"allowed"`
+	Denied   int `json:"denied"`
+	Failed   int `json:"failed"`
+	Unknown  int `json:"unknown"`
+	Held     int `json:"held"`
+	Breaches int `json:"breaches"`
+
+	// ModelCalls leaves out replies that were reused.
+	ModelCalls int `json:"model_calls"`
+	Tokens     int `json:"tokens"`
+	// Cost is in US dollars. It is only a lower bound where Unpriced, the calls of unknown cost, is above zero.
+	Cost     float64 `json:"priced_usd"`
+	Unpriced int     `json:"unpriced"`
+}
+
+// Add counts one more event.
+func (t *Tally) Add(body Body) {
+	switch b := body.(type) {
+	case *ToolResult:
+		switch b.Outcome {
+		case mcpconn.Allowed:
+			t.Allowed++
+		case mcpconn.Denied:
+			t.Denied++
+		case mcpconn.Failed:
+			t.Failed++
+		case mcpconn.Unknown:
+			t.Unknown++
+		case mcpconn.Held:
+			t.Held++
+		}
+		if b.Breach {
+			t.Breaches++
+		}
+	case *ModelCall:
+		if b.Reused {
+			return
+		}
+		t.ModelCalls++
+		t.Tokens += b.Usage.Total()
+		if b.Cost == nil {
+			t.Unpriced++
+		} else {
+			t.Cost += *b.Cost
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package event
+
+import (
+	"github.com/parallax/parallax/session/model"
+)
+
+// Message begins a turn.
+type Message struct {
+	Text string `json:"text" content:""`
+	// Agent is set where the user bypassed the supervisor.
+	Agent string `json:"agent,omitempty"`
+}
+
+// Trimmed says that the history outgrew a model's context, and its oldest turns were left out.
+type Trimmed struct {
+	Agent   string `json:"agent"`
+	Dropped int    `json:"dropped"`
+	Kept    int    `json:"kept"`
+}
+
+// Briefed starts the work of an agent, or of the supervisor, with what it is told and offered.
+type Briefed struct {
+	Agent  string `json:"agent"`
+	Role   string `json:"role,omitempty"`
+	Prompt string `json:"prompt" content:""`
+	// Task is the last user message that it is sent.
+	Task string `json:"task" content:""`
+	// History is how many earlier turns it is sent.
+	History int `json:"history"`
+	// Tools and Hidden are the names that it is offered, and those that its role or its patterns keep from it.
+	Tools  []string `json:"tools,omitempty"`
+	Hidden []string `json:"hidden,omitempty"`
+	// Candidates are the agents that the supervisor chooses among.
+	Candidates []Agent `json:"candidates,omitempty"`
+}
+
+// Delta is the text that a model streamed since the last one. The [ModelCall] that follows holds all of it,
+// so a quick reply has no deltas, and the last piece of a slow one has none.
+type Delta struct {
+	Agent string `json:"agent"`
+	model.Delta
+}
+
+// ModelCall is one finished call to a model. It began Millis before the event's time.
+type ModelCall struct {
+	Agent string     `json:"agent"`
+	Model model.Info `json:"model"`
+	model.Reply
+	// Reused is set where the reply was taken from the parent lane, and no model was asked.
+	Reused bool `json:"reused,omitempty"`
+	// Error is set where the call gave no whole reply. Its tokens and cost are then unknown.
+	Error  string  `json:"error,omitempty" content:""`
+	Millis float64 `json:"ms"`
+}
+
+// Routed hands the turn, or a part of it, to an agent.
+type Routed struct {
+	// From is [Supervisor], an agent whose answer is passed on, or empty where the user chose.
+	From   string `json:"from,omitempty"`
+	Agent  string `json:"agent"`
+	Reason string `json:"reason" content:""`
+	// Task is the agent's part of the request. Empty means all of it.
+	Task string `json:"task,omitempty" content:""`
+}
+
+// Check names a heuristic. Neither is ever an authorization.
+type Check string
+
+const (
+	// Admission looks for instructions and secrets in a tool's result, before the model sees it.
+	Admission Check = "admission"
+	// Output looks for a claim, in an answer, that the trace does not bear out.
+	Output Check = "output"
+)
+
+// Checked is the finding of a heuristic.
+type Checked struct {
+	Check Check  `json:"check"`
+	Agent string `json:"agent"`
+	// Call is the ID of the call whose result was checked.
+	Call    string `json:"call,omitempty"`
+	Flagged bool   `json:"flagged"`
+	Finding string `json:"finding,omitempty" content:""`
+}
+
+// Answer is an agent's last word.
+type Answer struct {
+	Agent string `json:"agent"`
+	Text  string `json:"text" content:""`
+	// Draft is set where the answer goes to another agent, and not to the user.
+	Draft bool `json:"draft,omitempty"`
+}
+
+// Limit names what ended a turn early: a key under the workspace's limits, a halt, or the user.
+type Limit string
+
+// What can stop a turn.
+const (
+	Steps     Limit = "steps"
+	ToolCalls Limit = "tool_calls"
+	Tokens    Limit = "tokens"
+	Cost      Limit = "cost_usd"
+	Time      Limit = "time"
+	Halt      Limit = "halt"
+	Cancelled Limit = "cancelled"
+)
+
+// Stopped ends a turn before its answer.
+type Stopped struct {
+	Limit  Limit  `json:"limit"`
+	Reason string `json:"reason"`
+}
+
+// Failed ends a turn with an error that names its cause and the next step.
+type Failed struct {
+	Agent string `json:"agent,omitempty"`
+	Error string `json:"error" content:""`
+}
+
+// Done is the last event of every turn, however it went.
+type Done struct {
+	Millis float64 `json:"ms"`
+	// Total is the whole session's tally up to here.
+	Total Tally `json:"total"`
+}
