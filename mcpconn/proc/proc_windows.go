@@ -1,0 +1,65 @@
+package proc
+
+import (
+	"os"
+	"sync"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// group is a job object. Windows ends its processes when its last handle closes, so also when this process is killed.
+type group struct {
+	child *os.Process
+
+	mu  sync.Mutex
+	job windows.Handle
+}
+
+func ownGroup() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+// guard puts the child in a job. Where that is refused, only the child itself can be killed.
+func guard(child *os.Process) *group {
+	g := &group{child: child}
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return g
+	}
+	g.job = job
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, _ = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	_ = child.WithHandle(func(handle uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(handle)) })
+	return g
+}
+
+// terminate kills, since Windows has no gentler signal for a process with no console of its own.
+func (g *group) terminate() { g.kill() }
+func (g *group) release()   { g.kill() }
+
+func (g *group) kill() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	_ = g.child.Kill() // it may have ended
+	if g.job != 0 {
+		_ = windows.CloseHandle(g.job)
+		g.job = 0
+	}
+}
+
+// Alive reports whether a process with this id is running.
+func Alive(pid int) bool {
+	handle, err := windows.OpenProcess(windows.SYNCHRONIZE, false, uint32(pid))
+	if err != nil {
+		return false
+	}
+	defer windows.CloseHandle(handle) //nolint:errcheck // nothing is left to do with it
+	state, _ := windows.WaitForSingleObject(handle, 0)
+	return state == uint32(windows.WAIT_TIMEOUT)
+}
+
+func pollable(stdin *os.File) *os.File { return stdin }

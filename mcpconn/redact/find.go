@@ -1,0 +1,97 @@
+package redact
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// wordBreak finds the joints of SNAKE_CASE, kebab-case and camelCase.
+var wordBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z0-9])([A-Z])|[^A-Za-z0-9]+`) })
+
+// CredentialName reports whether a variable, flag or header is named like a credential.
+// TOKEN_FILE, AUTH_URL and MAX_TOKENS are not: they say where one is, or mean something else.
+func CredentialName(name string) bool {
+	words := strings.Fields(strings.ToLower(wordBreak().ReplaceAllString(name, "$1 $2")))
+	if len(words) == 0 {
+		return false
+	}
+	switch last := words[len(words)-1]; last {
+	case "file", "path", "dir", "url", "uri", "endpoint", "host", "mode", "type", "method", "name", "enabled", "limit", "sock":
+		return false
+	case "key", "pat", "pass", "pwd", "auth", "cookie", "bearer", "sig", "signature":
+		return name != "PWD"
+	}
+	return slices.ContainsFunc(words, func(word string) bool {
+		return slices.ContainsFunc([]string{
+			"token", "secret", "secrets", "password", "passwd", "passphrase", "apikey", "accesskey", "privatekey",
+			"credential", "credentials", "authorization",
+		}, func(ending string) bool { return strings.HasSuffix(word, ending) })
+	})
+}
+
+// Secrets returns the secrets in what starts or reaches a server: each value that is named like a credential,
+// and the password and credential parameters of each URL.
+func Secrets(env, headers map[string]string, args []string, address string) []string {
+	found := inURL(address)
+	for _, named := range []map[string]string{env, headers} {
+		for name, value := range named {
+			found = append(found, inPair(name, value)...)
+		}
+	}
+	for i, arg := range args {
+		found = append(found, inURL(arg)...)
+		if i > 0 && strings.HasPrefix(args[i-1], "-") && !strings.Contains(args[i-1], "=") && !strings.HasPrefix(arg, "-") {
+			found = append(found, inPair(args[i-1], arg)...)
+		}
+		found = append(found, inArgument(arg)...)
+	}
+	slices.Sort(found)
+	return slices.DeleteFunc(slices.Compact(found), func(secret string) bool {
+		return secret == "" || strings.EqualFold(secret, "true") || strings.EqualFold(secret, "false")
+	})
+}
+
+// inArgument reads --token=X, NAME=X, "Authorization: X", and such a pair inside another, as in --header=Cookie:X.
+func inArgument(arg string) []string {
+	joint := strings.IndexAny(arg, "=:")
+	if joint < 0 {
+		return nil
+	}
+	name, value := arg[:joint], strings.TrimSpace(arg[joint+1:])
+	if strings.HasPrefix(name, "-") {
+		return append(inPair(name, value), inArgument(value)...)
+	}
+	return inPair(name, value)
+}
+
+func inPair(name, value string) []string {
+	if !CredentialName(name) {
+		return inURL(value)
+	}
+	for _, scheme := range []string{"Bearer ", "Basic ", "Token "} {
+		if len(value) > len(scheme) && strings.EqualFold(value[:len(scheme)], scheme) {
+			return []string{value[len(scheme):]}
+		}
+	}
+	return []string{value}
+}
+
+func inURL(text string) []string {
+	address, err := url.Parse(text)
+	if err != nil || address.Host == "" {
+		return nil
+	}
+	var found []string
+	if password, ok := address.User.Password(); ok {
+		found = append(found, password)
+	}
+	for name, values := range address.Query() {
+		if CredentialName(name) {
+			found = append(found, values...)
+		}
+	}
+	return found
+}

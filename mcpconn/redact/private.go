@@ -1,0 +1,64 @@
+package redact
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Arguments replaces the value of each private argument with [Private], and leaves every other byte as it is.
+func Arguments(args json.RawMessage, private []string) json.RawMessage {
+	var out []byte
+	copied := 0
+	eachMember(args, private, func(start, end int) {
+		out = append(append(out, args[copied:start]...), `"`+Private+`"`...)
+		copied = end
+	})
+	if out == nil {
+		return args
+	}
+	return append(out, args[copied:]...)
+}
+
+// Values returns the text of the private arguments, to be masked wherever else it turns up.
+func Values(args json.RawMessage, private []string) []string {
+	var values []string
+	eachMember(args, private, func(start, end int) {
+		tokens := jsontext.NewDecoder(bytes.NewReader(args[start:end]))
+		for token, err := tokens.ReadToken(); err == nil; token, err = tokens.ReadToken() {
+			within, length := tokens.StackIndex(tokens.StackDepth())
+			isName := within == '{' && length%2 == 1
+			if !isName && (token.Kind() == '"' || token.Kind() == '0') {
+				values = append(values, token.String())
+			}
+		}
+	})
+	return values
+}
+
+// eachMember reports where the values of an object's named members stand.
+func eachMember(object []byte, names []string, found func(start, end int)) {
+	if len(names) == 0 {
+		return
+	}
+	members := jsontext.NewDecoder(bytes.NewReader(object), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if open, err := members.ReadToken(); err != nil || open.Kind() != '{' {
+		return
+	}
+	for members.PeekKind() == '"' {
+		name, err := members.ReadToken()
+		if err != nil {
+			return
+		}
+		wanted := slices.Contains(names, name.String())
+		value, err := members.ReadValue()
+		if err != nil {
+			return
+		}
+		if end := int(members.InputOffset()); wanted {
+			found(end-len(value), end)
+		}
+	}
+}
