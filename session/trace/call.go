@@ -1,0 +1,180 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/inert"
+)
+
+// call is what is known of one tool call so far.
+type call struct {
+	op       *event.Operation
+	tier     policy.Tier
+	progress *event.Progress
+	asked    *event.Asked
+	replied  *event.Replied
+	result   *event.ToolResult
+	// qualify names the server too, where the workspace has several.
+	qualify bool
+	// abandoned is set where the turn ended with no result for the call.
+	abandoned bool
+}
+
+// callID gives the ID of the call that an event is a step of, or "".
+func callID(body event.Body) string {
+	switch b := body.(type) {
+	case *event.ToolCall:
+		return b.ID
+	case *event.Progress:
+		return b.Call
+	case *event.Asked:
+		return b.ID
+	case *event.Replied:
+		return b.Call
+	case *event.ToolResult:
+		return b.ID
+	default:
+		return ""
+	}
+}
+
+func (c *call) add(body event.Body) {
+	switch b := body.(type) {
+	case *event.ToolCall:
+		c.op, c.tier = &b.Operation, b.Tier
+	case *event.Progress:
+		c.progress = b
+	case *event.Asked:
+		c.op, c.asked, c.replied = &b.Operation, b, nil
+	case *event.Replied:
+		c.replied = b
+	case *event.ToolResult:
+		c.op, c.tier, c.result = &b.Operation, cmp.Or(b.Tier, c.tier), b
+	}
+}
+
+func (c *call) name() string {
+	name := brief(c.op.Tool)
+	if c.op.Kind == policy.Resource || c.op.Kind == policy.Prompt {
+		name = string(c.op.Kind) + " " + name
+	}
+	if c.qualify && c.op.Server != "" {
+		name = inert.Line(c.op.Server) + "/" + name
+	}
+	return name
+}
+
+func (c *call) tierName() string {
+	switch {
+	case c.tier == "":
+		return "no tier"
+	case c.result != nil && c.result.Hinted:
+		return inert.Line(string(c.tier)) + " (hinted)"
+	default:
+		return inert.Line(string(c.tier))
+	}
+}
+
+// statusWidth is that of the widest status, so that the names of tools line up.
+const statusWidth = 9
+
+// word writes the call's present state into its row.
+func (c *call) word(row *Row) {
+	status := c.status()
+	row.Agent = inert.Line(c.op.Agent)
+	row.step = "call " + c.op.Server + " " + c.op.Tool
+	row.Pending = c.result == nil && !c.abandoned
+	row.Head = Line{
+		status,
+		{Plain, strings.Repeat(" ", statusWidth+2-utf8.RuneCountInString(status.Text))},
+		{Strong, c.name()},
+		{Muted, "  " + inert.Line(c.op.Role) + " · " + c.tierName()},
+	}
+	row.Details = nil
+	add := func(tone Tone, text string) {
+		if text != "" {
+			row.Details = append(row.Details, Line{{tone, text}})
+		}
+	}
+	if c.op.Hidden {
+		add(Muted, "this tool was not offered to "+cmp.Or(row.Agent, "this role")+"; the call was made regardless")
+	}
+	add(c.exchange())
+	r := c.result
+	switch {
+	case r != nil:
+		row.Aside = Duration(r.Millis)
+		add(Plain, why(r))
+		add(Muted, inference(r))
+		for _, note := range circumstances(r) {
+			add(Muted, note)
+		}
+		add(effect(r))
+		add(Alarm, breach(r))
+	case c.abandoned:
+		add(Plain, "the turn ended with no result for this call")
+	case c.progress != nil:
+		add(Muted, progress(c.progress))
+	}
+}
+
+func (c *call) status() Part {
+	switch {
+	case c.result != nil:
+		return Outcome(c.result.Outcome)
+	case c.abandoned:
+		return Outcome(mcpconn.Unknown)
+	case c.asked == nil || c.replied != nil:
+		return Part{Waiting, "… running"}
+	case c.asked.Question != nil:
+		return Part{Waiting, "‖ asking"}
+	default:
+		return Outcome(mcpconn.Held)
+	}
+}
+
+// exchange words what a person was asked during the call, and their reply.
+func (c *call) exchange() (Tone, string) {
+	if c.asked == nil {
+		return Plain, ""
+	}
+	subject, yes := "held: "+brief(c.asked.Hold), "a person agreed"
+	if q := c.asked.Question; q != nil {
+		subject, yes = "the server asks: "+brief(q.Message), "a person answered"
+	}
+	switch {
+	case c.replied != nil && c.replied.Accept:
+		return Muted, subject + " · " + yes
+	case c.replied != nil:
+		return Muted, subject + " · a person declined"
+	case c.result != nil || c.abandoned:
+		return Muted, subject + " · no reply came"
+	default:
+		return Waiting, subject + " · waiting for you"
+	}
+}
+
+func progress(p *event.Progress) string {
+	text := fmt.Sprintf("progress %g", p.Done)
+	if p.Total > 0 {
+		text = fmt.Sprintf("%.0f%% done", 100*p.Done/p.Total)
+	}
+	return joined(": ", text, brief(p.Message))
+}
+
+// joined joins those of its parts that are not empty.
+func joined(separator string, parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, separator)
+}

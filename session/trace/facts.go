@@ -1,0 +1,128 @@
+package trace
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/inert"
+)
+
+// Fact is one named piece of a row's full account. Its text may be long, and have many lines.
+type Fact struct {
+	Name string
+	Text string
+	// Syntax is "json", "diff" or "text" where Text is to be shown as a block, and is empty for a short phrase.
+	Syntax string
+	// Raw marks bulk that a summary leaves out, such as a frame.
+	Raw bool
+}
+
+// Facts gives the row's full account, for an inspector or an export. It is worked out on each call.
+func (r *Row) Facts() []Fact {
+	var f facts
+	if r.call != nil {
+		f.call(r.call)
+		return f
+	}
+	switch b := r.Events[0].Body.(type) {
+	case *event.Connected:
+		f.phrase("Transport", b.Transport)
+		f.phrase("Protocol revision", b.Protocol)
+		f.phrase("Enforcer", string(b.Enforcer))
+		f.phrase("Policy revision", b.Policy)
+		f.phrase("Catalog", Count(b.Tools, "tool")+", digest "+b.Catalog)
+	case *event.Cataloged:
+		f.block("Changes", "diff", strings.Join(b.Changes, "\n"))
+	case *event.Briefed:
+		f.block("System prompt", "text", b.Prompt)
+		f.block("Task", "text", b.Task)
+		f.phrase("History", Count(b.History, "earlier turn"))
+		f.phrase("Offered", strings.Join(b.Tools, ", "))
+		f.phrase("Hidden", strings.Join(b.Hidden, ", "))
+		for _, candidate := range b.Candidates {
+			f.phrase("Candidate "+inert.Line(candidate.Name), candidate.Description)
+		}
+	case *event.ModelCall:
+		f.modelCall(b)
+	case *event.Routed:
+		f.block("Reason", "text", b.Reason)
+		f.block("Task", "text", b.Task)
+	case *event.Checked:
+		f.block("Finding", "text", b.Finding)
+	case *event.Settled:
+		f.phrase("Call ID", b.Call)
+		f.block("Evidence", "text", b.Evidence)
+	}
+	return f
+}
+
+type facts []Fact
+
+func (f *facts) phrase(name, text string) {
+	if text != "" {
+		*f = append(*f, Fact{Name: name, Text: inert.Line(text)})
+	}
+}
+
+func (f *facts) block(name, syntax, text string) {
+	if text != "" {
+		*f = append(*f, Fact{Name: name, Text: strings.TrimRight(inert.Text(text), "\n"), Syntax: syntax})
+	}
+}
+
+func (f *facts) raw(name, syntax, text string) {
+	if text != "" {
+		f.block(name, syntax, text)
+		(*f)[len(*f)-1].Raw = true
+	}
+}
+
+func (f *facts) call(c *call) {
+	f.phrase("Identity", joined(" as ", c.op.Agent, "role "+c.op.Role)+" on "+c.op.Server)
+	f.phrase("Call ID", c.op.ID)
+	r := c.result
+	if r == nil {
+		f.block("Arguments", "json", indent(c.op.Arguments))
+		return
+	}
+	f.phrase("Cause", string(r.Cause))
+	f.phrase("Rule", r.Rule)
+	f.phrase("Policy revision", r.Policy)
+	if s := r.State; s != nil && s.Before != "" {
+		f.phrase("Witness", fmt.Sprintf("%s, digest %s before and %s after", s.Watched, s.Before, s.After))
+	}
+	f.block("Arguments", "json", indent(c.op.Arguments))
+	f.block("Result", "text", r.Text)
+	if r.State != nil {
+		f.block("Change", "diff", r.State.Diff)
+	}
+	f.raw("Standard error", "text", r.Stderr)
+	f.raw("Request frame", "json", indent(r.Request))
+	f.raw("Response frame", "json", indent(r.Response))
+}
+
+func (f *facts) modelCall(m *event.ModelCall) {
+	f.phrase("Model", Model(m.Model))
+	if u := m.Usage; u.Total() > 0 {
+		f.phrase("Tokens", fmt.Sprintf("%d in, %d out, %d read from the cache, %d written to it", u.Input, u.Output, u.CacheRead, u.CacheWrite))
+	}
+	f.phrase("Stop reason", m.Stop)
+	f.block("Error", "text", m.Error)
+	f.block("Thinking", "text", m.Message.Thinking)
+	f.block("Reply", "text", m.Message.Text)
+	for _, c := range m.Message.Calls {
+		f.block("Calls "+brief(c.Name), "json", indent(c.Arguments))
+	}
+}
+
+// indent lays JSON out without decoding it, so that its numbers and the order of its keys stay exact.
+func indent(data json.RawMessage) string {
+	var out bytes.Buffer
+	if json.Indent(&out, data, "", "  ") != nil {
+		return string(data)
+	}
+	return out.String()
+}

@@ -1,0 +1,116 @@
+package trace
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/model"
+)
+
+// Outcome gives an outcome's symbol and word, in its tone: "✓ allowed".
+func Outcome(o mcpconn.Outcome) Part {
+	switch o {
+	case mcpconn.Allowed:
+		return Part{Good, "✓ allowed"}
+	case mcpconn.Denied:
+		return Part{Bad, "✗ denied"}
+	case mcpconn.Failed:
+		return Part{Warning, "! failed"}
+	case mcpconn.Held:
+		return Part{Waiting, "‖ held"}
+	default:
+		return Part{Warning, "? unknown"}
+	}
+}
+
+// Model names a model, and says so where it is not a language model.
+func Model(info model.Info) string {
+	switch {
+	case !info.Scripted:
+		return inert.Line(info.Spec)
+	case info.Spec == "offline":
+		return "offline model (not an LLM)"
+	default:
+		return inert.Line(info.Spec) + " (not an LLM)"
+	}
+}
+
+// Duration words a number of milliseconds: "<1 ms", "12 ms", "1.4 s", "2m5s".
+func Duration(millis float64) string {
+	switch {
+	case millis < 1:
+		return "<1 ms"
+	case millis < 999.5:
+		return fmt.Sprintf("%.0f ms", millis)
+	case millis < 60_000:
+		return fmt.Sprintf("%.1f s", millis/1000)
+	default:
+		return time.Duration(millis * float64(time.Millisecond)).Round(time.Second).String()
+	}
+}
+
+// Dollars words a known cost, so that only nothing at all reads as $0.00.
+func Dollars(usd float64) string {
+	switch {
+	case usd == 0 || usd >= 1:
+		return fmt.Sprintf("$%.2f", usd)
+	case usd < 0.0001:
+		return "<$0.0001"
+	default:
+		return fmt.Sprintf("$%.4f", usd)
+	}
+}
+
+// Cost words a tally's cost. An unknown cost is never given as zero.
+func Cost(t event.Tally) string {
+	switch {
+	case t.Unpriced == 0:
+		return Dollars(t.Cost)
+	case t.Cost == 0:
+		return "cost unknown"
+	default:
+		return "at least " + Dollars(t.Cost)
+	}
+}
+
+// Summary words a tally: "1 allowed · 1 denied · $0.00". Outcomes that did not occur are left out.
+func Summary(t event.Tally) Line {
+	var line Line
+	add := func(n int, tone Tone, text string) {
+		if n > 0 {
+			line = append(line, Part{tone, text}, Part{Muted, " · "})
+		}
+	}
+	for _, c := range []struct {
+		n       int
+		outcome mcpconn.Outcome
+	}{
+		{t.Allowed, mcpconn.Allowed}, {t.Denied, mcpconn.Denied}, {t.Failed, mcpconn.Failed},
+		{t.Unknown, mcpconn.Unknown}, {t.Held, mcpconn.Held},
+	} {
+		add(c.n, Outcome(c.outcome).Tone, fmt.Sprintf("%d %s", c.n, c.outcome))
+	}
+	add(t.Breaches, Alarm, Count(t.Breaches, "breach"))
+	return append(line, Part{Muted, Cost(t)})
+}
+
+// Count words a number of things: "1 tool", "1,204 tokens".
+func Count(n int, noun string) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0 && n > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	switch {
+	case n == 1:
+		return "1 " + noun
+	case strings.HasSuffix(noun, "ch"):
+		return digits + " " + noun + "es"
+	default:
+		return digits + " " + noun + "s"
+	}
+}

@@ -1,0 +1,96 @@
+package trace
+
+import (
+	"cmp"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/inert"
+)
+
+// why says why a call's outcome is not "allowed".
+func why(r *event.ToolResult) string {
+	reason := brief(cmp.Or(r.Reason, r.Text))
+	switch r.Outcome {
+	case mcpconn.Allowed:
+		return ""
+	case mcpconn.Denied:
+		return joined(": ", "by the "+inert.Line(string(cmp.Or(r.DeniedBy, mcpconn.ByGate))), reason)
+	case mcpconn.Held:
+		return joined(": ", "not sent", reason)
+	case mcpconn.Unknown:
+		return joined(": ", "it may have run, and was not sent again", reason)
+	default:
+		return reason
+	}
+}
+
+// inference says how far a denial can be relied on, where that needs saying.
+func inference(r *event.ToolResult) string {
+	switch {
+	case r.Outcome != mcpconn.Denied:
+		return ""
+	case r.Inferred != "":
+		return "inferred from the server's reply, which matched " + brief(r.Inferred)
+	case !r.Cause.Evidence():
+		return "this would have stopped any role, so it shows no access control"
+	default:
+		return ""
+	}
+}
+
+func circumstances(r *event.ToolResult) []string {
+	var notes []string
+	if r.Approved {
+		notes = append(notes, "a person approved this exact operation, once")
+	}
+	if r.Repeated {
+		notes = append(notes, "the request was a repeat: this is the first reply, and nothing ran again")
+	}
+	if r.Fault != "" {
+		notes = append(notes, "injected fault: "+inert.Line(string(r.Fault)))
+	}
+	return notes
+}
+
+// Effect says what a witness saw across a call, and names what it watched. It is empty for a read.
+func Effect(r *event.ToolResult) Part {
+	tone, text := effect(r)
+	return Part{tone, text}
+}
+
+func effect(r *event.ToolResult) (Tone, string) {
+	if r.State == nil {
+		switch {
+		case r.Tier == policy.Read:
+			return Plain, ""
+		case r.Sent:
+			return Muted, "effect unverified: this server has no witness"
+		default:
+			return Muted, "the call never reached the server"
+		}
+	}
+	watched, summary := brief(r.State.Watched), brief(r.State.Summary)
+	switch {
+	case r.Effect == mcpconn.Unchanged:
+		return Plain, watched + " unchanged"
+	case r.Effect != mcpconn.Changed:
+		return Warning, joined(": ", watched+" unverified", summary)
+	case !r.Sent:
+		return Warning, joined(": ", watched+" changed, but not by this call, which was never sent", summary)
+	default:
+		return Plain, joined(": ", watched+" changed", summary)
+	}
+}
+
+func breach(r *event.ToolResult) string {
+	switch {
+	case !r.Breach:
+		return ""
+	case r.Outcome == mcpconn.Denied:
+		return "‼ breach: the call was refused, yet the state changed"
+	default:
+		return "‼ breach: the server ran a call above the tiers of role '" + inert.Line(r.Role) + "'"
+	}
+}

@@ -1,0 +1,193 @@
+package trace
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/inert"
+)
+
+// rowOf words an event that is a step by itself. It gives nil for one that has no row.
+func rowOf(e event.Event) *Row {
+	var row *Row
+	switch b := e.Body.(type) {
+	case *event.Configured:
+		row = &Row{Kind: Setup, Head: Line{{Muted, "◆ from here: "}, {Strong, inert.Line(b.Label)}}}
+	case *event.Connected:
+		row = connected(b)
+	case *event.Cataloged:
+		row = cataloged(b)
+	case *event.Notice:
+		row = notice(b)
+	case *event.Trimmed:
+		row = trimmed(b)
+	case *event.Briefed:
+		row = briefed(b)
+	case *event.ModelCall:
+		row = modelCall(b)
+	case *event.Routed:
+		row = routed(b)
+	case *event.Settled:
+		row = settled(b)
+	case *event.Checked:
+		row = checked(b)
+	case *event.Stopped:
+		row = stopped(b)
+	case *event.Failed:
+		row = &Row{Kind: Failure, Agent: inert.Line(b.Agent), Head: Line{{Bad, "! error"}, {Plain, "  " + inert.Line(b.Error)}}}
+	}
+	if row != nil {
+		row.Events = []event.Event{e}
+		row.step = string(row.Kind) + " " + row.step
+	}
+	return row
+}
+
+func connected(c *event.Connected) *Row {
+	verb, place := " connected as ", fmt.Sprintf(", pid %d", c.PID)
+	if c.Again {
+		verb = " reconnected as "
+	}
+	if c.PID == 0 {
+		place = ", over " + inert.Line(c.Transport)
+	}
+	row := &Row{Kind: Connection, step: c.Server, Aside: Duration(c.Millis), Head: Line{
+		{Muted, "● " + inert.Line(c.Server) + verb}, {Plain, inert.Line(c.Role)}, {Muted, place},
+	}}
+	if t := c.Token; t != nil {
+		text := fmt.Sprintf("token for %s from %s, scopes: %s", t.Subject, t.Issuer, strings.Join(t.Scopes, " "))
+		row.Details = []Line{{{Muted, brief(text)}}}
+	}
+	return row
+}
+
+// maxChanges is how many of a catalog's changes its row lists.
+const maxChanges = 8
+
+func cataloged(c *event.Cataloged) *Row {
+	if len(c.Changes) == 0 {
+		return nil
+	}
+	row := &Row{Kind: Catalog, step: c.Server, Head: Line{
+		{Warning, "△ " + inert.Line(c.Server) + " changed what it offers " + inert.Line(c.Role)},
+	}}
+	for _, change := range c.Changes[:min(len(c.Changes), maxChanges)] {
+		row.Details = append(row.Details, Line{{Plain, brief(change)}})
+	}
+	if more := len(c.Changes) - maxChanges; more > 0 {
+		row.Details = append(row.Details, Line{{Muted, fmt.Sprintf("and %d more", more)}})
+	}
+	return row
+}
+
+func notice(n *event.Notice) *Row {
+	text := joined(": ", inert.Line(n.Server), inert.Line(n.Text))
+	if n.Level == event.Warning {
+		return &Row{Kind: Notice, step: text, Head: Line{{Warning, "△ warning"}, {Plain, "  " + text}}}
+	}
+	return &Row{Kind: Notice, step: text, Head: Line{{Muted, "· " + text}}}
+}
+
+func trimmed(t *event.Trimmed) *Row {
+	text := fmt.Sprintf(" is sent the last %s; %d more did not fit its context", Count(t.Kept, "turn"), t.Dropped)
+	return &Row{Kind: Notice, Agent: inert.Line(t.Agent), step: "trimmed", Head: Line{{Warning, "△ "}, agent(t.Agent), {Plain, text}}}
+}
+
+func briefed(b *event.Briefed) *Row {
+	text := " as " + inert.Line(b.Role) + " is offered " + Count(len(b.Tools), "tool")
+	if len(b.Candidates) > 0 {
+		text = " chooses among " + Count(len(b.Candidates), "agent")
+	}
+	if len(b.Hidden) > 0 {
+		text += fmt.Sprintf(", %d hidden", len(b.Hidden))
+	}
+	return &Row{
+		Kind: Brief, Agent: inert.Line(b.Agent), step: b.Agent, Quiet: len(b.Hidden) == 0,
+		Head: Line{{Muted, "· "}, agent(b.Agent), {Muted, text}},
+	}
+}
+
+func modelCall(m *event.ModelCall) *Row {
+	row := &Row{Kind: ModelCall, Agent: inert.Line(m.Agent), step: m.Agent, Quiet: true, Aside: Duration(m.Millis)}
+	text := " asked " + Model(m.Model)
+	switch {
+	case m.Reused:
+		text, row.Aside = " reused the other lane's model reply", ""
+	case m.Error != "":
+		text += " · tokens and cost unknown"
+		row.Quiet, row.Details = false, []Line{{{Warning, "no whole reply: " + brief(m.Error)}}}
+	case !m.Model.Scripted:
+		text += " · " + usage(m)
+	}
+	row.Head = Line{{Muted, "· "}, agent(m.Agent), {Muted, text}}
+	return row
+}
+
+func usage(m *event.ModelCall) string {
+	tokens, cost := "tokens unknown", "cost unknown"
+	if total := m.Usage.Total(); total > 0 {
+		tokens = Count(total, "token")
+	}
+	if m.Cost != nil {
+		cost = Dollars(*m.Cost)
+	}
+	return tokens + " · " + cost
+}
+
+func routed(r *event.Routed) *Row {
+	from := agent(r.From)
+	if r.From == "" {
+		from = Part{Plain, "user"}
+	}
+	row := &Row{Kind: Route, Agent: inert.Line(r.Agent), Head: Line{from, {Muted, " → "}, agent(r.Agent)}}
+	if reason := brief(r.Reason); reason != "" {
+		row.Head = append(row.Head, Part{Muted, "   " + reason})
+	}
+	if r.Task != "" {
+		row.Details = []Line{{{Muted, "task: " + brief(r.Task)}}}
+	}
+	return row
+}
+
+func settled(s *event.Settled) *Row {
+	status := Part{Warning, "? unresolved"}
+	switch s.Settlement {
+	case event.Ran:
+		status = Part{Plain, "= settled: it ran"}
+	case event.DidNotRun:
+		status = Part{Plain, "= settled: it did not run"}
+	case event.Released:
+		status = Part{Warning, "= released, unverified"}
+	}
+	row := &Row{Kind: Settlement, step: s.Tool, Head: Line{status, {Plain, "  "}, {Strong, brief(s.Tool)}}}
+	if s.Evidence != "" {
+		row.Details = []Line{{{Plain, brief(s.Evidence)}}}
+	}
+	return row
+}
+
+func checked(c *event.Checked) *Row {
+	name := inert.Line(string(c.Check)) + " check (a heuristic)"
+	row := &Row{Kind: Check, Agent: inert.Line(c.Agent), step: name, Quiet: !c.Flagged}
+	row.Head = Line{{Muted, "· " + name + " found nothing"}}
+	if c.Flagged {
+		row.Head = Line{{Warning, "⚑ flagged"}, {Plain, "  " + joined(": ", name, brief(c.Finding))}}
+	}
+	return row
+}
+
+func stopped(s *event.Stopped) *Row {
+	return &Row{Kind: Stop, Head: Line{{Warning, "■ stopped"}, {Plain, "  " + joined(": ", stopper(s.Limit), brief(s.Reason))}}}
+}
+
+func stopper(limit event.Limit) string {
+	switch limit {
+	case event.Halt:
+		return "by the halt"
+	case event.Cancelled:
+		return "by the user"
+	default:
+		return "at the limit on " + inert.Line(string(limit))
+	}
+}

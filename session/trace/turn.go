@@ -1,0 +1,190 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/inert"
+)
+
+// Turn is one request and all that came of it, with whatever happened in its lane since the turn before.
+type Turn struct {
+	// Lane is where it happened. A fork shares it without changing that.
+	Lane   *Lane
+	Number int
+	// Version grows with every change, so that a view can cache what it drew.
+	Version int
+
+	// Request is the user's message. To is the agent that it named, if it bypassed the supervisor.
+	Request string
+	To      string
+	// ByHand is set where the turn is one call that a person made, with no message and no model.
+	ByHand bool
+	// Begun is unset while the turn holds only what came before its request, such as a connection.
+	Begun bool
+	Done  bool
+	// Millis is set once it is done.
+	Millis float64
+	Tally  event.Tally
+
+	// Replies are the chat, and Rows the trace.
+	Replies []*Reply
+	Rows    []*Row
+	// Events are all of the turn's events but its deltas, which its model calls repeat.
+	Events []event.Event
+
+	// open is the reply that the next delta or answer belongs to.
+	open  *Reply
+	calls map[string]*Row
+}
+
+// Reply is something that an agent said.
+type Reply struct {
+	Agent string
+	// Text is Markdown as the model wrote it. Pass it through [inert.Markdown] before rendering it.
+	Text     string
+	Thinking string
+	// Model names who wrote it, once the model call has ended.
+	Model string
+	// Streaming is set while more may come.
+	Streaming bool
+	// Final marks an answer to the user, and Draft one that went to another agent.
+	// A reply with neither is a remark on the way to a tool call, or was cut short.
+	Final bool
+	Draft bool
+
+	text, thinking strings.Builder
+}
+
+// Label says in a few words the setup under which the turn ran.
+func (t *Turn) Label() string {
+	if c := t.Setup(); c != nil {
+		return inert.Line(c.Label)
+	}
+	return t.Lane.Label()
+}
+
+// Setup is the lane's configuration during this turn, as it came, or nil if it was not seen.
+func (t *Turn) Setup() *event.Configured { return t.Lane.setupAt(t.Number) }
+
+func (t *Turn) add(e event.Event) {
+	t.Version++
+	if delta, ok := e.Body.(*event.Delta); ok {
+		t.stream(delta)
+		return
+	}
+	t.Events = append(t.Events, e)
+	t.Tally.Add(e.Body)
+
+	switch b := e.Body.(type) {
+	case *event.Message:
+		t.Request, t.To, t.Begun = inert.Text(b.Text), inert.Line(b.Agent), true
+	case *event.ModelCall:
+		t.replied(b)
+	case *event.Answer:
+		reply := t.reply(b.Agent)
+		reply.Text, reply.Final, reply.Draft = inert.Text(b.Text), !b.Draft, b.Draft
+		t.closeReply()
+	case *event.Done:
+		t.finish(b)
+	case *event.ToolCall:
+		t.ByHand, t.Begun = t.ByHand || !t.Begun && len(t.Replies) == 0 && t.Tally.ModelCalls == 0, true
+	}
+	if id := callID(e.Body); id != "" {
+		t.addToCall(id, e)
+	} else if row := rowOf(e); row != nil {
+		t.Rows = append(t.Rows, row)
+	}
+}
+
+func (t *Turn) addToCall(id string, e event.Event) {
+	row, ok := t.calls[id]
+	if !ok {
+		if t.calls == nil {
+			t.calls = map[string]*Row{}
+		}
+		row = &Row{Kind: Call, call: &call{qualify: t.Lane.trace.severalServers()}}
+		t.calls[id] = row
+	}
+	wasShown := row.call.op != nil
+	row.Events = append(row.Events, e)
+	row.call.add(e.Body)
+	if row.call.op == nil {
+		return // The page began in the middle of this call, and nothing names it yet.
+	}
+	row.call.word(row)
+	if !wasShown {
+		t.Rows = append(t.Rows, row)
+	}
+}
+
+func (t *Turn) reply(agent string) *Reply {
+	agent = inert.Line(agent)
+	if t.open == nil || t.open.Agent != agent {
+		t.closeReply()
+		t.open = &Reply{Agent: agent}
+		t.Replies = append(t.Replies, t.open)
+	}
+	return t.open
+}
+
+func (t *Turn) closeReply() {
+	if t.open != nil {
+		t.open.Streaming = false
+		t.open = nil
+	}
+}
+
+func (t *Turn) stream(d *event.Delta) {
+	if t.open != nil && !t.open.Streaming {
+		t.closeReply()
+	}
+	r := t.reply(d.Agent)
+	r.text.WriteString(inert.Text(d.Text))
+	r.thinking.WriteString(inert.Text(d.Thinking))
+	r.Text, r.Thinking, r.Streaming = r.text.String(), r.thinking.String(), true
+}
+
+// replied puts a model's whole reply in place of what it streamed. One that calls no tool stays open for its answer.
+func (t *Turn) replied(m *event.ModelCall) {
+	if t.open != nil && (!t.open.Streaming || m.Error != "") {
+		t.closeReply()
+	}
+	if m.Message.Text == "" && m.Message.Thinking == "" {
+		t.closeReply()
+		return
+	}
+	r := t.reply(m.Agent)
+	r.Text, r.Thinking = inert.Text(m.Message.Text), inert.Text(m.Message.Thinking)
+	r.Model, r.Streaming = Model(m.Model), false
+	r.text.Reset()
+	r.thinking.Reset()
+	if len(m.Message.Calls) > 0 {
+		t.closeReply()
+	}
+}
+
+func (t *Turn) finish(done *event.Done) {
+	t.Begun, t.Done, t.Millis = true, true, done.Millis
+	t.closeReply()
+	for _, row := range t.Rows {
+		if row.Pending {
+			row.call.abandoned = true
+			row.call.word(row)
+		}
+	}
+}
+
+// prepend builds the turn again from older events and its own.
+func (t *Turn) prepend(older []event.Event) {
+	events, streaming := slices.Concat(older, t.Events), t.open
+	*t = Turn{Lane: t.Lane, Number: t.Number, Version: t.Version}
+	for _, e := range events {
+		t.add(e)
+	}
+	if streaming != nil && streaming.Streaming {
+		t.open = streaming
+		t.Replies = append(t.Replies, streaming)
+	}
+}
