@@ -43,6 +43,9 @@ type Operation struct {
 	Agent string
 	Capability
 	Arguments json.RawMessage
+	// Readings are the ways in which the server may resolve a path. A rule must pass under each.
+	// With none, only dot segments are resolved.
+	Readings []Reading
 }
 
 // Cause says why a call was refused or held.

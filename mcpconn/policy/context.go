@@ -1,0 +1,90 @@
+package policy
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cedar-policy/cedar-go"
+	"github.com/cedar-policy/cedar-go/types"
+)
+
+// converter turns a call's arguments into one rule's context. Cedar's own JSON reader is not used:
+// it refuses fractions and null, and lets an argument pose as an entity.
+type converter struct {
+	rule *rule
+	read Reading
+
+	sawPath bool
+	err     error
+}
+
+func (c *converter) record(object map[string]any) cedar.Record {
+	fields := make(cedar.RecordMap, len(object))
+	for name, item := range object {
+		twin := slices.IndexFunc(c.rule.reads, func(read string) bool { return strings.EqualFold(read, name) })
+		if twin >= 0 && !slices.Contains(c.rule.reads, name) {
+			c.err = fmt.Errorf("it reads '%s', and the call spells that '%s'", c.rule.reads[twin], name)
+		}
+		if item != nil {
+			fields[cedar.String(name)] = c.value(name, item)
+		}
+	}
+	return cedar.NewRecord(fields)
+}
+
+func (c *converter) value(name string, value any) cedar.Value {
+	switch value := value.(type) {
+	case map[string]any:
+		return c.record(value)
+	case []any:
+		var items []cedar.Value
+		for _, item := range value {
+			if item != nil {
+				items = append(items, c.value(name, item))
+			}
+		}
+		return cedar.NewSet(items...)
+	case int64:
+		if slices.Contains(c.rule.decimals, name) {
+			return decimal(strconv.FormatInt(value, 10) + ".0")
+		}
+		return cedar.Long(value)
+	case float64:
+		if value == math.Trunc(value) && math.Abs(value) <= 1<<53 {
+			return c.value(name, int64(value))
+		}
+		return decimal(strconv.FormatFloat(value, 'f', -1, 64))
+	case string:
+		return cedar.String(c.text(name, value))
+	default:
+		return cedar.Boolean(value == true)
+	}
+}
+
+// decimal gives a number that Cedar cannot hold exactly as a string, so that comparing it is an error.
+func decimal(text string) cedar.Value {
+	if number, err := types.ParseDecimal(text); err == nil {
+		return number
+	}
+	return cedar.String(text)
+}
+
+func (c *converter) text(name, value string) string {
+	file, ok := asPath(name, value)
+	if !ok {
+		return value
+	}
+	c.sawPath = true
+	absolute, relative := c.read(file)
+	switch {
+	case file != value && !pathName(name):
+		return resolveURI(value, c.read)
+	case c.rule.absolute:
+		return absolute
+	default:
+		return relative
+	}
+}

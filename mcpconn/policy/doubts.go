@@ -1,0 +1,152 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cedar-policy/cedar-go"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+)
+
+// Doubts finds the rules that cannot match as they were meant to. The catalog holds what the servers offer;
+// tools and arguments are checked only for the servers that appear in it, so it may be nil.
+func (p *Policy) Doubts(catalog []Capability) []Problem {
+	var doubts []Problem
+	for _, r := range p.rules {
+		var found []string
+		for _, uid := range r.entities() {
+			found = append(found, p.doubtEntity(uid, catalog))
+		}
+		found = append(found, r.doubtPatterns())
+		if !slices.ContainsFunc(found, func(text string) bool { return text != "" }) {
+			found = p.doubtReach(r, catalog)
+		}
+		for _, text := range found {
+			if text != "" {
+				doubts = append(doubts, Problem{r.file, r.line, r.title() + " cannot match: " + text})
+			}
+		}
+	}
+	return doubts
+}
+
+// entities lists each entity that the rule names, in its scope or its conditions.
+func (r *rule) entities() []cedar.EntityUID {
+	var uids []cedar.EntityUID
+	tree := r.policy.AST()
+	for _, scope := range []any{tree.Principal, tree.Action, tree.Resource} {
+		switch scope := scope.(type) {
+		case ast.ScopeTypeEq:
+			uids = append(uids, scope.Entity)
+		case ast.ScopeTypeIn:
+			uids = append(uids, scope.Entity)
+		case ast.ScopeTypeIsIn:
+			uids = append(uids, scope.Entity)
+		case ast.ScopeTypeInSet:
+			uids = append(uids, scope.Entities...)
+		}
+	}
+	r.inspect(func(node ast.IsNode) {
+		if value, ok := node.(ast.NodeValue); ok {
+			if uid, ok := value.Value.(cedar.EntityUID); ok {
+				uids = append(uids, uid)
+			}
+		}
+	})
+	return uids
+}
+
+func (p *Policy) doubtEntity(uid cedar.EntityUID, catalog []Capability) string {
+	id := string(uid.ID)
+	switch uid.Type {
+	case roleType:
+		return p.Knows(id).Reason
+	case actionType:
+		if Tier(id).rank() == 0 {
+			return fmt.Sprintf("%s is not a tier; an action is read, write or admin, and a tool is a resource", uid)
+		}
+	case serverType:
+		if _, ok := p.spec.Servers[id]; !ok {
+			return fmt.Sprintf("there is no server '%s'", id)
+		}
+	case toolType, promptType:
+		for server := range p.spec.Servers {
+			listed := slices.ContainsFunc(catalog, func(c Capability) bool { return c.Server == server })
+			offered := slices.ContainsFunc(catalog, func(c Capability) bool { return QualifiedName(c.Server, c.Name) == id })
+			if offered || !listed && strings.HasPrefix(id, QualifiedName(server, "")) && !strings.Contains(id, "-") {
+				return ""
+			}
+		}
+		return fmt.Sprintf("no server offers %s; write server__name, with hyphens as underscores", uid)
+	case resourceType:
+	default:
+		return fmt.Sprintf("'%s' is not a type; use Role, Action, Server, Tool, Resource or Prompt", uid.Type)
+	}
+	return ""
+}
+
+// doubtPatterns finds a relative path in a rule that is shown absolute ones.
+func (r *rule) doubtPatterns() (doubt string) {
+	r.inspect(func(node ast.IsNode) {
+		like, _ := node.(ast.NodeTypeLike)
+		if access, ok := like.Arg.(ast.NodeTypeAccess); ok && r.absolute && pathName(string(access.Value)) {
+			if pattern := like.Value.MarshalCedar(); !fromRoot.Match(pattern) && pattern[1] != '*' {
+				doubt = fmt.Sprintf("%s is relative, and its other paths are absolute; write all of them one way", pattern)
+			}
+		}
+	})
+	return doubt
+}
+
+// doubtReach finds a scope that no call is in, and arguments that no tool in the scope takes.
+func (p *Policy) doubtReach(r *rule, catalog []Capability) (doubts []string) {
+	var tools []Capability
+	for _, c := range catalog {
+		for role := range p.spec.Roles {
+			op := Operation{Role: role, Capability: c}
+			d, _ := p.tiered(op)
+			entities, request := subject(op, d.Tier, lexical)
+			if applies, _ := matches(r.scope, entities, request); applies {
+				tools = append(tools, c)
+				break
+			}
+		}
+	}
+	if scope, ok := r.policy.AST().Resource.(ast.ScopeTypeEq); ok && len(tools) == 0 {
+		if slices.ContainsFunc(catalog, func(c Capability) bool { return c.Kind == Tool && c.patternName() == string(scope.Entity.ID) }) {
+			return []string{fmt.Sprintf("no call of %s has that principal and action; the action is the tool's tier", scope.Entity)}
+		}
+	}
+	for _, name := range r.arguments() {
+		if len(tools) > 0 && !slices.ContainsFunc(tools, func(c Capability) bool { return p.mayTake(c, name) }) {
+			doubts = append(doubts, fmt.Sprintf("no tool in its scope has an argument '%s'", name))
+		}
+	}
+	return doubts
+}
+
+// arguments lists the names that the rule reads straight from its context.
+func (r *rule) arguments() (names []string) {
+	r.inspect(func(node ast.IsNode) {
+		var read ast.StrOpNode
+		switch node := node.(type) {
+		case ast.NodeTypeAccess:
+			read = node.StrOpNode
+		case ast.NodeTypeHas:
+			read = node.StrOpNode
+		}
+		if variable, _ := read.Arg.(ast.NodeTypeVariable); variable.Name == "context" && !slices.Contains(names, string(read.Value)) {
+			names = append(names, string(read.Value))
+		}
+	})
+	return names
+}
+
+func (p *Policy) mayTake(c Capability, argument string) bool {
+	schema := p.schemas.get(c.Schema)
+	if schema == nil {
+		return c.Kind != Resource
+	}
+	return schema.Schema().Properties[argument] != nil
+}

@@ -1,0 +1,208 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Policy is a compiled [Spec]. It is safe for concurrent use.
+type Policy struct {
+	spec     Spec
+	revision string
+	rules    []*rule
+	schemas  schemas
+}
+
+// Problem is something wrong with a policy, and where it stands.
+type Problem struct {
+	File string
+	Line int
+	Text string
+}
+
+func (p *Problem) Error() string { return place(p.File, p.Line) + ": " + p.Text }
+
+// Compile checks spec and prepares its rules. Its error is a [*Problem]. The caller must not change spec afterwards.
+func Compile(spec Spec) (*Policy, error) {
+	for _, name := range slices.Sorted(maps.Keys(spec.Roles)) {
+		for _, tier := range spec.Roles[name].Tiers {
+			if tier != Read && tier != Write {
+				return nil, &Problem{spec.File, spec.Roles[name].Line,
+					fmt.Sprintf("role '%s' cannot hold tier '%s'; give it read, write or both", name, tier)}
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(spec.Servers)) {
+		for _, a := range spec.Servers[name].Tiers {
+			if a.Tier.rank() == 0 {
+				return nil, &Problem{spec.File, a.Line, fmt.Sprintf("'%s' is not a tier; use read, write or admin", a.Tier)}
+			}
+		}
+	}
+	rules, err := parseRules(spec.Rules)
+	if err != nil {
+		return nil, err
+	}
+	return &Policy{spec: spec, rules: rules, revision: revision(spec, rules)}, nil
+}
+
+// Revision is a short digest of what the policy decides. Names of files, lines, order and comments do not count.
+func (p *Policy) Revision() string { return p.revision }
+
+// Spec returns what the policy was compiled from.
+func (p *Policy) Spec() Spec { return p.spec }
+
+// Decide judges one operation: [Policy.List], and then [Policy.Bounds].
+func (p *Policy) Decide(op Operation) Decision {
+	if d := p.list(op); !d.Allowed {
+		return d
+	}
+	return p.Bounds(op)
+}
+
+// List decides whether c is offered to a role, and to an agent if one is named.
+// It reads no rule, since a rule on arguments says nothing until there are arguments.
+func (p *Policy) List(role, agent string, c Capability) Decision {
+	return p.list(Operation{Role: role, Agent: agent, Capability: c})
+}
+
+// Knows decides only whether the role exists.
+func (p *Policy) Knows(role string) Decision {
+	d := Decision{Allowed: true, Revision: p.revision}
+	if _, ok := p.spec.Roles[role]; !ok {
+		known := strings.Join(slices.Sorted(maps.Keys(p.spec.Roles)), ", ")
+		return d.Deny(UnknownRole, fmt.Sprintf("role '%s' is not defined; the roles are: %s", role, known), p.cite("roles", 0))
+	}
+	return d
+}
+
+func (p *Policy) list(op Operation) Decision {
+	d, tieredBy := p.tiered(op)
+	if known := p.Knows(op.Role); !known.Allowed {
+		return d.Deny(known.Cause, known.Reason, known.Rule)
+	}
+	if agent := p.spec.Agents[op.Agent]; op.Agent != "" {
+		name := op.patternName()
+		if !slices.ContainsFunc(agent.Tools, func(pattern string) bool { return Match(pattern, name) }) {
+			return d.Deny(AgentPattern, fmt.Sprintf("agent '%s' has no tool pattern that matches '%s'", op.Agent, name),
+				p.cite("agents."+op.Agent, agent.Line))
+		}
+	}
+	tiers := "servers." + op.Server + ".tiers"
+	switch {
+	case d.Tier == "":
+		return d.Deny(Untiered, fmt.Sprintf("%s '%s' has no tier; list it under %s", op.Kind, op.Name, tiers), p.cite(tiers, 0))
+	case d.Tier == Admin:
+		return d.Deny(NeedsAdmin, lacks(op.Role, Admin)+", which no role may hold; a person can approve this one call",
+			p.cite(tiers, tieredBy))
+	case !slices.Contains(p.spec.Roles[op.Role].Tiers, d.Tier):
+		return d.Deny(LacksTier, lacks(op.Role, d.Tier), d.Rule)
+	}
+	return d
+}
+
+// Bounds judges only the arguments and the rules, whatever the role's tiers. It is what remains to be checked of
+// a call whose tier is another's to grant: one that a person approved, or one that its server checks.
+func (p *Policy) Bounds(op Operation) Decision {
+	d, _ := p.tiered(op)
+	args, err := decodeArguments(op.Arguments)
+	if err == nil {
+		err = p.schemas.check(op.Schema, args)
+	}
+	if err != nil {
+		return d.Deny(BadArguments, err.Error(), "the input schema of "+op.Name)
+	}
+	for _, r := range p.rules {
+		switch forbidden, err := r.judge(op, d.Tier, args); {
+		case err != nil:
+			return d.Deny(RuleError, fmt.Sprintf("%s cannot judge this call: %v", r.title(), err), r.citation())
+		case forbidden:
+			return d.Deny(ByRule, r.refusal(), r.citation())
+		}
+	}
+	return d
+}
+
+// tiered gives the decision that allows op, and the line that set its tier.
+func (p *Policy) tiered(op Operation) (Decision, int) {
+	server, known := p.spec.Servers[op.Server]
+	d := Decision{Allowed: true, Revision: p.revision, Rule: p.cite("roles."+op.Role, p.spec.Roles[op.Role].Line)}
+	var found Assignment
+	for _, name := range op.spellings() {
+		if a := server.assignment(name); a.Tier.rank() > found.Tier.rank() {
+			found = a
+		}
+	}
+	switch {
+	case found.Tier != "" || !known:
+		d.Tier = found.Tier
+	case op.Kind == Resource || op.Kind == Prompt:
+		d.Tier = Read
+	case server.AssumeWrite && op.Hint != Read:
+		d.Tier, d.Hinted = Write, true
+	case op.Hint.rank() > 0:
+		d.Tier, d.Hinted = op.Hint, true
+	}
+	return d, found.Line
+}
+
+// assignment finds the strictest entry that names name exactly, else the strictest pattern that matches it.
+func (s Server) assignment(name string) Assignment {
+	var exact, matched Assignment
+	for _, a := range s.Tiers {
+		switch {
+		case a.Pattern == name && a.Tier.rank() > exact.Tier.rank():
+			exact = a
+		case a.Tier.rank() > matched.Tier.rank() && Match(a.Pattern, name):
+			matched = a
+		}
+	}
+	return cmp.Or(exact, matched)
+}
+
+// patternName is the name that an agent's patterns must match.
+func (c Capability) patternName() string {
+	if c.Kind == Resource {
+		return QualifiedName(c.Server, ResourceTool)
+	}
+	return QualifiedName(c.Server, c.Name)
+}
+
+// Deny returns d as a refusal, with its tier and revision kept.
+func (d Decision) Deny(cause Cause, reason, rule string) Decision {
+	d.Allowed, d.Cause, d.Reason, d.Rule = false, cause, reason, rule
+	return d
+}
+
+func (t Tier) rank() int { return slices.Index([]Tier{Read, Write, Admin}, t) + 1 }
+
+// Stricter returns the hint that grants less. No hint at all grants least.
+func Stricter(a, b Tier) Tier {
+	if a == "" || b != "" && a.rank() > b.rank() {
+		return a
+	}
+	return b
+}
+
+func lacks(role string, tier Tier) string {
+	return "role '" + role + "' lacks tier '" + string(tier) + "'"
+}
+
+func (p *Policy) cite(key string, line int) string { return cite(key, p.spec.File, line) }
+
+func cite(name, file string, line int) string {
+	if file == "" {
+		return name
+	}
+	return name + " (" + place(file, line) + ")"
+}
+
+func place(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return fmt.Sprintf("%s:%d", file, line)
+}
