@@ -60,7 +60,7 @@ func (c *call) add(body event.Body) {
 }
 
 func (c *call) name() string {
-	name := brief(c.op.Tool)
+	name := Excerpt(c.op.Tool)
 	if c.op.Kind == policy.Resource || c.op.Kind == policy.Prompt {
 		name = string(c.op.Kind) + " " + name
 	}
@@ -144,9 +144,9 @@ func (c *call) exchange() (Tone, string) {
 	if c.asked == nil {
 		return Plain, ""
 	}
-	subject, yes := "held: "+brief(c.asked.Hold), "a person agreed"
+	subject, yes := "held: "+Excerpt(c.asked.Hold), "a person agreed"
 	if q := c.asked.Question; q != nil {
-		subject, yes = "the server asks: "+brief(q.Message), "a person answered"
+		subject, yes = "the server asks: "+Excerpt(q.Message), "a person answered"
 	}
 	switch {
 	case c.replied != nil && c.replied.Accept:
@@ -165,7 +165,7 @@ func progress(p *event.Progress) string {
 	if p.Total > 0 {
 		text = fmt.Sprintf("%.0f%% done", 100*p.Done/p.Total)
 	}
-	return joined(": ", text, brief(p.Message))
+	return joined(": ", text, Excerpt(p.Message))
 }
 
 // joined joins those of its parts that are not empty.

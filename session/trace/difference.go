@@ -156,7 +156,7 @@ func callDifference(t *Trace, x, y *Row) string {
 		how = fmt.Sprintf("%s, but %s in one lane and %s in the other", same, inert.Line(string(r.Outcome)), inert.Line(string(s.Outcome)))
 	}
 	if write, ok := t.writeBetween(x, y); ok && answered(r) && answered(s) {
-		tool := brief(write.Body.(*event.ToolResult).Tool)
+		tool := Excerpt(write.Body.(*event.ToolResult).Tool)
 		how += fmt.Sprintf(", after “%s” wrote to the shared state with %s", t.Lane(write.Lane).Turn(write.Turn).Label(), tool)
 	}
 	return how
@@ -199,7 +199,7 @@ func differingArguments(a, b json.RawMessage) (names string, differ bool) {
 	differing := slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool {
 		return reflect.DeepEqual(x[name], y[name])
 	})
-	return "(" + brief(strings.Join(differing, ", ")) + ")", len(differing) > 0
+	return "(" + Excerpt(strings.Join(differing, ", ")) + ")", len(differing) > 0
 }
 
 func decodeArguments(data json.RawMessage) (arguments map[string]any, err error) {

@@ -114,7 +114,7 @@ func (f *facts) modelCall(m *event.ModelCall) {
 	f.block("Thinking", "text", m.Message.Thinking)
 	f.block("Reply", "text", m.Message.Text)
 	for _, c := range m.Message.Calls {
-		f.block("Calls "+brief(c.Name), "json", indent(c.Arguments))
+		f.block("Calls "+Excerpt(c.Name), "json", indent(c.Arguments))
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 // why says why a call's outcome is not "allowed".
 func why(r *event.ToolResult) string {
-	reason := brief(cmp.Or(r.Reason, r.Text))
+	reason := Excerpt(cmp.Or(r.Reason, r.Text))
 	switch r.Outcome {
 	case mcpconn.Allowed:
 		return ""
@@ -32,7 +32,7 @@ func inference(r *event.ToolResult) string {
 	case r.Outcome != mcpconn.Denied:
 		return ""
 	case r.Inferred != "":
-		return "inferred from the server's reply, which matched " + brief(r.Inferred)
+		return "inferred from the server's reply, which matched " + Excerpt(r.Inferred)
 	case !r.Cause.Evidence():
 		return "this would have stopped any role, so it shows no access control"
 	default:
@@ -71,7 +71,7 @@ func effect(r *event.ToolResult) (Tone, string) {
 			return Muted, "the call never reached the server"
 		}
 	}
-	watched, summary := brief(r.State.Watched), brief(r.State.Summary)
+	watched, summary := Excerpt(r.State.Watched), Excerpt(r.State.Summary)
 	switch {
 	case r.Effect == mcpconn.Unchanged:
 		return Plain, watched + " unchanged"

@@ -68,7 +68,7 @@ func (r *Row) Arguments() string {
 	if r.call == nil {
 		return ""
 	}
-	return brief(string(r.call.op.Arguments))
+	return Excerpt(string(r.call.op.Arguments))
 }
 
 // Tone is what a part of a line means, for a view to colour.
@@ -111,8 +111,8 @@ func (l Line) String() string {
 // MaxExcerpt is how many characters of outside text a row shows in one place. [Row.Facts] has the rest.
 const MaxExcerpt = 400
 
-// brief makes outside text fit for a line, at a cost that does not grow with its length.
-func brief(s string) string {
+// Excerpt makes outside text fit for a line, at a cost that does not grow with its length.
+func Excerpt(s string) string {
 	count := 0
 	for i := range s {
 		if count++; count > MaxExcerpt {

@@ -57,7 +57,7 @@ func connected(c *event.Connected) *Row {
 	}}
 	if t := c.Token; t != nil {
 		text := fmt.Sprintf("token for %s from %s, scopes: %s", t.Subject, t.Issuer, strings.Join(t.Scopes, " "))
-		row.Details = []Line{{{Muted, brief(text)}}}
+		row.Details = []Line{{{Muted, Excerpt(text)}}}
 	}
 	return row
 }
@@ -73,7 +73,7 @@ func cataloged(c *event.Cataloged) *Row {
 		{Warning, "△ " + inert.Line(c.Server) + " changed what it offers " + inert.Line(c.Role)},
 	}}
 	for _, change := range c.Changes[:min(len(c.Changes), maxChanges)] {
-		row.Details = append(row.Details, Line{{Plain, brief(change)}})
+		row.Details = append(row.Details, Line{{Plain, Excerpt(change)}})
 	}
 	if more := len(c.Changes) - maxChanges; more > 0 {
 		row.Details = append(row.Details, Line{{Muted, fmt.Sprintf("and %d more", more)}})
@@ -116,7 +116,7 @@ func modelCall(m *event.ModelCall) *Row {
 		text, row.Aside = " reused the other lane's model reply", ""
 	case m.Error != "":
 		text += " · tokens and cost unknown"
-		row.Quiet, row.Details = false, []Line{{{Warning, "no whole reply: " + brief(m.Error)}}}
+		row.Quiet, row.Details = false, []Line{{{Warning, "no whole reply: " + Excerpt(m.Error)}}}
 	case !m.Model.Scripted:
 		text += " · " + usage(m)
 	}
@@ -141,11 +141,11 @@ func routed(r *event.Routed) *Row {
 		from = Part{Plain, "user"}
 	}
 	row := &Row{Kind: Route, Agent: inert.Line(r.Agent), Head: Line{from, {Muted, " → "}, agent(r.Agent)}}
-	if reason := brief(r.Reason); reason != "" {
+	if reason := Excerpt(r.Reason); reason != "" {
 		row.Head = append(row.Head, Part{Muted, "   " + reason})
 	}
 	if r.Task != "" {
-		row.Details = []Line{{{Muted, "task: " + brief(r.Task)}}}
+		row.Details = []Line{{{Muted, "task: " + Excerpt(r.Task)}}}
 	}
 	return row
 }
@@ -160,9 +160,9 @@ func settled(s *event.Settled) *Row {
 	case event.Released:
 		status = Part{Warning, "= released, unverified"}
 	}
-	row := &Row{Kind: Settlement, step: s.Tool, Head: Line{status, {Plain, "  "}, {Strong, brief(s.Tool)}}}
+	row := &Row{Kind: Settlement, step: s.Tool, Head: Line{status, {Plain, "  "}, {Strong, Excerpt(s.Tool)}}}
 	if s.Evidence != "" {
-		row.Details = []Line{{{Plain, brief(s.Evidence)}}}
+		row.Details = []Line{{{Plain, Excerpt(s.Evidence)}}}
 	}
 	return row
 }
@@ -172,13 +172,13 @@ func checked(c *event.Checked) *Row {
 	row := &Row{Kind: Check, Agent: inert.Line(c.Agent), step: name, Quiet: !c.Flagged}
 	row.Head = Line{{Muted, "· " + name + " found nothing"}}
 	if c.Flagged {
-		row.Head = Line{{Warning, "⚑ flagged"}, {Plain, "  " + joined(": ", name, brief(c.Finding))}}
+		row.Head = Line{{Warning, "⚑ flagged"}, {Plain, "  " + joined(": ", name, Excerpt(c.Finding))}}
 	}
 	return row
 }
 
 func stopped(s *event.Stopped) *Row {
-	return &Row{Kind: Stop, Head: Line{{Warning, "■ stopped"}, {Plain, "  " + joined(": ", stopper(s.Limit), brief(s.Reason))}}}
+	return &Row{Kind: Stop, Head: Line{{Warning, "■ stopped"}, {Plain, "  " + joined(": ", stopper(s.Limit), Excerpt(s.Reason))}}}
 }
 
 func stopper(limit event.Limit) string {

@@ -1,0 +1,181 @@
+package transcript
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/trace"
+)
+
+// Markdown gives the whole transcript, in GitHub's dialect.
+func (d *Document) Markdown() string {
+	return "# " + inert.Escape(d.overview.Title) + "\n\n" + d.MarkdownOverview() + d.MarkdownTurns(2)
+}
+
+// MarkdownOverview gives the totals, the model, the revisions and the roles, with no heading.
+func (d *Document) MarkdownOverview() string {
+	var m markdown
+	o := d.overview
+	m.paragraph("**" + inert.Escape(o.Summary.String()) + "**")
+	for _, note := range o.Notes {
+		m.paragraph("> [!NOTE]\n> " + inert.Escape(note))
+	}
+	m.facts(o.Facts)
+	if len(o.Roles) > 0 {
+		m.paragraph("Identity belongs to the connection: no prompt, argument or route changes it. No role holds `admin`.")
+		m.header("Role", "Tiers", "Agents, as designed")
+		for _, r := range o.Roles {
+			m.cells(inert.Escape(r.Name), inert.Escape(r.Tiers), inert.Escape(r.Agents))
+		}
+		m.WriteByte('\n')
+	}
+	return m.String()
+}
+
+// MarkdownTurns gives the turns alone, each under a heading of the given level.
+func (d *Document) MarkdownTurns(level int) string {
+	var m markdown
+	for _, x := range d.exchanges {
+		m.heading(level, x.Title)
+		if x.Request != "" {
+			m.WriteString(inert.Quote(x.Request) + "\n")
+		}
+		for _, c := range x.Comparisons {
+			m.comparison(c)
+		}
+		for _, turn := range x.Turns {
+			if !turn.ByHand && turn.Begun {
+				m.heading(level+1, fmt.Sprintf("Lane %d: %s", turn.Lane.ID, turn.Label()))
+			}
+			m.turn(turn)
+		}
+	}
+	return m.String()
+}
+
+// markdown builds a file. Its methods that take plain text escape it; paragraph and cells take Markdown.
+type markdown struct{ strings.Builder }
+
+func (m *markdown) paragraph(source string) { m.WriteString(source + "\n\n") }
+
+func (m *markdown) heading(level int, text string) {
+	m.paragraph(strings.Repeat("#", level) + " " + inert.Escape(text))
+}
+
+func (m *markdown) cells(sources ...string) {
+	m.WriteString("| " + strings.Join(sources, " | ") + " |\n")
+}
+
+func (m *markdown) header(names ...string) {
+	for _, name := range names {
+		m.WriteString("| " + inert.Escape(name) + " ")
+	}
+	m.WriteString("|\n" + strings.Repeat("| --- ", len(names)) + "|\n")
+}
+
+func (m *markdown) comparison(c comparison) {
+	if c.Difference.Sentence != "" {
+		m.paragraph("**▶ " + inert.Escape(c.Difference.Sentence) + "**")
+	}
+	cell := func(row *trace.Row) string {
+		if row == nil {
+			return ""
+		}
+		lines := []string{head(row)}
+		if c.Difference.Marks(row) {
+			lines[0] = "▶ " + lines[0]
+		}
+		for _, detail := range row.Details {
+			lines = append(lines, inert.Escape(detail.String()))
+		}
+		return strings.Join(lines, "<br>")
+	}
+	answer := func(turn *trace.Turn) string {
+		if turn.Answer() == "" {
+			return "No answer."
+		}
+		return "**Answer:** " + inert.Escape(trace.Excerpt(turn.Answer()))
+	}
+	m.header(c.A.Label(), c.B.Label())
+	for _, pair := range c.Pairs {
+		m.cells(cell(pair.A), cell(pair.B))
+	}
+	m.cells(answer(c.A), answer(c.B))
+	m.WriteByte('\n')
+}
+
+func (m *markdown) turn(turn *trace.Turn) {
+	for i, row := range steps(turn) {
+		var step markdown
+		step.WriteString(head(row) + "\n")
+		for _, detail := range row.Details {
+			step.WriteString("- " + inert.Escape(detail.String()) + "\n")
+		}
+		if row.Kind == trace.Call {
+			step.facts(facts(row))
+		}
+		m.item(i+1, step.String())
+	}
+	m.WriteByte('\n')
+	for _, reply := range said(turn) {
+		m.paragraph(inert.Escape(reply.Agent) + " " + speech(reply) + ":")
+		m.WriteString(inert.Quote(reply.Text) + "\n")
+	}
+	if rows := briefings(turn); len(rows) > 0 {
+		m.paragraph("<details><summary>What each agent was told and offered</summary>")
+		for _, row := range rows {
+			m.paragraph("**" + inert.Escape(row.Agent) + "**")
+			m.facts(facts(row))
+		}
+		m.paragraph("</details>")
+	}
+	if text := ending(turn); text != "" {
+		m.paragraph(inert.Escape(text))
+	}
+}
+
+// item writes Markdown as one entry of a numbered list.
+func (m *markdown) item(number int, source string) {
+	prefix := fmt.Sprintf("%d. ", number)
+	for line := range strings.Lines(strings.TrimRight(source, "\n") + "\n") {
+		if line != "\n" {
+			m.WriteString(prefix)
+		}
+		m.WriteString(line)
+		prefix = strings.Repeat(" ", len(prefix))
+	}
+}
+
+// facts lists the phrases, and then gives each block under its name.
+func (m *markdown) facts(facts []trace.Fact) {
+	for _, f := range facts {
+		if f.Syntax == "" {
+			m.WriteString("- " + inert.Escape(f.Name) + ": " + inert.Escape(f.Text) + "\n")
+		}
+	}
+	m.WriteByte('\n')
+	for _, f := range facts {
+		if f.Syntax != "" {
+			m.paragraph(inert.Escape(f.Name) + ":")
+			m.WriteString(inert.Fence(f.Syntax, f.Text) + "\n")
+		}
+	}
+}
+
+// head gives a row's first line, with its outcome in bold.
+// Markdown runs spaces together, so a dot stands where a terminal has a gap.
+func head(row *trace.Row) string {
+	line, status := row.Head, ""
+	if row.Kind == trace.Call {
+		line, status = line[1:], "**"+inert.Escape(line[0].Text)+"** "
+	}
+	text := gap.ReplaceAllString(strings.TrimSpace(line.String()), " · ")
+	if row.Aside != "" {
+		text += " (" + row.Aside + ")"
+	}
+	return status + inert.Escape(text)
+}
+
+var gap = regexp.MustCompile("  +")

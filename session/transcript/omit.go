@@ -1,0 +1,90 @@
+package transcript
+
+import (
+	"bytes"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/event"
+)
+
+const (
+	omissionPrefix = "[omitted "
+	omissionNote   = "Content is left out. Equal tags stand for equal text, within this file only."
+)
+
+// WithoutContent leaves out all that a user, a model or a server wrote, and keeps who called what, and what was decided.
+//
+// Each text becomes a tag made with a key that is then thrown away. So lanes can still be compared,
+// and a guess at the text cannot be checked.
+func WithoutContent(events []event.Event) []event.Event {
+	o := omitter(rand.Text())
+	out := make([]event.Event, len(events))
+	for i, e := range events {
+		out[i] = e
+		out[i].Body = o.body(e.Body)
+	}
+	return out
+}
+
+func omitted(text string) bool { return strings.HasPrefix(text, omissionPrefix) }
+
+// omitter is the key of one export's tags.
+type omitter []byte
+
+func (o omitter) text(s string) string {
+	mac := hmac.New(sha256.New, o)
+	mac.Write([]byte(s))
+	return fmt.Sprintf("%s%x]", omissionPrefix, mac.Sum(nil)[:4])
+}
+
+func (o omitter) raw(data json.RawMessage) json.RawMessage {
+	value := jsontext.Value(bytes.Clone(data))
+	_ = value.Format(jsontext.ReorderRawObjects(true)) // What cannot be put in order is tagged as it is.
+	return json.RawMessage(strconv.Quote(o.text(string(value))))
+}
+
+func (o omitter) body(original event.Body) event.Body {
+	body := event.Rewrite(original, o.text, o.raw)
+	switch b := body.(type) {
+	case *event.ToolCall:
+		o.name(b.Kind, &b.Tool)
+	case *event.Asked:
+		o.name(b.Kind, &b.Tool)
+	case *event.ToolResult:
+		if b.Kind != policy.Resource && namesOnly(b.Cause) {
+			b.Reason = original.(*event.ToolResult).Reason
+		}
+		o.name(b.Kind, &b.Tool)
+	case *event.Cataloged:
+		for i := range b.Entries {
+			o.name(b.Entries[i].Kind, &b.Entries[i].Name)
+		}
+		changes := make([]string, len(b.Changes))
+		for i, change := range b.Changes {
+			changes[i] = o.text(change)
+		}
+		b.Changes = changes
+	}
+	return body
+}
+
+// name leaves out a resource's URI, which says what is in it.
+func (o omitter) name(kind policy.Kind, name *string) {
+	if kind == policy.Resource {
+		*name = o.text(*name)
+	}
+}
+
+// namesOnly reports whether the reason for a refusal is made of the names of roles, tiers and tools alone.
+func namesOnly(c policy.Cause) bool {
+	return c == policy.LacksTier || c == policy.NeedsAdmin || c == policy.Untiered || c == policy.AgentPattern || c == policy.UnknownRole
+}
