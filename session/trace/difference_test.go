@@ -1,0 +1,95 @@
+package trace_test
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/trace"
+)
+
+func compare(s script) trace.Difference {
+	tr := trace.Of(s)
+	return trace.Compare(tr.Lane(1).Turn(1), tr.Lane(2).Turn(1))
+}
+
+func TestFirstDifference(t *testing.T) {
+	const at = "The paths part at create_ticket: "
+	for _, c := range []struct {
+		second *event.ToolResult
+		want   string
+	}{
+		{created(asReader), at + "same arguments, different role."},
+		{created(asReader, func(r *event.ToolResult) { r.Role, r.Policy = "writer", "new" }), at + "same arguments and role, different policy."},
+		{created(asReader, func(r *event.ToolResult) { r.Cause = policy.Halted }), at + "same arguments, but allowed in one lane and denied in the other."},
+		{created(asReader, func(r *event.ToolResult) { r.Outcome = mcpconn.Held }), at + "same arguments, but allowed in one lane and held in the other."},
+		{created(arguments(`{"title":"SCIM","n":9007199254740992}`)), at + "different arguments (n)."},
+		{created(arguments(`{ "n":9007199254740993, "title":"SCIM" }`)), "The paths do not part: same route, calls, outcomes and answer."},
+		{
+			created(func(r *event.ToolResult) { r.Text = "Created T-002." }),
+			at + "same arguments, different results, after “lane 1” wrote to the shared state with create_ticket.",
+		},
+		{
+			created(func(r *event.ToolResult) { r.Tool = "get_ticket" }),
+			"The paths part where “lane 1” calls create_ticket and “lane 2” calls get_ticket.",
+		},
+	} {
+		var s script
+		s.turn(1, 1, created())
+		s.turn(2, 1, c.second)
+		if got := compare(s).Sentence; got != c.want {
+			t.Errorf("got  %q\nwant %q", got, c.want)
+		}
+	}
+}
+
+func TestOtherRoute(t *testing.T) {
+	var s script
+	s.turn(1, 1)
+	s.add(2, 1, &event.Message{Text: "File it."}, &event.Routed{Agent: "docs_agent"})
+	if d := compare(s); d.Sentence != "The paths part at the route: ticket_agent in one lane, docs_agent in the other." || d.B.Kind != trace.Route {
+		t.Errorf("got %+v", d)
+	}
+}
+
+func TestNoVerdictBeforeTheLanesDiffer(t *testing.T) {
+	var s script
+	s.turn(1, 1, created())
+	first := len(s)
+	s.turn(2, 1, created(asReader))
+	decided := slices.IndexFunc(s, func(e event.Event) bool { return e.Lane == 2 && e.Body.Type() == "tool_result" })
+	for n := first + 1; n <= len(s); n++ {
+		if got := compare(s[:n]).Sentence; (got != "") != (n > decided) {
+			t.Errorf("after %s: %q", s[n-1].Body.Type(), got)
+		}
+	}
+}
+
+func TestAlignKeepsEveryRowInOrder(t *testing.T) {
+	t.Parallel()
+	step := rapid.SampledFrom([]event.Body{
+		&event.Routed{Agent: "a"}, &event.Notice{Text: "x"}, &event.Notice{Text: "y"}, says("a", ""), says("b", ""), &event.Stopped{},
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		var s script
+		s.add(1, 1, rapid.SliceOfN(step, 1, 150).Draw(t, "a")...)
+		s.add(2, 1, rapid.SliceOfN(step, 1, 150).Draw(t, "b")...)
+		tr := trace.Of(s)
+		a, b := tr.Lane(1).Turn(1).Rows, tr.Lane(2).Turn(1).Rows
+		var left, right []*trace.Row
+		for _, pair := range trace.Align(a, b) {
+			if pair.A != nil && pair.B != nil && pair.A.Kind != pair.B.Kind {
+				t.Fatalf("a %s stands beside a %s", pair.A.Kind, pair.B.Kind)
+			}
+			left, right = append(left, pair.A), append(right, pair.B)
+		}
+		gap := func(r *trace.Row) bool { return r == nil }
+		if !slices.Equal(a, slices.DeleteFunc(left, gap)) || !slices.Equal(b, slices.DeleteFunc(right, gap)) {
+			t.Fatal("a row was lost or moved")
+		}
+	})
+}
