@@ -1,0 +1,285 @@
+package offline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/parallax/parallax/mcpconn/demo/terms"
+)
+
+const (
+	// maxTitle is the length, in bytes, past which a title is cut at a word.
+	maxTitle = 80
+	// maxRecall is how many earlier messages are searched for what "that" points to.
+	maxRecall = 6
+)
+
+// A reader finds values for one tool's fields in a part. Each of its by… methods returns nil if it finds none.
+type reader struct {
+	part
+	tool     tool
+	fields   []*field
+	earlier  []string
+	used     []bool
+	literals int
+}
+
+func (r *reader) take(i int, f *field) any {
+	t := r.head[i]
+	r.used[i] = true
+	if f.purpose() == forNumber {
+		return t.value()
+	}
+	if t.shape != word && t.shape != quoted {
+		r.literals++
+	}
+	return t.text
+}
+
+// first returns the position of the first unused token that suits, or -1.
+func (r *reader) first(suits func(i int, t token) bool) int {
+	for i, t := range r.head {
+		if !r.used[i] && suits(i, t) {
+			return i
+		}
+	}
+	return -1
+}
+
+// byLabel reads a value that the request names: "page 3", "titled 'Outage'", or one of a field's own choices.
+func (r *reader) byLabel(f *field) any {
+	said := terms.Of(strings.Join(words(r.head), " "))
+	says := func(text string) bool {
+		stems := terms.Of(text)
+		for stem := range stems {
+			if !said[stem] {
+				return false
+			}
+		}
+		return len(stems) > 0
+	}
+	purpose := f.purpose()
+	switch purpose {
+	case forChoice:
+		if i := slices.IndexFunc(f.schema.Enum, func(choice any) bool { return says(fmt.Sprint(choice)) }); i >= 0 {
+			return f.schema.Enum[i]
+		}
+		return nil
+	case forFlag:
+		if on := says(f.name); on || f.required {
+			return on
+		}
+		return nil
+	}
+
+	labels := terms.Of(f.name)
+	if labels[terms.Stem("name")] {
+		labels[terms.Stem("called")] = true
+	}
+	if purpose == forNumber && !f.required { // "the first 3 lines" is labelled by a word of the description.
+		labels = terms.Of(f.name + " " + f.schema.Description)
+	}
+	i := r.first(func(i int, t token) bool {
+		if i == 0 || !labels[terms.Stem(r.head[i-1].lower)] {
+			return false
+		}
+		label := terms.Stem(r.head[i-1].lower)
+		switch purpose {
+		case forID:
+			return f.accepts(t) || t.shape == number || t.shape == quoted
+		case forName, forPath:
+			return f.accepts(t) || t.shape == quoted || t.shape == word && !r.tool.Name[label] && r.isSpare(t) && !proper(t)
+		}
+		return f.accepts(t) || t.shape == quoted && purpose != forNumber
+	})
+	if i < 0 {
+		return nil
+	}
+	r.used[i-1] = true
+	return r.take(i, f)
+}
+
+// byShape reads the next token that looks like what the field takes.
+func (r *reader) byShape(f *field) any {
+	if !f.required {
+		return nil
+	}
+	i := r.first(func(_ int, t token) bool {
+		// A numbered code belongs to a field that gives one of its kind as an example.
+		claimed := t.series() != "" && f.series() == "" && slices.ContainsFunc(r.fields, func(o *field) bool { return o.series() != "" })
+		return f.accepts(t) && !claimed
+	})
+	if i < 0 {
+		return nil
+	}
+	return r.take(i, f)
+}
+
+// byMemory reads what "that" points to: the latest thing of the right shape.
+func (r *reader) byMemory(f *field) any {
+	if !f.required || !r.pointsBack() || f.purpose() == forNumber {
+		return nil
+	}
+	// "Is it free?" points to nothing that a tool could fetch. The rest of the part must be about this tool.
+	for stem := range r.subject() {
+		if !r.tool.Name[stem] && !r.tool.Body[stem] && !r.about() {
+			return nil
+		}
+	}
+	for _, text := range slices.Backward(r.earlier[max(0, len(r.earlier)-maxRecall):]) {
+		for _, t := range tokenize(text) {
+			if f.accepts(t) && (f.series() == "" || f.series() == t.series()) {
+				r.literals++
+				return t.text
+			}
+		}
+	}
+	return nil
+}
+
+// about reports whether the part names the tool, by its verb or by a word of its name.
+func (r *reader) about() bool {
+	for stem := range r.subject() {
+		if r.tool.Name[stem] {
+			return true
+		}
+	}
+	return slices.Contains(r.tool.verbs, r.verb)
+}
+
+// byPosition gives each field that is left the next words that say nothing of the tool itself.
+func (r *reader) byPosition(f *field) any {
+	purpose := f.purpose()
+	if !f.required {
+		return nil
+	}
+	switch purpose {
+	case forNumber:
+		if slices.ContainsFunc(r.head, func(t token) bool { return t.lower == "a" || t.lower == "an" }) && vocabulary(" quantity count ").anyOf(f.words) {
+			return 1
+		}
+	case forAddress:
+		return r.listedAddress()
+	case forID:
+		if i := r.first(func(_ int, t token) bool { return t.shape == quoted }); i >= 0 {
+			return r.take(i, f)
+		}
+	case forName, forPath, forPattern:
+		i := r.first(func(_ int, t token) bool { return t.shape == quoted && !r.wants(forBody) || r.isSpare(t) })
+		if purpose == forPath && r.action == look && (i < 0 || r.wants(forPattern)) && !r.tool.Name[terms.Stem("file")] ||
+			purpose == forPath && r.wants(forPattern) {
+			return "."
+		}
+		if i < 0 {
+			return nil
+		}
+		name := []string{r.take(i, f).(string)}
+		for ; i+1 < len(r.head) && r.head[i].mark == "" && !r.used[i+1] && r.isSpare(r.head[i+1]) && purpose == forName; i++ {
+			name = append(name, r.take(i+1, f).(string))
+		}
+		return strings.Join(name, " ")
+	}
+	return nil
+}
+
+// wants reports whether a required field of that purpose is still empty.
+func (r *reader) wants(p purpose) bool {
+	return slices.ContainsFunc(r.fields, func(f *field) bool { return f.required && f.value == nil && f.purpose() == p })
+}
+
+// isSpare reports whether t is an ordinary word that is neither grammar nor part of how the tool is described.
+func (r *reader) isSpare(t token) bool {
+	stem := terms.Stem(t.lower)
+	return t.shape == word && !smallTalk(t) && !r.tool.Name[stem] && (!r.tool.Body[stem] || proper(t) && t.start > 0) &&
+		!(topicMarks + pointers + questionWords + "many named called new here current still ").has(t.lower)
+}
+
+func proper(t token) bool {
+	first, _ := utf8.DecodeRuneInString(t.text)
+	return unicode.IsUpper(first)
+}
+
+// listedAddress picks, from those that the tool's description lists, the address whose entry fits the part best.
+func (r *reader) listedAddress() any {
+	var addresses []string
+	var entries []terms.Entry
+	for _, t := range tokenize(r.tool.offer.Description) {
+		if t.shape == uri {
+			addresses, entries = append(addresses, t.text), append(entries, terms.Entry{Name: terms.Of(t.text), Body: terms.Set{}})
+		} else if n := len(entries); n > 0 && !terms.Filler(t.lower) {
+			entries[n-1].Body[terms.Stem(t.lower)] = true
+		}
+	}
+	scores := terms.Score(r.subject(), entries)
+	if len(scores) == 0 || slices.Max(scores) == 0 {
+		return nil
+	}
+	if address := addresses[slices.Index(scores, slices.Max(scores))]; !strings.Contains(address, "{") {
+		return address
+	}
+	return nil
+}
+
+// byContent gives free text to the fields that take it.
+func (r *reader) byContent(f *field) any {
+	purpose := f.purpose()
+	if purpose < forQuery || !f.required && purpose != forQuery {
+		return nil
+	}
+	text := r.content
+	quotation := r.first(func(_ int, t token) bool { return t.shape == quoted })
+	from := r.topic() + 1
+	for from < len(r.head) && (r.used[from] || smallTalk(r.head[from]) && r.head[from-1].lower == "with") {
+		from++
+	}
+	switch {
+	case text != "":
+	case purpose == forQuery && r.verb == "":
+		text = r.text
+	case quotation >= 0:
+		text = r.take(quotation, f).(string)
+	case from < len(r.head):
+		text = r.source[r.head[from].start:r.head[len(r.head)-1].end]
+	case (purpose == forQuery || r.action == other) && len(r.head) > 0:
+		text = r.source[r.head[0].start:r.head[len(r.head)-1].end]
+	case r.asking: // "Can you add notes?" asks what can be done, and holds nothing to write.
+		return nil
+	case purpose == forTitle, r.has(forTitle):
+		text = r.text
+	default:
+		return nil
+	}
+	switch purpose {
+	case forTitle:
+		return title(text)
+	case forQuery:
+		return strings.TrimRight(text, ".")
+	}
+	return text
+}
+
+func (r *reader) has(p purpose) bool {
+	return slices.ContainsFunc(r.fields, func(f *field) bool { return f.purpose() == p })
+}
+
+// title makes one short line of text's first sentence.
+func title(text string) string {
+	text, _, _ = strings.Cut(text, "\n")
+	text, _, _ = strings.Cut(text, ". ")
+	text = strings.TrimRight(text, ".?! \r")
+	if len(text) > maxTitle {
+		cut := strings.ToValidUTF8(text[:maxTitle], "")
+		if i := strings.LastIndexByte(cut, ' '); i > 0 {
+			cut = cut[:i]
+		}
+		text = cut + "…"
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return text
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}

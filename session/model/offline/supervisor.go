@@ -1,0 +1,204 @@
+package offline
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn/demo/terms"
+	"github.com/parallax/parallax/session/model"
+)
+
+// An agent is what a hand-off tool tells of one.
+type agent struct {
+	name, description string
+	tools             []tool
+}
+
+func readAgent(handoff model.Tool) agent {
+	a := agent{name: strings.TrimPrefix(handoff.Name, model.HandoffPrefix)}
+	end := len(handoff.Description)
+	for _, t := range tokenize(handoff.Description) {
+		if strings.Contains(t.text, serverMark) {
+			a.tools = append(a.tools, readTool(model.Tool{Name: t.text}))
+			end = min(end, t.start)
+		}
+	}
+	// The list of tools has a label of its own, after the description's last sentence.
+	a.description = strings.TrimSpace(handoff.Description[:end])
+	if i := strings.LastIndexAny(a.description, ".\n"); i >= 0 && strings.HasSuffix(a.description, ":") {
+		a.description = strings.TrimSpace(a.description[:i+1])
+	}
+	return a
+}
+
+// supervise hands each part of a request to the agent that fits it best.
+func supervise(t turn, handoffs []model.Tool) model.Message {
+	if n := len(t.results); n > 0 {
+		return model.Message{Text: report(t.results[n-1])}
+	}
+	var agents []agent
+	var tools []tool
+	for _, h := range handoffs {
+		a := readAgent(h)
+		agents, tools = append(agents, a), append(tools, a.tools...)
+	}
+	parts := split(t.task, isVerbOf(tools))
+	switch {
+	case len(parts) == 0:
+		return model.Message{Text: introduction + " " + roster(agents)}
+	case len(parts) > maxParts:
+		return model.Message{Text: tooMany()}
+	}
+
+	var msg model.Message
+	for _, p := range parts {
+		a, reason, fits := route(p, agents, t.earlier)
+		if !fits && len(parts) == 1 {
+			return model.Message{Text: "No agent here does that. " + roster(agents)}
+		}
+		handoff := model.Handoff{Reason: reason}
+		if len(parts) > 1 {
+			handoff.Task = p.text
+		}
+		arguments, _ := json.Marshal(handoff) // Strings always encode.
+		msg.Calls = append(msg.Calls, model.Call{Name: model.HandoffPrefix + a.name, Arguments: arguments})
+		t.earlier = append(t.earlier, p.text)
+	}
+	return msg
+}
+
+const (
+	// toolWorth is what it adds to an agent's score that it holds a tool for the very command.
+	toolWorth = 10
+	// leaning is what each weaker sign adds: a search tool for a question, or a description that has the action.
+	leaning = 0.6
+)
+
+// route returns the best agent for p and why. If nothing speaks for any, it returns the first and false.
+func route(p part, agents []agent, earlier []string) (best agent, reason string, fits bool) {
+	subject := p.subject()
+	entries := make([]terms.Entry, len(agents))
+	for i, a := range agents {
+		entries[i] = a.entry(p)
+	}
+	for _, e := range entries {
+		maps.Copy(subject, hinted(p, e.Name))
+	}
+	if len(subject) == 0 && p.pointsBack() && len(earlier) > 0 {
+		before := part{action: look, head: tokenize(earlier[len(earlier)-1])}
+		subject = before.subject()
+		for _, e := range entries {
+			maps.Copy(subject, hinted(before, e.Name))
+		}
+	}
+	if p.verb != "" && p.action == other {
+		subject[terms.Stem(p.verb)] = true
+	}
+
+	top := 0.0
+	best, reason = agents[0], "no agent fits this part better"
+	for i, score := range terms.Score(subject, entries) {
+		a := agents[i]
+		t, holds := a.toolFor(p, subject)
+		if holds && p.action != look {
+			score += toolWorth
+		}
+		if holds && t.searches() {
+			score += leaning
+		}
+		if a.offers(p.action) && (score > 0 || p.action == look) {
+			score += leaning
+		}
+		if score > top {
+			top, best, fits = score, a, true
+			reason = explain(p, t, holds, entries[i])
+		}
+	}
+	return best, reason, fits
+}
+
+// entry returns the words by which a is known, for a part such as p.
+func (a agent) entry(p part) terms.Entry {
+	e := terms.Entry{Name: terms.Of(a.name), Body: terms.Of(a.description)}
+	delete(e.Name, "agent")
+	for _, t := range a.tools {
+		if t.serves(p) {
+			maps.Copy(e.Name, t.Name)
+		}
+	}
+	// A question goes to an agent that calls itself a writer only by what the agent is named for.
+	if lead := terms.Split(a.description); p.action == look && len(lead) > 0 && actionOf(plain(lead[0])) > look {
+		e.Body = nil
+	}
+	return e
+}
+
+// offers reports whether a's description speaks of that kind of action.
+func (a agent) offers(act action) bool {
+	return slices.ContainsFunc(terms.Split(a.description), func(w string) bool {
+		w = plain(w)
+		if act == look {
+			return w == "answer" || w == "question"
+		}
+		return act != other && actionOf(w) == act
+	})
+}
+
+// toolFor returns the tool with which a would most likely do p.
+func (a agent) toolFor(p part, subject terms.Set) (tool, bool) {
+	if t, ok := named(p, a.tools); ok {
+		return t, slices.ContainsFunc(a.tools, func(own tool) bool { return own.offer.Name == t.offer.Name })
+	}
+	var best tool
+	top := 0
+	for _, t := range a.tools {
+		score := 0
+		if t.searches() || p.action != look && (p.content != "" || len(subject) == 0 || slices.Contains(t.verbs, p.verb)) {
+			score++
+		}
+		for stem := range t.Name {
+			if subject[stem] {
+				score += 2
+			}
+		}
+		if t.serves(p) && score > top {
+			best, top = t, score
+		}
+	}
+	return best, top > 0
+}
+
+// explain says what p asks, and what of the agent meets it.
+func explain(p part, t tool, holds bool, e terms.Entry) string {
+	var shared, all []string
+	for _, tok := range p.head {
+		if stem := terms.Stem(tok.lower); e.Name[stem] || e.Body[stem] {
+			shared = append(shared, tok.text)
+		}
+		if tok.shape != object && !smallTalk(tok) {
+			all = append(all, tok.text)
+		}
+	}
+	const few = 4
+	asks := "asks about " + strings.Join(all[:min(len(all), few)], " ")
+	if p.verb != "" {
+		var object []string
+		for _, tok := range p.head[:min(p.topic(), few)] {
+			object = append(object, tok.text)
+			if tok.shape == quoted || strings.HasPrefix(tok.text, "{") {
+				object = object[:len(object)-1]
+			}
+		}
+		asks = strings.TrimSpace("asks to " + p.verb + " " + strings.Join(object, " "))
+	}
+	switch {
+	case holds:
+		return fmt.Sprintf("%s; it has %s", asks, t.short)
+	case len(shared) > 0:
+		return fmt.Sprintf("%s; it covers %q", asks, shared[0])
+	}
+	return asks + "; it is the closest fit"
+}
