@@ -1,0 +1,14 @@
+version: 1
+about: for a dark terminal
+background: "#14161b"
+text: "#dfe3ea"
+muted: "#949cab"
+rule: "#3d4350"
+surface: "#1f232b"
+selection: "#2b3242"
+accent: "#8fb4ff"
+allowed: "#6fd796"
+denied: "#ff7d85"
+warning: "#f2c062"
+agents: ["#5fd0d6", "#c9a3ff", "#f5a97f", "#f29fd0", "#b9d977", "#7cc4f5"]
+code: github-dark

@@ -1,0 +1,14 @@
+version: 1
+about: for a light terminal
+background: "#fcfcfa"
+text: "#1f242e"
+muted: "#5b6472"
+rule: "#c3c8d1"
+surface: "#eff1f4"
+selection: "#dfe7f7"
+accent: "#2656c4"
+allowed: "#11703a"
+denied: "#bd1f2f"
+warning: "#8a5700"
+agents: ["#086c75", "#7138c2", "#a34610", "#a82676", "#4f6b00", "#0b639e"]
+code: github

@@ -1,0 +1,99 @@
+package themes_test
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/parallax/parallax/themes"
+)
+
+// luminance and contrast are WCAG 2's.
+func luminance(t *testing.T, c themes.Colour) (sum float64) {
+	t.Helper()
+	rgb, err := strconv.ParseUint(strings.TrimPrefix(string(c), "#"), 16, 32)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, weight := range []float64{0.0722, 0.7152, 0.2126} {
+		v := float64(rgb>>(8*i)&0xff) / 255
+		if v <= 0.04045 {
+			sum += weight * v / 12.92
+		} else {
+			sum += weight * math.Pow((v+0.055)/1.055, 2.4)
+		}
+	}
+	return sum
+}
+
+func TestEveryInkCanBeReadOnEveryGround(t *testing.T) {
+	for _, theme := range themes.Builtin() {
+		least := 4.5
+		if theme.Name == themes.HighContrast {
+			least = 6.9
+		}
+		inks := append([]themes.Colour{theme.Text, theme.Muted, theme.Accent, theme.Allowed, theme.Denied, theme.Warning}, theme.Agents...)
+		for _, ground := range []themes.Colour{theme.Background, theme.Surface, theme.Selection} {
+			for _, ink := range inks {
+				a, b := luminance(t, ink)+0.05, luminance(t, ground)+0.05
+				if contrast := max(a, b) / min(a, b); contrast < least {
+					t.Errorf("%s: %s on %s has contrast %.1f, want %.1f", theme.Name, ink, ground, contrast, least)
+				}
+			}
+		}
+	}
+}
+
+func save(t *testing.T, text string) (dir, path string) {
+	t.Helper()
+	dir = t.TempDir()
+	path = filepath.Join(dir, "brand.yaml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return dir, path
+}
+
+func TestAFileChangesOnlyWhatItNames(t *testing.T) {
+	want := themes.Builtin()[1]
+	want.Name, want.About, want.Base, want.Accent = "brand", "your own", "Light", "#AA00ff"
+	for name, text := range map[string]string{
+		"clean":        "base: Light\naccent: \"#AA00ff\"\n",
+		"BOM and CRLF": "\ufeff# ours\r\nbase: Light\r\naccent: '#AA00ff' # violet\r\n",
+	} {
+		dir, path := save(t, text)
+		for _, ref := range []string{path, "Brand"} {
+			got, err := themes.Load(ref, dir)
+			if diff := cmp.Diff(want, got); err != nil || diff != "" {
+				t.Errorf("%s, as %s: %v\n%s", name, ref, err, diff)
+			}
+		}
+	}
+}
+
+func TestABadFileNamesItsFault(t *testing.T) {
+	for text, want := range map[string]string{
+		"accent: red\n":              `"red" on line 1 is not a colour`,
+		"accent: #aa00ff\n":          "put the colour in quotes",
+		"acent: \"#aa00ff\"\n":       "acent",
+		"base: sepia\n":              `base "sepia" is not built in`,
+		"version: 2\n":               "upgrade Parallax",
+		"agents: []\n":               "agents is empty",
+		strings.Repeat("#\n", 1<<16): "larger than 64 KiB",
+	} {
+		dir, path := save(t, text)
+		for _, ref := range []string{path, "brand"} {
+			if _, err := themes.Load(ref, dir); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%.30q as %s: got %v, want %q", text, ref, err, want)
+			}
+		}
+		if _, err := themes.Load(themes.Dark, dir); err != nil {
+			t.Errorf("%.30q keeps a built-in theme from loading: %v", text, err)
+		}
+	}
+}

@@ -1,0 +1,137 @@
+// Package composer is the box in which the user writes: several lines, with a history of what was sent.
+package composer
+
+import (
+	"strings"
+
+	"charm.land/bubbles/v2/textarea"
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/tui/look"
+)
+
+const (
+	// maxHeight is how tall the box grows before it scrolls.
+	maxHeight = 6
+	// maxLines is the most lines that the text area can hold.
+	maxLines = 10_000
+	// barWidth is the room that the bar on the left takes.
+	barWidth = 2
+)
+
+// Composer is a text area and its history.
+type Composer struct {
+	area    textarea.Model
+	history []string
+	// back counts the steps taken into the history, and draft is what was being written before the first.
+	back  int
+	draft string
+}
+
+// New makes an empty composer. It uses the terminal's own cursor, which blinks without waking the program.
+func New() *Composer {
+	area := textarea.New()
+	area.Prompt, area.ShowLineNumbers = "", false
+	area.DynamicHeight, area.MinHeight, area.MaxHeight, area.MaxContentHeight = true, 1, maxHeight, maxLines
+	area.MaxWidth = 0
+	area.KeyMap.Paste.SetEnabled(false) // The terminal pastes; this binding would start a clipboard program.
+	area.SetVirtualCursor(false)
+	area.SetStyles(textarea.Styles{Cursor: textarea.CursorStyle{Shape: tea.CursorBar, Blink: true}, Focused: textarea.StyleState{Selection: lipgloss.NewStyle().Reverse(true)}})
+	area.SetHeight(1)
+	area.Focus()
+	return &Composer{area: area}
+}
+
+// Text is what has been written.
+func (c *Composer) Text() string { return c.area.Value() }
+
+// Set replaces what has been written.
+func (c *Composer) Set(text string) { c.area.SetValue(inert.Text(text)) }
+
+// Newline breaks the line at the cursor.
+func (c *Composer) Newline() { c.Update(tea.KeyPressMsg{Code: tea.KeyEnter}) }
+
+// Take empties the box, and keeps what was in it in the history.
+func (c *Composer) Take() string {
+	text := c.Text()
+	c.Remember(text)
+	c.area.Reset()
+	return text
+}
+
+// Remember adds a message to the history.
+func (c *Composer) Remember(text string) {
+	c.back = 0
+	if n := len(c.history); strings.TrimSpace(text) != "" && (n == 0 || c.history[n-1] != text) {
+		c.history = append(c.history, text)
+	}
+}
+
+// Up moves the cursor up, or from the first line to the message before.
+func (c *Composer) Up() {
+	if c.area.Line() > 0 || c.area.LineInfo().RowOffset > 0 {
+		c.Update(tea.KeyPressMsg{Code: tea.KeyUp})
+	} else if c.back < len(c.history) {
+		c.recall(c.back + 1)
+	}
+}
+
+// Down moves the cursor down, or from the last line to the next message, and at last back to the draft.
+func (c *Composer) Down() {
+	if row := c.area.LineInfo(); c.area.Line() < c.area.LineCount()-1 || row.RowOffset < row.Height-1 {
+		c.Update(tea.KeyPressMsg{Code: tea.KeyDown})
+	} else if c.back > 0 {
+		c.recall(c.back - 1)
+	}
+}
+
+func (c *Composer) recall(back int) {
+	if c.back == 0 {
+		c.draft = c.Text()
+	}
+	if c.back = back; back == 0 {
+		c.Set(c.draft)
+	} else {
+		c.Set(c.history[len(c.history)-back])
+	}
+}
+
+// Update takes a key or a paste.
+func (c *Composer) Update(msg tea.Msg) {
+	if paste, ok := msg.(tea.PasteMsg); ok {
+		// Terminals send a pasted line break as a carriage return.
+		msg = tea.PasteMsg{Content: inert.Text(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(paste.Content))}
+	}
+	c.area, _ = c.area.Update(msg) // Its commands only blink a drawn cursor and reach the clipboard.
+}
+
+// Resize sets the width of the whole box.
+func (c *Composer) Resize(width int) { c.area.SetWidth(max(1, width-barWidth-1)) }
+
+// Height is how many lines View gives.
+func (c *Composer) Height() int { return c.area.Height() }
+
+// View draws the box, with placeholder in it while it is empty.
+func (c *Composer) View(l *look.Look, placeholder string, focused bool, width int) []string {
+	lines := []string{l.Muted.Render(placeholder)}
+	if c.Text() != "" {
+		lines = strings.Split(c.area.View(), "\n")
+	}
+	bar := l.Rule.Render("▏ ")
+	if focused {
+		bar = l.Accent.Render("▌ ")
+	}
+	for i, line := range lines {
+		lines[i] = l.Surface(bar+line, width)
+	}
+	return look.Fill(lines, c.Height())
+}
+
+// Cursor is where the cursor stands in the box.
+func (c *Composer) Cursor() *tea.Cursor {
+	cursor := c.area.Cursor()
+	cursor.X += barWidth
+	return cursor
+}

@@ -1,0 +1,41 @@
+package look_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+	"pgregory.net/rapid"
+
+	"github.com/parallax/parallax/themes"
+	"github.com/parallax/parallax/tui/look"
+)
+
+func TestLayoutHoldsWithWideCharacters(t *testing.T) {
+	l := look.New(themes.Builtin()[0])
+	rapid.Check(t, func(t *rapid.T) {
+		plain := rapid.StringOf(rapid.RuneFrom([]rune("ab-é 漢字🎫"))).Draw(t, "text")
+		text, width := l.Accent.Render(plain), rapid.IntRange(4, 30).Draw(t, "width")
+		line := look.Fit(text, width)
+		if got := look.Width(line); got != width {
+			t.Fatalf("Fit gives %d cells", got)
+		}
+		if got := look.Splice(line, "XX", rapid.IntRange(0, width-2).Draw(t, "x")); look.Width(got) != width {
+			t.Fatalf("Splice gives %q", got)
+		}
+		lines := look.Wrap(text, width)
+		if look.Widest(lines) > width {
+			t.Fatalf("Wrap gives %q", lines)
+		}
+		if got := strings.ReplaceAll(ansi.Strip(strings.Join(lines, "")), " ", ""); got != strings.ReplaceAll(plain, " ", "") {
+			t.Fatalf("Wrap leaves %q", got)
+		}
+	})
+}
+
+func TestHintsThatDoNotFitGiveWayToTheLast(t *testing.T) {
+	hints := []look.Hint{{"enter", "send"}, {"tab", "pane"}, {"?", "help"}}
+	if got := ansi.Strip(look.New(themes.Builtin()[0]).Hints(hints, 24)); got != "enter send · ? help" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,117 @@
+package markdown
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/themes"
+	"github.com/parallax/parallax/tui/look"
+)
+
+func dark() *look.Look { return look.New(themes.Builtin()[0]) }
+
+func plain(text string, width int) string {
+	return ansi.Strip(strings.Join(new(Renderer).Render(dark(), text, width), "\n"))
+}
+
+// long is a head and then 20 KB of numbered lines.
+func long(head, line string) string {
+	text := []byte(head)
+	for i := 1; len(text) < 20<<10; i++ {
+		text = fmt.Appendf(text, line, i)
+	}
+	return string(text)
+}
+
+func shapes() map[string]string {
+	return map[string]string{
+		"prose": long("", "Paragraph n%d. says that a tenant can be **pinned** to one region, and then stays there.\n\n"),
+		"mixed": long("", "## Step n%d.\n\nRun `check`:\n\n```go\nerr := run(ctx)\n```\n\n- one\n- two\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n"),
+		"fence": long("```go\n", "fmt.Println(\"n%d.\") // a fence that never closes\n"),
+		"list":  long("", "%d. an item n%[1]d. of one tight list\n"),
+		"table": long("| id | state |\n|---|---|\n", "| n%d. | open and waiting |\n"),
+	}
+}
+
+func TestRender(t *testing.T) {
+	for text, want := range map[string]string{
+		"# Title\n\nSome **bold** and `code`.":     "Title\n\nSome bold and code.",
+		"1. one\n\n2. two\n   - under":             "1. one\n\n2. two\n  • under",
+		"Pass <ticket id> to <b>it</b>.":           "Pass <ticket id> to <b>it</b>.",
+		"See [the docs](https://example.com/a).":   "See the docs https://example.com/a.",
+		"[1]: https://example.com/a":               "[1]: https://example.com/a",
+		"```\na\n\n# b\n```\nafter":                "  a\n\n  # b\n\nafter",
+		"one\ntwo":                                 "one\ntwo",
+		"clear&#27;[2J, \x1b[2J and &rlm; &amp; c": `clear\x1b[2J, \x1b[2J and \u200f & c`,
+	} {
+		if diff := cmp.Diff(want, plain(text, 60)); diff != "" {
+			t.Errorf("%q:\n%s", text, diff)
+		}
+	}
+}
+
+func TestALongBlockIsCutAndLosesNothing(t *testing.T) {
+	number := regexp.MustCompile(`n\d+\.`)
+	for name, text := range shapes() {
+		whole := split(text)
+		for _, p := range whole {
+			if len(p.text) > 3*pieceSize {
+				t.Errorf("%s: a piece of %d bytes", name, len(p.text))
+			}
+		}
+		for end := 1; end < len(text); end += 397 {
+			sofar := split(text[:end])
+			if settled := sofar[:len(sofar)-1]; !slices.Equal(settled, whole[:len(settled)]) {
+				t.Fatalf("%s: a piece that was settled at byte %d changed later", name, end)
+			}
+		}
+		got := plain(text, 100)
+		if diff := cmp.Diff(number.FindAllString(text, -1), number.FindAllString(got, -1)); diff != "" {
+			t.Errorf("%s:\n%s", name, diff)
+		}
+		if name == "fence" && strings.Contains(got, "\n\n") || name == "list" && !strings.Contains(got, "item n399. of one tight list\n400. an item") {
+			t.Errorf("%s: the cuts show:\n%s", name, got)
+		}
+	}
+}
+
+func FuzzRender(f *testing.F) {
+	for _, seed := range []string{
+		"&#27;]52;c;eA==&#7;", "`&#x1b`", "<div>&#27[8m</div>", "| &#13; |\n|-|\n| &#x202e; |", "[a](file:///etc/passwd)", "&amp;#27;",
+		"```\n\x1b]0;x\a\n```", "[a](&#27;[2J \"&#27;\")", "![&#27;](x)", "&#0000000027;", "&#27abc", strings.Repeat("漢", 90), "- ```\n  a",
+	} {
+		f.Add(seed)
+	}
+	l, colour := dark(), regexp.MustCompile("\x1b\\[[0-9;]*m")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, line := range new(Renderer).Render(l, text, 40) {
+			if strings.ContainsFunc(colour.ReplaceAllString(line, ""), inert.Active) || strings.Contains(line, "\x1b[8m") || look.Width(line) > 40 {
+				t.Fatalf("%q draws %q", text, line)
+			}
+		}
+	})
+}
+
+// BenchmarkStream draws a 20 KB answer again after every 100 bytes, and reports the cost of one such step.
+func BenchmarkStream(b *testing.B) {
+	const step = 100
+	l := dark()
+	for name, text := range shapes() {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				var r Renderer
+				for end := step; end < len(text); end += step {
+					r.Render(l, text[:end], 100)
+				}
+			}
+			b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*(len(text)/step)), "ms/delta")
+		})
+	}
+}
