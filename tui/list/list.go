@@ -12,8 +12,11 @@ type Source interface {
 // position is a line of an item.
 type position struct{ item, line int }
 
-// List is a scroll position. The zero value follows the end of its source.
-type List struct {
+// Window is a size and a scroll position on a source. At first it follows the source's end.
+type Window struct {
+	Source        Source
+	Width, Height int
+
 	top    position
 	pinned bool
 }
@@ -24,66 +27,75 @@ type Line struct {
 	Item, Index int
 }
 
-// View gives the lines in view: at most height of them.
-func (l *List) View(src Source, height int) []Line {
-	at := l.settle(src, height)
-	_, last := src.Range()
-	lines := make([]Line, 0, max(0, height))
-	for ; at.item <= last && len(lines) < height; at = (position{item: at.item + 1}) {
-		all := src.Lines(at.item)
-		for i := at.line; i < len(all) && len(lines) < height; i++ {
+// Texts gives the text of each line.
+func Texts(lines []Line) []string {
+	texts := make([]string, len(lines))
+	for i, line := range lines {
+		texts[i] = line.Text
+	}
+	return texts
+}
+
+// Visible gives the lines in view: at most Height of them.
+func (w *Window) Visible() []Line {
+	at := w.settle()
+	_, last := w.Source.Range()
+	lines := make([]Line, 0, max(0, w.Height))
+	for ; at.item <= last && len(lines) < w.Height; at = (position{item: at.item + 1}) {
+		all := w.Source.Lines(at.item)
+		for i := at.line; i < len(all) && len(lines) < w.Height; i++ {
 			lines = append(lines, Line{all[i], at.item, i})
 		}
 	}
 	return lines
 }
 
-// Scroll moves down by n lines, or up where n is negative. On reaching the end, the list follows it again.
-func (l *List) Scroll(src Source, height, n int) {
-	l.top, l.pinned = move(src, l.settle(src, height), n), true
-	l.settle(src, height)
+// Scroll moves down by n lines, or up where n is negative. On reaching the end, the window follows it again.
+func (w *Window) Scroll(n int) {
+	w.top, w.pinned = move(w.Source, w.settle(), n), true
+	w.settle()
 }
 
 // Show puts a line of an item at the top, or as near to it as the end allows.
-func (l *List) Show(item, line int) { l.top, l.pinned = position{item, line}, true }
+func (w *Window) Show(item, line int) { w.top, w.pinned = position{item, line}, true }
 
 // Reveal scrolls as little as it must to bring lines from up to, but not including, to of an item into view.
-func (l *List) Reveal(src Source, height, item, from, to int) {
-	top, start := l.settle(src, height), position{item, from}
-	lowest := move(src, position{item, to}, -height)
+func (w *Window) Reveal(item, from, to int) {
+	top, start := w.settle(), position{item, from}
+	lowest := move(w.Source, position{item, to}, -w.Height)
 	switch {
 	case start.before(top), start.before(lowest):
-		l.Show(item, from)
+		w.Show(item, from)
 	case top.before(lowest):
-		l.Show(lowest.item, lowest.line)
+		w.Show(lowest.item, lowest.line)
 	}
 }
 
 // Follow goes to the end, and stays there as items grow.
-func (l *List) Follow() { l.pinned = false }
+func (w *Window) Follow() { w.pinned = false }
 
-// Following reports whether the list is at its end.
-func (l *List) Following() bool { return !l.pinned }
+// Following reports whether the window is at its end.
+func (w *Window) Following() bool { return !w.pinned }
 
 // NearStart reports whether less than a screenful lies above the view, which is the time to fetch older items.
-func (l *List) NearStart(src Source, height int) bool {
-	first, _ := src.Range()
-	return move(src, l.settle(src, height), -height).item <= first
+func (w *Window) NearStart() bool {
+	first, _ := w.Source.Range()
+	return move(w.Source, w.settle(), -w.Height).item <= first
 }
 
 // settle gives the first line in view, and lets go of a position that leaves blank lines at the bottom.
-func (l *List) settle(src Source, height int) position {
-	first, last := src.Range()
-	if l.pinned {
-		if l.top.item < first {
-			l.top = position{item: first}
+func (w *Window) settle() position {
+	first, last := w.Source.Range()
+	if w.pinned {
+		if w.top.item < first {
+			w.top = position{item: first}
 		}
-		if l.top = move(src, l.top, 0); move(src, l.top, height).item <= last {
-			return l.top
+		if w.top = move(w.Source, w.top, 0); move(w.Source, w.top, w.Height).item <= last {
+			return w.top
 		}
-		l.pinned = false
+		w.pinned = false
 	}
-	return move(src, position{item: last + 1}, -height)
+	return move(w.Source, position{item: last + 1}, -w.Height)
 }
 
 // move steps n lines from p. It stops at the first line, and just past the last item.

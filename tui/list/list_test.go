@@ -27,13 +27,6 @@ func (s source) Lines(item int) []string {
 	return lines
 }
 
-func texts(lines []list.Line) (out []string) {
-	for _, line := range lines {
-		out = append(out, line.Text)
-	}
-	return out
-}
-
 func TestAListIsAWindowOnAllItsLines(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		src := source{rapid.SliceOfN(rapid.IntRange(0, 6), 0, 12).Draw(t, "heights"), map[int]bool{}}
@@ -42,13 +35,13 @@ func TestAListIsAWindowOnAllItsLines(t *testing.T) {
 		for i := range src.heights {
 			all = append(all, src.Lines(i+1)...)
 		}
-		var l list.List
+		l := list.Window{Source: src, Height: height}
 		end := max(0, len(all)-height)
 		top := end
 		for _, step := range rapid.SliceOf(rapid.IntRange(-15, 15)).Draw(t, "steps") {
-			l.Scroll(src, height, step)
+			l.Scroll(step)
 			top = min(max(top+step, 0), end)
-			if got, want := texts(l.View(src, height)), all[top:min(len(all), top+height)]; !slices.Equal(got, want) {
+			if got, want := list.Texts(l.Visible()), all[top:min(len(all), top+height)]; !slices.Equal(got, want) {
 				t.Fatalf("got %v, want %v", got, want)
 			}
 			if l.Following() != (top == end) {
@@ -56,9 +49,9 @@ func TestAListIsAWindowOnAllItsLines(t *testing.T) {
 			}
 		}
 		for i, lines := range src.heights {
-			l.Reveal(src, height, i+1, 0, lines)
+			l.Reveal(i+1, 0, lines)
 			for _, want := range src.Lines(i + 1)[:min(lines, height)] {
-				if got := texts(l.View(src, height)); !slices.Contains(got, want) {
+				if got := list.Texts(l.Visible()); !slices.Contains(got, want) {
 					t.Fatalf("%s is not revealed in %v", want, got)
 				}
 			}
@@ -68,10 +61,10 @@ func TestAListIsAWindowOnAllItsLines(t *testing.T) {
 
 func TestOnlyItemsNearTheViewAreDrawn(t *testing.T) {
 	src := source{slices.Repeat([]int{2}, 100_000), map[int]bool{}}
-	var l list.List
-	l.Scroll(src, 10, -10)
-	l.View(src, 10)
-	if l.NearStart(src, 10) || len(src.asked) > 15 {
+	l := list.Window{Source: src, Height: 10}
+	l.Scroll(-10)
+	l.Visible()
+	if l.NearStart() || len(src.asked) > 15 {
 		t.Errorf("drew %d items for a view of 5", len(src.asked))
 	}
 }

@@ -1,0 +1,207 @@
+// Package board is what the panes draw from: the events seen so far, the one or two lanes in view, and the look.
+// It needs no session, so the same panes show a live run, a replay or another host's calls.
+package board
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/look"
+)
+
+// Board holds the newest part of a session, and as much of the rest as was asked for.
+type Board struct {
+	Look  *look.Look
+	Trace *trace.Trace
+	// Tally covers the whole session, loaded or not.
+	Tally event.Tally
+
+	open []Lane
+	// firstTurn is the lowest turn that was seen.
+	firstTurn int
+}
+
+// Lane is an open lane and its present setup.
+type Lane struct {
+	ID int
+	event.Configured
+}
+
+// New makes an empty board.
+func New(l *look.Look) *Board {
+	return &Board{Look: l, Trace: new(trace.Trace), firstTurn: math.MaxInt}
+}
+
+// Add takes the next event.
+func (b *Board) Add(e event.Event) {
+	b.saw(e)
+	b.Trace.Add(e)
+	b.Tally.Add(e.Body)
+	switch body := e.Body.(type) {
+	case *event.Configured:
+		b.SetLane(Lane{e.Lane, *body})
+	case *event.Closed:
+		b.open = slices.DeleteFunc(b.open, func(l Lane) bool { return l.ID == e.Lane })
+	}
+}
+
+// Prepend takes a page of events that are older than all that the board has. It opens no lane and counts nothing.
+func (b *Board) Prepend(older []event.Event) {
+	for _, e := range older {
+		b.saw(e)
+	}
+	b.Trace.Prepend(older)
+}
+
+func (b *Board) saw(e event.Event) {
+	if e.Lane != 0 {
+		b.firstTurn = min(b.firstTurn, e.Turn)
+	}
+}
+
+// SetLane opens or changes a lane. After a resume, the event that did so may lie far back.
+func (b *Board) SetLane(lane Lane) {
+	if i := slices.IndexFunc(b.open, func(l Lane) bool { return l.ID == lane.ID }); i >= 0 {
+		b.open[i] = lane
+	} else {
+		b.open = append(b.open, lane)
+	}
+}
+
+// Lanes gives the lanes in view, left first: the oldest open lane, and the newest if there is another.
+// Events that configure no lane are taken to be in lane 1.
+func (b *Board) Lanes() []Lane {
+	switch n := len(b.open); n {
+	case 0:
+		return []Lane{{ID: 1}}
+	case 1:
+		return []Lane{b.open[0]}
+	default:
+		return []Lane{b.open[0], b.open[n-1]}
+	}
+}
+
+// Split reports whether two lanes are in view.
+func (b *Board) Split() bool { return len(b.open) > 1 }
+
+// Range gives the numbers of the first and the last turn in view.
+func (b *Board) Range() (first, last int) {
+	for _, shown := range b.Lanes() {
+		if lane := b.Trace.Lane(shown.ID); lane != nil {
+			last = max(last, lane.ForkedAt-1)
+			if own := lane.Own(); len(own) > 0 {
+				last = max(last, own[len(own)-1].Number)
+			}
+		}
+	}
+	return min(b.firstTurn, last+1), last
+}
+
+// Turns is one turn as the left lane and the right lane have it. Either may be nil. Before a fork they are the same.
+type Turns [2]*trace.Turn
+
+// Turns gives the turn with that number.
+func (b *Board) Turns(number int) (turns Turns) {
+	for side, shown := range b.Lanes() {
+		if lane := b.Trace.Lane(shown.ID); lane != nil {
+			turns[side] = lane.Turn(number)
+		}
+	}
+	return turns
+}
+
+// Latest gives the newest turn of a lane in view for which match holds, or nil.
+func (b *Board) Latest(match func(*trace.Turn) bool) *trace.Turn {
+	for first, number := b.Range(); number >= first; number-- {
+		for _, turn := range b.Turns(number) {
+			if turn != nil && match(turn) {
+				return turn
+			}
+		}
+	}
+	return nil
+}
+
+// Key holds all that the drawing of one turn depends on, for a pane's cache.
+type Key struct {
+	Turns    Turns
+	Split    bool
+	Width    int
+	look     *look.Look
+	opened   *event.Opened
+	versions [2]int
+}
+
+// Key gives the present key of the turn with that number.
+func (b *Board) Key(number, width int) Key {
+	key := Key{Turns: b.Turns(number), Split: b.Split(), Width: width, look: b.Look, opened: b.Trace.Opened()}
+	for side, turn := range key.Turns {
+		if turn != nil {
+			key.versions[side] = turn.Version
+		}
+	}
+	return key
+}
+
+// Column is the width of one lane in a pane of the given width.
+func (b *Board) Column(width int) int {
+	if b.Split() {
+		return (width - look.Gap) / 2
+	}
+	return width
+}
+
+// Across sets the lanes' lines side by side. With one lane in view, it gives the left's.
+func (b *Board) Across(left, right []string, width int) []string {
+	if b.Split() {
+		return b.Look.Beside(left, right, b.Column(width))
+	}
+	return left
+}
+
+// Agent gives the accent of the agent with that name.
+func (b *Board) Agent(name string) lipgloss.Style {
+	n := -1
+	if opened := b.Trace.Opened(); opened != nil {
+		n = slices.IndexFunc(opened.Agents, func(a event.Agent) bool { return inert.Line(a.Name) == name })
+	}
+	return b.Look.Agent(n)
+}
+
+// Paint colours a line by its tones.
+func (b *Board) Paint(line ...trace.Part) string {
+	var out strings.Builder
+	for _, part := range line {
+		out.WriteString(b.style(part).Render(part.Text))
+	}
+	return out.String()
+}
+
+func (b *Board) style(part trace.Part) lipgloss.Style {
+	switch part.Tone {
+	case trace.Muted:
+		return b.Look.Muted
+	case trace.Strong:
+		return b.Look.Strong
+	case trace.Agent:
+		return b.Agent(part.Text)
+	case trace.Good:
+		return b.Look.Allowed.Bold(true)
+	case trace.Bad:
+		return b.Look.Denied.Bold(true)
+	case trace.Warning:
+		return b.Look.Warning
+	case trace.Waiting:
+		return b.Look.Accent
+	case trace.Alarm:
+		return b.Look.Denied.Bold(true).Reverse(true)
+	default:
+		return lipgloss.NewStyle()
+	}
+}

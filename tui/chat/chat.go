@@ -1,0 +1,84 @@
+// Package chat is the pane that shows what the user asked and what the agents said, in one lane or two.
+package chat
+
+import (
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/tui/board"
+	"github.com/parallax/parallax/tui/list"
+	"github.com/parallax/parallax/tui/look"
+	"github.com/parallax/parallax/tui/markdown"
+)
+
+// Pane is a list whose items are turns.
+type Pane struct {
+	list.Window
+	// Unfolded shows the models' thinking, and the whole of a long request.
+	Unfolded bool
+
+	board    *board.Board
+	markdown markdown.Renderer
+	drawn    list.Cache[key, drawing]
+}
+
+type key struct {
+	board.Key
+	unfolded bool
+}
+
+type drawing struct {
+	lines []string
+	// pinned is the request in one line, and replies is the line at which the replies begin.
+	pinned  string
+	replies int
+}
+
+// New makes a pane that follows the board's newest turn.
+func New(b *board.Board) *Pane {
+	p := &Pane{board: b}
+	p.Source = p
+	return p
+}
+
+// Range implements [list.Source].
+func (p *Pane) Range() (first, last int) { return p.board.Range() }
+
+// Lines implements [list.Source].
+func (p *Pane) Lines(turn int) []string { return p.drawing(turn).lines }
+
+// View gives the lines in view. A request that has scrolled out stays pinned above its answer.
+func (p *Pane) View() []string {
+	visible := p.Visible()
+	lines := list.Texts(visible)
+	if len(visible) > 3 && visible[2].Item == visible[0].Item {
+		if top := p.drawing(visible[0].Item); top.replies > 0 && visible[0].Index >= top.replies-1 {
+			lines[0] = top.pinned
+		}
+	}
+	return lines
+}
+
+func (p *Pane) drawing(number int) drawing {
+	k := key{p.board.Key(number, p.Width), p.Unfolded}
+	return p.drawn.Get(k, func() drawing {
+		var requests, pins, replies [2][]string
+		width := p.board.Column(p.Width)
+		for side, turn := range k.Turns {
+			if turn == nil || !turn.Begun {
+				continue
+			}
+			requests[side], replies[side] = p.request(turn, width), p.replies(turn, width)
+			pins[side] = []string{p.said(look.Cut(inert.Line(firstLine(turn.Request)), width-2), width)}
+		}
+		if requests[0] == nil && requests[1] == nil {
+			return drawing{}
+		}
+		var d drawing
+		if number > 1 {
+			d.lines = p.board.Across([]string{""}, nil, p.Width)
+		}
+		d.lines = append(d.lines, p.board.Across(requests[0], requests[1], p.Width)...)
+		d.pinned, d.replies = p.board.Across(look.Fill(pins[0], 1), pins[1], p.Width)[0], len(d.lines)+1
+		d.lines = append(d.lines, p.board.Across(replies[0], replies[1], p.Width)...)
+		return d
+	})
+}

@@ -1,0 +1,107 @@
+package chat
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/look"
+)
+
+const (
+	// foldedLines is how many lines of a request are shown until it is unfolded.
+	foldedLines = 8
+	// maxMeasure keeps prose readable on a very wide screen.
+	maxMeasure = 110
+)
+
+func (p *Pane) request(turn *trace.Turn, width int) []string {
+	l, text := p.board.Look, turn.Request
+	switch {
+	case turn.ByHand:
+		text = l.Muted.Render("a call by hand")
+	case turn.To != "":
+		text = p.board.Agent(turn.To).Render("@"+turn.To) + " " + text
+	}
+	lines := look.Wrap(text, width-2)
+	if more := len(lines) - foldedLines; more > 1 && !p.Unfolded {
+		lines = append(lines[:foldedLines], l.Muted.Render("▸ "+trace.Count(more, "more line")+" · /unfold"))
+	}
+	for i, line := range lines {
+		lines[i] = p.said(line, width)
+	}
+	return lines
+}
+
+// said draws one line of the user's own words.
+func (p *Pane) said(line string, width int) string {
+	return p.board.Look.Surface(p.board.Look.Accent.Render("▌ ")+line, width)
+}
+
+// replies draws all that follows the request, each block after a blank line.
+func (p *Pane) replies(turn *trace.Turn, width int) []string {
+	var lines []string
+	width = min(width-2, maxMeasure)
+	for _, reply := range turn.Replies {
+		lines = append(append(lines, ""), p.reply(reply, width)...)
+	}
+	for _, row := range turn.Rows {
+		if row.Kind == trace.Stop || row.Kind == trace.Failure || turn.ByHand && row.Kind == trace.Call {
+			lines = append(append(lines, ""), p.board.Row(row, width)...)
+		}
+	}
+	if turn.Done && !turn.ByHand {
+		lines = append(lines, look.Wrap(p.board.Look.Muted.Render(account(turn)), width)...)
+	}
+	return look.Indent("  ", lines)
+}
+
+func (p *Pane) reply(reply *trace.Reply, width int) []string {
+	l := p.board.Look
+	name := p.board.Agent(reply.Agent).Bold(true).Render(reply.Agent)
+	if reply.Draft {
+		name = l.Dots(name, l.Muted.Render("a draft, for the next agent"))
+	}
+	lines := []string{look.Cut(name, width)}
+	switch thinking := strings.TrimSpace(reply.Thinking); {
+	case thinking == "":
+	case p.Unfolded:
+		lines = append(lines, l.Muted.Render("▾ thinking"))
+		lines = append(lines, look.Indent(l.Rule.Render("│ "), p.markdown.Render(l, thinking, width-2))...)
+	default:
+		lines = append(lines, look.Cut(l.Muted.Render("▸ thinking · "+trace.Count(len(strings.Fields(thinking)), "word")+" · /unfold"), width))
+	}
+	return append(lines, p.markdown.Render(l, reply.Text, width)...)
+}
+
+// account says in one quiet line what a turn took. The header names the model, and a scripted one has no tokens to count.
+func account(turn *trace.Turn) string {
+	parts := []string{trace.Duration(turn.Millis)}
+	reused := 0
+	var models []string
+	for _, e := range turn.Events {
+		switch call, ok := e.Body.(*event.ModelCall); {
+		case ok && call.Reused:
+			reused++
+		case ok && !call.Model.Scripted && !slices.Contains(models, trace.Model(call.Model)):
+			models = append(models, trace.Model(call.Model))
+		}
+	}
+	if len(models) > 0 {
+		parts = append(parts, models...)
+		if turn.Tally.Tokens > 0 {
+			parts = append(parts, trace.Count(turn.Tally.Tokens, "token"))
+		}
+		parts = append(parts, trace.Cost(turn.Tally))
+	}
+	if reused > 0 {
+		parts = append(parts, trace.Count(reused, "model call")+" reused")
+	}
+	return strings.Join(parts, " · ")
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return line
+}
