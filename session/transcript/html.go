@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
 )
 
@@ -61,6 +62,7 @@ type cell struct {
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"steps": steps, "facts": facts, "briefings": briefings, "said": said, "speech": speech, "ending": ending,
+		"inert": inert.Line,
 		"cell": func(row *trace.Row, d ...trace.Difference) cell {
 			return cell{row, len(d) > 0 && d[0].Marks(row)}
 		},
