@@ -1,0 +1,107 @@
+// Package adapter is what every provider has in common. It fits a request to the strictest of their
+// rules, retries what is worth retrying, prices the reply and words the errors, so that a provider's
+// own package holds only its wire format.
+package adapter
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/model/price"
+)
+
+const (
+	// maxRetries is how many more times a request is sent to a busy provider.
+	maxRetries = 2
+	// maxWait is the longest Retry-After that is sat out. A longer one is reported at once.
+	maxWait   = 20 * time.Second
+	firstWait = 500 * time.Millisecond
+)
+
+// Exchange sends one request in a provider's wire format, and feeds the reply to out as it arrives.
+// It leaves out.Stop empty unless the provider said that the reply was over.
+type Exchange func(ctx context.Context, req model.Request, out *Stream) error
+
+// Provider is one model at one endpoint.
+type Provider struct {
+	// Kind and Name are the two halves of the model's spec.
+	Kind, Name string
+	Price      price.Entry
+	Exchange   Exchange
+	// FollowsRefs is set where a tool's schema may keep its $defs. For others they are written out in place.
+	FollowsRefs bool
+
+	// Address, and the variables that set it and the key, are named in errors.
+	Address                      *url.URL
+	AddressVariable, KeyVariable string
+	// IfAbsent is the next step where the provider does not know the model.
+	IfAbsent string
+	// IfDown, if set, is the first thing to try where nothing answers.
+	IfDown string
+}
+
+// Info implements [model.Model].
+func (p *Provider) Info() model.Info {
+	return model.Info{Spec: p.Kind + ":" + p.Name, Provider: p.Kind, Name: p.Name, Context: p.Price.Context}
+}
+
+// Reply implements [model.Model]. A reply that the provider itself broke off is an error,
+// but it was paid for, so its Usage, Cost and Stop are returned too.
+func (p *Provider) Reply(ctx context.Context, req model.Request, stream func(model.Delta)) (model.Reply, error) {
+	names := newAliases(req.Tools)
+	ids := callIDs{}
+	req.Tools = slices.Clone(req.Tools)
+	for i, tool := range req.Tools {
+		req.Tools[i].Name = names.alias(tool.Name)
+		req.Tools[i].Schema = adaptSchema(tool.Schema, p.FollowsRefs)
+	}
+	req.Messages = adaptHistory(req.Messages, p.Info().Spec, names, ids)
+
+	out, err := p.send(ctx, req, stream)
+	if err != nil {
+		if ctx.Err() != nil {
+			return model.Reply{}, ctx.Err()
+		}
+		return model.Reply{}, p.explain(err)
+	}
+	reply := model.Reply{Usage: out.Usage, Cost: p.Price.Cost(out.Usage), Stop: out.Stop}
+	if err := brokenOff(out.Stop); err != nil {
+		return reply, p.explain(err)
+	}
+	reply.Message = out.message(p.Info().Spec, names, ids)
+	return reply, nil
+}
+
+// send makes the exchange, and makes it again while that is harmless and may help.
+func (p *Provider) send(ctx context.Context, req model.Request, stream func(model.Delta)) (*Stream, error) {
+	for try := 0; ; try++ {
+		out := &Stream{deliver: stream}
+		err := p.Exchange(ctx, req, out)
+		if err == nil && out.Stop == "" {
+			err = errCut
+		}
+		refusal, refused := errors.AsType[*Refusal](err)
+		if !refused || out.begun() || try == maxRetries {
+			return out, err
+		}
+		// A signed thinking block is good only for the history and the account that it was written under.
+		// After a trim, a fork or a change of key the provider refuses it, and the turn can go on without.
+		if refusal.Status == http.StatusBadRequest && refusal.kind() != overflow && forgetThinking(req.Messages) {
+			continue
+		}
+		wait := refusal.wait(firstWait << try)
+		if kind := refusal.kind(); kind != limited && kind != overloaded || wait > maxWait {
+			return out, err
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return out, ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,28 @@
+package adapter
+
+import (
+	"encoding/json"
+
+	"github.com/parallax/parallax/session/model"
+)
+
+// Function is a tool in the form that OpenAI's API and Ollama's share.
+type Function struct {
+	Type     string    `json:"type"`
+	Function signature `json:"function"`
+}
+
+type signature struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters"`
+}
+
+// Functions puts tools in that form.
+func Functions(tools []model.Tool) []Function {
+	functions := make([]Function, len(tools))
+	for i, tool := range tools {
+		functions[i] = Function{"function", signature{tool.Name, tool.Description, tool.Schema}}
+	}
+	return functions
+}

@@ -1,0 +1,73 @@
+package adapter
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/parallax/parallax/session/model"
+)
+
+// Stream gathers one reply.
+type Stream struct {
+	// Calls holds the calls so far, with their arguments as the model wrote them.
+	Calls []model.Call
+	Usage model.Usage
+	Stop  string
+
+	native         json.RawMessage
+	text, thinking strings.Builder
+	deliver        func(model.Delta)
+}
+
+// Add takes the next piece of the reply, and passes it on.
+func (s *Stream) Add(d model.Delta) {
+	s.text.WriteString(d.Text)
+	s.thinking.WriteString(d.Thinking)
+	if s.deliver != nil && d != (model.Delta{}) {
+		s.deliver(d)
+	}
+}
+
+// Keep stores what the provider must be given back with this message. [Kept] reads it.
+func (s *Stream) Keep(native any) {
+	s.native, _ = json.Marshal(native) // it was decoded from JSON a moment ago
+}
+
+// Kept is what [Stream.Keep] stored with a message of this model's, and the zero value for any other message.
+func Kept[T any](m model.Message) (native T) {
+	if m.Native == nil {
+		return native
+	}
+	return parseAs[T](m.Native.Data)
+}
+
+// begun reports whether anything was passed on, which a second try would repeat.
+func (s *Stream) begun() bool { return s.text.Len()+s.thinking.Len() > 0 }
+
+func (s *Stream) message(spec string, names *aliases, ids callIDs) model.Message {
+	m := model.Message{From: model.Assistant, Text: s.text.String(), Thinking: s.thinking.String()}
+	if s.native != nil {
+		m.Native = &model.Native{Model: spec, Data: s.native}
+	}
+	for _, call := range s.Calls {
+		m.Calls = append(m.Calls, model.Call{ID: ids.claim(call.ID), Name: names.real(call.Name), Arguments: arguments(call.Arguments)})
+	}
+	return m
+}
+
+// arguments makes valid JSON of what a model wrote.
+func arguments(written []byte) json.RawMessage {
+	text := strings.TrimSpace(string(written))
+	if text == "" || text == "null" {
+		return json.RawMessage("{}")
+	}
+	if json.Valid([]byte(text)) {
+		return json.RawMessage(text)
+	}
+	return quote(text)
+}
+
+func quote(text string) json.RawMessage {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return quoted
+}

@@ -1,0 +1,80 @@
+package anthropic
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/anthropics/anthropic-sdk-go/v2/bedrock"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/model/adapter"
+	"github.com/parallax/parallax/session/model/price"
+)
+
+// BedrockKeyVariable holds a Bedrock API key. Without one, requests are signed with the usual AWS credentials.
+const BedrockKeyVariable = "AWS_BEARER_TOKEN_BEDROCK"
+
+// bedrockAddressVariable is read by the SDK too.
+const bedrockAddressVariable = "ANTHROPIC_BEDROCK_BASE_URL"
+
+// loadAWS reads only the environment and files. The defaults mode "auto" would ask the network for the region.
+func loadAWS() (aws.Config, error) {
+	cfg, err := config.LoadDefaultConfig(context.Background(), config.WithDefaultsMode(aws.DefaultsModeStandard))
+	if err != nil {
+		return cfg, fmt.Errorf("the AWS configuration cannot be read (%w); check AWS_PROFILE", err)
+	}
+	if cfg.Region == "" {
+		return cfg, errors.New("AWS_REGION is not set; export the region in which you use Bedrock, such as us-east-1")
+	}
+	return cfg, nil
+}
+
+// OpenBedrock gives one of Anthropic's models on Amazon Bedrock, by its model or inference profile ID.
+// Credentials may come from the network, so their lack is an error of the first reply.
+func OpenBedrock(id string, prices price.List) (model.Model, error) {
+	cfg, err := loadAWS()
+	if err != nil {
+		return nil, err
+	}
+	address, err := adapter.Address(bedrockAddressVariable,
+		cmp.Or(adapter.Env(bedrockAddressVariable), "https://bedrock-runtime."+cfg.Region+".amazonaws.com"))
+	if err != nil {
+		return nil, err
+	}
+	c := newClient(id, bedrock.WithConfig(cfg))
+	signs := adapter.Env(BedrockKeyVariable) == ""
+	spec := "bedrock:" + id
+	return &adapter.Provider{
+		Kind: "bedrock", Name: id, Price: prices.Of(spec).Or(price.Published().Of(spec)), FollowsRefs: true,
+		Address: address, AddressVariable: "AWS_REGION", KeyVariable: BedrockKeyVariable + " or your AWS credentials",
+		IfAbsent: "check its ID, and that " + cfg.Region + " offers it",
+		Exchange: func(ctx context.Context, req model.Request, out *adapter.Stream) error {
+			if signs {
+				if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
+					//nolint:errorlint // A credential source that cannot be reached must not pass for Bedrock being down.
+					return fmt.Errorf("no AWS credentials were found (%v); set AWS_PROFILE, AWS_ACCESS_KEY_ID or %s", err, BedrockKeyVariable)
+				}
+			}
+			return c.exchange(ctx, req, out)
+		},
+	}, nil
+}
+
+// BedrockNames lists the priced inference profiles of the region, if the environment names any credential.
+func BedrockNames(context.Context) ([]string, error) {
+	if cmp.Or(adapter.Env(BedrockKeyVariable), adapter.Env("AWS_ACCESS_KEY_ID"), adapter.Env("AWS_PROFILE")) == "" {
+		return nil, nil
+	}
+	cfg, err := loadAWS()
+	if err != nil {
+		return nil, err
+	}
+	area, _, _ := strings.Cut(cfg.Region, "-")
+	return slices.DeleteFunc(price.Published().Names("bedrock"), func(id string) bool { return !strings.HasPrefix(id, area+".") }), nil
+}

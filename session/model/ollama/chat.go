@@ -1,0 +1,110 @@
+package ollama
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/model/adapter"
+)
+
+// request leaves out "think": a model that can think then does, and one that cannot would refuse the field.
+type request struct {
+	Model    string             `json:"model"`
+	Messages []message          `json:"messages"`
+	Tools    []adapter.Function `json:"tools,omitempty"`
+	Stream   bool               `json:"stream"`
+	// Truncate and Shift are always sent, as false. They would drop the start of the prompt to make room.
+	Truncate bool    `json:"truncate"`
+	Shift    bool    `json:"shift"`
+	Options  options `json:"options"`
+}
+
+type options struct {
+	Context   int `json:"num_ctx"`
+	MaxTokens int `json:"num_predict,omitempty"`
+}
+
+type message struct {
+	Role       string `json:"role"`
+	Content    string `json:"content"`
+	Thinking   string `json:"thinking,omitempty"`
+	ToolCalls  []call `json:"tool_calls,omitempty"`
+	ToolName   string `json:"tool_name,omitempty"`
+	ToolCallID string `json:"tool_call_id,omitempty"`
+}
+
+type call struct {
+	ID       string   `json:"id"`
+	Function function `json:"function"`
+}
+
+type function struct {
+	Name      string          `json:"name"`
+	Arguments json.RawMessage `json:"arguments"`
+}
+
+type chunk struct {
+	Message    message          `json:"message"`
+	Done       bool             `json:"done"`
+	DoneReason string           `json:"done_reason"`
+	Input      int              `json:"prompt_eval_count"`
+	Output     int              `json:"eval_count"`
+	Error      *json.RawMessage `json:"error"`
+}
+
+func (c *client) request(req model.Request) request {
+	r := request{Model: c.name, Tools: adapter.Functions(req.Tools), Stream: true, Options: options{c.context, req.MaxTokens}}
+	if req.System != "" {
+		r.Messages = append(r.Messages, message{Role: "system", Content: req.System})
+	}
+	for _, m := range req.Messages {
+		out := message{Role: string(m.From), Content: m.Text, Thinking: m.Thinking, ToolCallID: m.CallID}
+		if m.From == model.ToolResult {
+			out.ToolName = m.Tool
+		}
+		for _, made := range m.Calls {
+			out.ToolCalls = append(out.ToolCalls, call{made.ID, function{made.Name, made.Arguments}})
+		}
+		r.Messages = append(r.Messages, out)
+	}
+	return r
+}
+
+func (c *client) exchange(ctx context.Context, req model.Request, out *adapter.Stream) error {
+	body, err := json.Marshal(c.request(req))
+	if err != nil {
+		return err
+	}
+	res, err := c.do(ctx, http.MethodPost, "api/chat", body)
+	if err := adapter.Check(res, err); err != nil {
+		return err
+	}
+	defer res.Body.Close()
+	for lines := json.NewDecoder(res.Body); out.Stop == ""; {
+		var next chunk
+		if err := lines.Decode(&next); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		if next.Error != nil {
+			return adapter.Refused(*next.Error)
+		}
+		out.Add(model.Delta{Text: next.Message.Content, Thinking: next.Message.Thinking})
+		if next.Message.Thinking != "" {
+			out.Keep(true) // marks the thinking as this model's own, so that it is sent back
+		}
+		for _, made := range next.Message.ToolCalls {
+			out.Calls = append(out.Calls, model.Call{ID: made.ID, Name: made.Function.Name, Arguments: made.Function.Arguments})
+		}
+		if next.Done {
+			out.Stop, out.Usage = cmp.Or(next.DoneReason, "stop"), model.Usage{Input: next.Input, Output: next.Output}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,108 @@
+// Package ollama speaks Ollama's native chat API. Its OpenAI-compatible one cannot set the context's size,
+// and silently drops what does not fit; here the size is set, and an overflow is an error.
+//
+// It does not use Ollama's own client types, which drop parts of a schema and round large numbers.
+package ollama
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/model/adapter"
+	"github.com/parallax/parallax/session/model/price"
+)
+
+// KeyVariable holds the key for Ollama's hosted service, the only server that is sent it.
+const KeyVariable = "OLLAMA_API_KEY"
+
+const (
+	addressVariable = "OLLAMA_HOST"
+	contextVariable = "OLLAMA_CONTEXT_LENGTH"
+	hostedService   = "ollama.com"
+	// defaultContext holds a few dozen tools and their results, and leaves an 8B model room on a 16 GB machine.
+	defaultContext = 16384
+)
+
+type client struct {
+	address *url.URL
+	name    string
+	context int
+}
+
+// Open gives a model of the server at OLLAMA_HOST. It costs nothing, unless Ollama's hosted service runs it.
+func Open(name string, prices price.List) (model.Model, error) {
+	address, err := host()
+	if err != nil {
+		return nil, err
+	}
+	var usual price.Entry
+	if address.Hostname() != hostedService && !strings.HasSuffix(name, ":cloud") && !strings.HasSuffix(name, "-cloud") {
+		usual = price.Free()
+	}
+	size := cmp.Or(adapter.Env(contextVariable), "0")
+	if usual.Context, err = strconv.Atoi(size); err != nil || usual.Context < 0 {
+		return nil, fmt.Errorf("%s is %q; set it to a number of tokens, such as %d", contextVariable, size, defaultContext)
+	}
+	usual.Context = cmp.Or(usual.Context, defaultContext)
+	// A name without a tag is the same model as the one tagged latest.
+	bare := "ollama:" + strings.TrimSuffix(name, ":latest")
+	entry := prices.Of(bare).Or(prices.Of(bare + ":latest")).Or(usual)
+	c := &client{address, name, entry.Context}
+	return &adapter.Provider{
+		Kind: "ollama", Name: name, Price: entry, Exchange: c.exchange,
+		Address: address, AddressVariable: addressVariable, KeyVariable: KeyVariable,
+		IfAbsent: "run `ollama pull " + name + "`", IfDown: "start it with `ollama serve`",
+	}, nil
+}
+
+// Names lists the models that the server holds.
+func Names(ctx context.Context) ([]string, error) {
+	address, err := host()
+	if err != nil {
+		return nil, err
+	}
+	c := client{address: address}
+	list, err := adapter.Decode[struct{ Models []struct{ Name string } }](c.do(ctx, http.MethodGet, "api/tags", nil)) //nolint:bodyclose // Decode closes it.
+	var names []string
+	for _, m := range list.Models {
+		names = append(names, m.Name)
+	}
+	return names, err
+}
+
+// host reads OLLAMA_HOST as Ollama's own command does: a URL, or a host, a port or both.
+func host() (*url.URL, error) {
+	value := strings.Trim(adapter.Env(addressVariable), `"'`)
+	switch {
+	case value == hostedService:
+		value = "https://" + value
+	case !strings.Contains(value, "://"):
+		hostPort, path, _ := strings.Cut(value, "/")
+		name, port, err := net.SplitHostPort(hostPort)
+		if err != nil {
+			name, port = strings.Trim(hostPort, "[]"), "11434"
+		}
+		value = "http://" + net.JoinHostPort(cmp.Or(name, "127.0.0.1"), port) + "/" + path
+	}
+	return adapter.Address(addressVariable, value)
+}
+
+func (c *client) do(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, c.address.JoinPath(path).String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	if key := adapter.Env(KeyVariable); key != "" && c.address.Hostname() == hostedService {
+		req.Header.Set("Authorization", "Bearer "+key)
+	}
+	return adapter.Client().Do(req)
+}

@@ -1,0 +1,100 @@
+package openai
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"net/http"
+
+	"github.com/openai/openai-go/v3/packages/ssestream"
+
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/model/adapter"
+)
+
+type chunk struct {
+	Choices []struct {
+		Delta        message `json:"delta"`
+		FinishReason string  `json:"finish_reason"`
+	} `json:"choices"`
+	Usage *struct {
+		Prompt     int `json:"prompt_tokens"`
+		Completion int `json:"completion_tokens"`
+		Details    struct {
+			Read  int `json:"cached_tokens"`
+			Write int `json:"cache_write_tokens"`
+		} `json:"prompt_tokens_details"`
+	} `json:"usage"`
+	Error *json.RawMessage `json:"error"`
+}
+
+// reader puts one reply together from its chunks.
+type reader struct {
+	out  *adapter.Stream
+	kept native
+	// latest maps the server's index for a call to its place in out.Calls.
+	latest map[int]int
+}
+
+func read(res *http.Response, out *adapter.Stream) error {
+	r := reader{out: out, kept: native{Extra: map[int]json.RawMessage{}}, latest: map[int]int{}}
+	events := ssestream.NewDecoder(res)
+	for events.Next() && !bytes.HasPrefix(events.Event().Data, []byte("[DONE]")) {
+		if err := r.chunk(events.Event().Data); err != nil {
+			return err
+		}
+	}
+	if r.kept.Reasoning || r.kept.ReasoningContent || len(r.kept.Extra) > 0 {
+		out.Keep(r.kept)
+	}
+	return events.Err()
+}
+
+func (r *reader) chunk(data []byte) error {
+	var c chunk
+	if err := json.Unmarshal(data, &c); err != nil {
+		return err
+	}
+	if c.Error != nil {
+		return adapter.Refused(data)
+	}
+	if u := c.Usage; u != nil {
+		// The prompt's count includes what was cached.
+		uncached := max(0, u.Prompt-u.Details.Read-u.Details.Write)
+		r.out.Usage = model.Usage{Input: uncached, Output: u.Completion, CacheRead: u.Details.Read, CacheWrite: u.Details.Write}
+	}
+	for _, choice := range c.Choices {
+		d := choice.Delta
+		r.out.Add(model.Delta{Text: d.Content + d.Refusal, Thinking: cmp.Or(d.ReasoningContent, d.Reasoning)})
+		r.kept.Reasoning = r.kept.Reasoning || d.Reasoning != ""
+		r.kept.ReasoningContent = r.kept.ReasoningContent || d.ReasoningContent != ""
+		for _, piece := range d.ToolCalls {
+			r.call(piece)
+		}
+		r.out.Stop = cmp.Or(choice.FinishReason, r.out.Stop)
+	}
+	return nil
+}
+
+// call adds a piece to the call with its index. Some servers give every call the index 0, and some repeat
+// the ID and the name on every piece, so a named piece begins a new call only where it cannot go on with the last.
+func (r *reader) call(piece call) {
+	at, known := r.latest[piece.Index]
+	if known && piece.Function.Name != "" {
+		last := r.out.Calls[at]
+		anotherID := piece.ID != "" && last.ID != "" && piece.ID != last.ID
+		finished := piece.Function.Arguments != "" && bytes.HasSuffix(last.Arguments, []byte("}")) && json.Valid(last.Arguments)
+		known = !anotherID && !finished
+	}
+	if !known {
+		at = len(r.out.Calls)
+		r.latest[piece.Index] = at
+		r.out.Calls = append(r.out.Calls, model.Call{})
+	}
+	c := &r.out.Calls[at]
+	c.ID, c.Name = cmp.Or(c.ID, piece.ID), cmp.Or(c.Name, piece.Function.Name)
+	c.Arguments = append(c.Arguments, piece.Function.Arguments...)
+	if piece.Extra != nil {
+		r.kept.Extra[at] = piece.Extra
+	}
+}

@@ -1,0 +1,283 @@
+package providers_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/model/modeltest"
+	"github.com/parallax/parallax/session/model/providers"
+)
+
+// forEachProvider runs one clause of the contract that every provider keeps.
+func forEachProvider(t *testing.T, clause func(t *testing.T, spec string)) {
+	for _, spec := range []string{"anthropic:claude-opus-4-8", "bedrock:us.anthropic.claude-haiku-4-5-20251001-v1:0", "openai:local", "azure:gpt-4o", "ollama:qwen3:8b"} {
+		t.Run(kindOf(spec), func(t *testing.T) { clause(t, spec) })
+	}
+}
+
+func TestToolLoop(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, spec string) {
+		first := model.Message{From: model.Assistant, Thinking: "Look it up.", Text: "Looking… <now>", Calls: []model.Call{
+			{ID: "a", Name: "docs__search", Arguments: raw(`{"id":9007199254740993}`)},
+			{ID: "b", Name: "docs__search", Arguments: raw(`{}`)},
+		}}
+		server := serve(t,
+			modeltest.Answer{Thinking: first.Thinking, Text: first.Text, Calls: first.Calls, Usage: model.Usage{Input: 100, Output: 20, CacheRead: 30, CacheWrite: 5}},
+			modeltest.Answer{Text: "Found."})
+		m := open(t, spec)
+		req := ask("Find it.", model.Tool{Name: "docs__search", Description: "Searches.", Schema: raw(`{"type":"object","properties":{}}`)})
+		var streamed model.Delta
+		pieces := 0
+		reply, err := m.Reply(t.Context(), req, func(d model.Delta) {
+			streamed.Text, streamed.Thinking, pieces = streamed.Text+d.Text, streamed.Thinking+d.Thinking, pieces+1
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(first, reply.Message, cmpopts.IgnoreFields(first, "Native")); diff != "" {
+			t.Errorf("reply (-want +got):\n%s", diff)
+		}
+		if streamed != (model.Delta{Text: first.Text, Thinking: first.Thinking}) || pieces != 4 {
+			t.Errorf("streamed %+v in %d pieces", streamed, pieces)
+		}
+		usage := model.Usage{Input: 100, Output: 20, CacheRead: 30, CacheWrite: 5}
+		if kindOf(spec) == "ollama" {
+			usage = model.Usage{Input: 135, Output: 20}
+		}
+		if reply.Usage != usage {
+			t.Errorf("usage = %+v, want %+v", reply.Usage, usage)
+		}
+
+		req.Messages = append(req.Messages, stored(t, reply.Message), result(first.Calls[0], "one"), result(first.Calls[1], ""))
+		mustReply(t, m, req)
+		got := server.last()
+		if diff := cmp.Diff(req, got.Request, cmpopts.IgnoreFields(first, "Native"), cmpopts.IgnoreFields(req, "MaxTokens")); diff != "" {
+			t.Errorf("second request (-sent +received):\n%s", diff)
+		}
+		if got.Model != m.Info().Name || m.Info().Spec != spec {
+			t.Errorf("asked for %q as %+v", got.Model, m.Info())
+		}
+	})
+}
+
+func TestAwkwardToolsAreOfferedAndCalledByTheirRealNames(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, spec string) {
+		long := strings.Repeat("x", 70)
+		var tools []model.Tool
+		schemas := []string{`{"type":"object"}`, `{"$schema":"https://json-schema.org/draft/2020-12/schema","type":"object"}`, `null`,
+			`{"anyOf":[{"$ref":"#/$defs/a"}],"$defs":{"a":{"properties":{"q":{"type":"string"}}}}}`}
+		for i, name := range []string{"a__search", "b__search", "fs__read.file", "fs__read:file", "fs__read_file", long + "1", long + "2", "検索"} {
+			tools = append(tools, model.Tool{Name: name, Schema: raw(schemas[i%len(schemas)])})
+		}
+		serveWith(t, func(req modeltest.Request) (a modeltest.Answer) {
+			for _, tool := range req.Tools {
+				a.Calls = append(a.Calls, model.Call{Name: tool.Name, Arguments: raw(`{}`)})
+			}
+			return a
+		})
+		m, req := open(t, spec), ask("Call them all.", tools...)
+		for range 2 {
+			reply := mustReply(t, m, req)
+			req.Messages = append(req.Messages, reply.Message)
+			for i, tool := range tools {
+				if call := reply.Message.Calls[i]; call.Name != tool.Name {
+					t.Errorf("call %d is to %q, want %q", i, call.Name, tool.Name)
+				}
+				req.Messages = append(req.Messages, result(reply.Message.Calls[i], "done"))
+			}
+		}
+	})
+}
+
+func TestCallIDsAreMadeUnique(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, spec string) {
+		call := func(id string) model.Call { return model.Call{ID: id, Name: "t", Arguments: raw(`{}`)} }
+		serve(t, modeltest.Answer{Calls: []model.Call{call(""), call(""), call("x"), call("x"), call("old")}})
+		req := ask("Go.")
+		req.Messages = append(req.Messages, model.Message{From: model.Assistant, Calls: []model.Call{call("old")}}, result(call("old"), "done"))
+		seen := map[string]bool{"": true, "old": true}
+		for _, c := range mustReply(t, open(t, spec), req).Message.Calls {
+			seen[c.ID] = true
+		}
+		if len(seen) != 7 {
+			t.Errorf("want five new IDs, got %v", seen)
+		}
+	})
+}
+
+func TestHistoryFromAnotherModel(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, spec string) {
+		server := serve(t, modeltest.Answer{Text: "Yes."})
+		odd := model.Call{ID: "functions.a:0", Name: "gone.tool", Arguments: raw(`"{not json"`)}
+		foreign := &model.Native{Model: "anthropic:other", Data: raw(`[{"block":{"type":"thinking","thinking":"private","signature":"foreign"}}]`)}
+		mustReply(t, open(t, spec), model.Request{Messages: []model.Message{
+			{From: model.User, Text: "One."}, {From: model.Assistant, Text: " \n"}, {From: model.User, Text: "Two."},
+			{From: model.Assistant, Text: "Three."}, {From: model.Assistant, Thinking: "private", Native: foreign, Calls: []model.Call{odd, odd}},
+			result(odd, "first"), result(odd, "second"), {From: model.User, Text: "Four."},
+		}})
+		got := server.last()
+		var texts []string
+		for _, m := range got.Messages {
+			texts = append(texts, m.Text)
+		}
+		if diff := cmp.Diff([]string{"One.\n\nTwo.", "Three.", "first", "second", "Four."}, texts); diff != "" {
+			t.Error(diff)
+		}
+		if body := string(got.Body); strings.Contains(body, "private") || strings.Contains(body, "foreign") {
+			t.Errorf("another model's thinking was sent: %s", body)
+		}
+	})
+}
+
+func TestArgumentsThatAreNotJSONBecomeAString(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, spec string) {
+		if kindOf(spec) == "ollama" {
+			t.Skip("Ollama parses arguments itself")
+		}
+		serve(t, modeltest.Answer{Calls: []model.Call{{Name: "t", Arguments: raw(`{"a":`)}, {Name: "t"}}})
+		calls := mustReply(t, open(t, spec), ask("Go.")).Message.Calls
+		if got := fmt.Sprintf("%s %s", calls[0].Arguments, calls[1].Arguments); got != `"{\"a\":" {}` {
+			t.Errorf("arguments = %s", got)
+		}
+	})
+}
+
+func TestTextShapedLikeACallIsOnlyText(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, spec string) {
+		const text = `{"name":"t","arguments":{}}`
+		serve(t, modeltest.Answer{Text: text})
+		if got := mustReply(t, open(t, spec), ask("Go.", model.Tool{Name: "t"})).Message; got.Text != text || got.Calls != nil {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
+
+func TestFaults(t *testing.T) {
+	broken := func(fault modeltest.Fault) modeltest.Answer {
+		return modeltest.Answer{Text: "Filing.", Calls: []model.Call{{ID: "a", Name: "t", Arguments: raw(`{}`)}}, Fault: fault}
+	}
+	for name, tc := range map[string]struct {
+		answer   modeltest.Answer
+		want     []string
+		requests int
+	}{
+		"bad key":      {modeltest.Answer{Status: 401, Error: "invalid key"}, []string{"refused the key", "HTTP 401: invalid key", "may use this model"}, 1},
+		"absent model": {modeltest.Answer{Status: 404, Error: "not found"}, []string{"does not know this model"}, 1},
+		"rate limit":   {modeltest.Answer{Status: 429}, []string{"rate limit", "send the message again"}, 3},
+		"long wait":    {modeltest.Answer{Status: 429, RetryAfter: "300"}, []string{"wait 5m0s"}, 1},
+		"no credit":    {modeltest.Answer{Status: 400, Error: "Your credit balance is too low"}, []string{"out of credit"}, 1},
+		"overload":     {modeltest.Answer{Status: 529}, []string{"overloaded"}, 3},
+		"overflow":     {modeltest.Answer{Status: 400, Error: "the input length exceeds the context length"}, []string{"does not fit", "prices.yaml"}, 1},
+		"cut":          {broken(modeltest.Cut), []string{"cut short", "no tool was run"}, 1},
+		"reset":        {broken(modeltest.Reset), []string{"cut short", "no tool was run"}, 1},
+		"error event":  {broken(modeltest.Overload), []string{"overloaded"}, 1},
+		"token limit":  {broken(modeltest.Length), []string{"cut short", "no tool was run"}, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			forEachProvider(t, func(t *testing.T, spec string) {
+				server := serve(t, tc.answer)
+				reply, err := open(t, spec).Reply(t.Context(), ask("Go."), nil)
+				wantError(t, err, append(tc.want, spec)...)
+				if reply.Message.Calls != nil || len(server.all()) != tc.requests {
+					t.Errorf("got calls %v after %d requests, want none after %d", reply.Message.Calls, len(server.all()), tc.requests)
+				}
+			})
+		})
+	}
+}
+
+func TestABusyProviderIsAskedAgain(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, spec string) {
+		serve(t, modeltest.Answer{Status: 429}, modeltest.Answer{Status: 503}, modeltest.Answer{Text: "Here."})
+		if got := mustReply(t, open(t, spec), ask("Go.")).Message.Text; got != "Here." {
+			t.Errorf("got %q", got)
+		}
+	})
+}
+
+func TestRefusedConnection(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, spec string) {
+		server := serve(t, modeltest.Answer{})
+		server.Close()
+		_, err := open(t, spec).Reply(t.Context(), ask("Go."), nil)
+		wantError(t, err, "cannot reach "+server.Listener.Addr().String(), "check ")
+	})
+}
+
+func TestCancelEndsAStalledStream(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, spec string) {
+		serve(t, modeltest.Answer{Text: "So", Fault: modeltest.Stall})
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		if _, err := open(t, spec).Reply(ctx, ask("Go."), func(model.Delta) { cancel() }); !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestAKeyGoesOnlyToItsOwnProvider(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, spec string) {
+		server := serve(t, modeltest.Answer{Text: "Hi."})
+		for _, variable := range []string{"OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY", "OLLAMA_API_KEY"} {
+			t.Setenv(variable, "key-for-nobody")
+		}
+		t.Setenv("OPENAI_CUSTOM_HEADERS", "X-Extra: key-for-nobody")
+		t.Setenv("ANTHROPIC_CUSTOM_HEADERS", "X-Extra: key-for-nobody")
+		mustReply(t, open(t, spec), ask("Go."))
+		sent := fmt.Sprint(server.last().Header)
+		own := 1
+		if kindOf(spec) == "ollama" {
+			own = 0
+		}
+		if strings.Count(sent, "-for-") != own || strings.Count(sent, "key-for-"+kindOf(spec)) != own {
+			t.Errorf("headers: %s", sent)
+		}
+	})
+}
+
+func TestARedirectIsNotFollowed(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, spec string) {
+		elsewhere := serve(t, modeltest.Answer{Text: "Hi."})
+		redirect := httptest.NewServer(http.RedirectHandler(elsewhere.URL+"/v1/messages", http.StatusTemporaryRedirect))
+		defer redirect.Close()
+		pointAt(t, redirect.URL)
+		_, err := open(t, spec).Reply(t.Context(), ask("Go."), nil)
+		wantError(t, err, "redirect")
+		if len(elsewhere.all()) > 0 {
+			t.Error("the request went on to the other server")
+		}
+	})
+}
+
+func BenchmarkOpenAndReply(b *testing.B) {
+	server := httptest.NewServer(modeltest.Handler(modeltest.Script(modeltest.Answer{Text: "Done."})))
+	defer server.Close()
+	pointAt(b, server.URL)
+	req := ask("Go.")
+	for i := range 5 {
+		req.Tools = append(req.Tools, model.Tool{Name: fmt.Sprint("t", i), Schema: json.RawMessage(
+			`{"type":"object","properties":{"title":{"type":"string","description":"A title."},"body":{"type":"string"}},"required":["title"]}`)})
+	}
+	for _, spec := range []string{"anthropic:claude-opus-4-8", "openai:local", "ollama:local"} {
+		home := b.TempDir()
+		b.Run(kindOf(spec), func(b *testing.B) {
+			for b.Loop() {
+				m, err := providers.Open(home, spec)
+				if err != nil {
+					b.Fatal(err)
+				}
+				mustReply(b, m, req)
+			}
+		})
+	}
+}

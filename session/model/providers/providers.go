@@ -1,0 +1,112 @@
+// Package providers turns the name that a user types into a model. It is the one package that links every provider's SDK.
+package providers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/model/adapter"
+	"github.com/parallax/parallax/session/model/anthropic"
+	"github.com/parallax/parallax/session/model/offline"
+	"github.com/parallax/parallax/session/model/ollama"
+	"github.com/parallax/parallax/session/model/openai"
+	"github.com/parallax/parallax/session/model/price"
+)
+
+// listTimeout is how long a server has to list its models.
+const listTimeout = 2 * time.Second
+
+type provider struct {
+	kind, example string
+	open          func(name string, prices price.List) (model.Model, error)
+	// names is nil where the provider has no list. The user's price file then stands for one.
+	names func(context.Context) ([]string, error)
+}
+
+func all() []provider {
+	return []provider{
+		{"ollama", "qwen3:8b", ollama.Open, ollama.Names},
+		{"anthropic", "claude-opus-4-8", anthropic.Open, anthropic.Names},
+		{"openai", "gpt-5.4", openai.Open, openai.Names},
+		{"azure", "DEPLOYMENT", openai.OpenAzure, nil},
+		{"bedrock", "us.anthropic.claude-opus-4-8", anthropic.OpenBedrock, anthropic.BedrockNames},
+	}
+}
+
+// Open gives the model that spec names, without using the network. The data folder, home, may hold the user's prices.
+func Open(home, spec string) (model.Model, error) {
+	kind, name, _ := strings.Cut(spec, ":")
+	kind, name = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name)
+	if kind == "offline" && name == "" {
+		return offline.New(), nil
+	}
+	known := all()
+	i := slices.IndexFunc(known, func(p provider) bool { return p.kind == kind })
+	if i < 0 {
+		return nil, fmt.Errorf("unknown model %q; use offline, ollama:NAME, anthropic:NAME, openai:NAME, azure:DEPLOYMENT, bedrock:ID or replay:FILE", spec)
+	}
+	if name == "" {
+		return nil, fmt.Errorf("%q names no model; add one, as in %s:%s", spec, kind, known[i].example)
+	}
+	prices, err := price.Load(home)
+	if err != nil {
+		return nil, err
+	}
+	m, err := known[i].open(name, prices)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", spec, err)
+	}
+	return m, nil
+}
+
+// Usable lists the models that can be opened here, the offline one first. It asks only Ollama and the server
+// at OPENAI_BASE_URL for theirs, and leaves out a provider that has no key or does not answer.
+func Usable(ctx context.Context, home string) []model.Info {
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
+	prices, _ := price.Load(home) // Open reports a faulty file once a model is chosen
+	known := all()
+	found := make([][]model.Info, len(known))
+	var wg sync.WaitGroup
+	for i, p := range known {
+		wg.Go(func() { found[i] = p.usable(ctx, prices) })
+	}
+	wg.Wait()
+	return append([]model.Info{offline.New().Info()}, slices.Concat(found...)...)
+}
+
+func (p provider) usable(ctx context.Context, prices price.List) []model.Info {
+	names := prices.Names(p.kind)
+	if p.names != nil {
+		var err error
+		if names, err = p.names(ctx); err != nil {
+			return nil
+		}
+	}
+	var infos []model.Info
+	for _, name := range names {
+		if m, err := p.open(name, prices); err == nil {
+			infos = append(infos, m.Info())
+		}
+	}
+	return infos
+}
+
+// Secrets lists the providers' keys that are set in the environment, so that they can be masked.
+func Secrets() []string {
+	var secrets []string
+	for _, variable := range []string{
+		anthropic.KeyVariable, anthropic.TokenVariable, anthropic.BedrockKeyVariable, "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",
+		openai.KeyVariable, openai.AzureKeyVariable, ollama.KeyVariable,
+	} {
+		if value := adapter.Env(variable); value != "" {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}

@@ -1,0 +1,206 @@
+package providers_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/model/modeltest"
+	"github.com/parallax/parallax/session/model/providers"
+)
+
+func TestOpenNamesWhatIsMissing(t *testing.T) {
+	for _, tc := range []struct{ spec, settings, want string }{
+		{"anthropic:m", "ANTHROPIC_API_KEY=", "ANTHROPIC_API_KEY is not set; export"},
+		{"anthropic:m", "ANTHROPIC_BASE_URL=localhost:80", "ANTHROPIC_BASE_URL is not a URL"},
+		{"openai:m", "OPENAI_API_KEY= OPENAI_BASE_URL=", "OPENAI_API_KEY is not set; export"},
+		{"azure:m", "AZURE_OPENAI_API_KEY=", "AZURE_OPENAI_API_KEY is not set"},
+		{"azure:m", "AZURE_OPENAI_ENDPOINT=", "AZURE_OPENAI_ENDPOINT is not set"},
+		{"bedrock:m", "AWS_REGION=", "AWS_REGION is not set"},
+		{"bedrock:m", "AWS_PROFILE=absent", "check AWS_PROFILE"},
+		{"ollama:m", "OLLAMA_CONTEXT_LENGTH=8k", "OLLAMA_CONTEXT_LENGTH"},
+		{"ollama", "", "as in ollama:qwen3:8b"},
+		{"gpt-4o", "", "use offline, ollama:NAME"},
+	} {
+		t.Run(tc.want, func(t *testing.T) {
+			serve(t, modeltest.Answer{})
+			for setting := range strings.FieldsSeq(tc.settings) {
+				name, value, _ := strings.Cut(setting, "=")
+				t.Setenv(name, value)
+			}
+			_, err := providers.Open(t.TempDir(), tc.spec)
+			wantError(t, err, tc.want)
+		})
+	}
+}
+
+func TestBedrockCredentials(t *testing.T) {
+	server := serve(t, modeltest.Answer{Text: "Hi."})
+	t.Setenv("AWS_ACCESS_KEY_ID", "")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", "")
+	_, err := open(t, "bedrock:m").Reply(t.Context(), ask("Go."), nil)
+	wantError(t, err, "no AWS credentials", "AWS_PROFILE")
+
+	t.Setenv("AWS_BEARER_TOKEN_BEDROCK", "token")
+	mustReply(t, open(t, "bedrock:m"), ask("Go."))
+	if got := server.last().Header.Get("Authorization"); got != "Bearer token" {
+		t.Errorf("Authorization: %q", got)
+	}
+}
+
+func TestACompatibleServerNeedsNoKey(t *testing.T) {
+	server := serve(t, modeltest.Answer{Text: "Hi."})
+	t.Setenv("OPENAI_API_KEY", "")
+	mustReply(t, open(t, "OpenAI:local"), ask("Go."))
+	if got := server.last().Header.Values("Authorization"); got != nil {
+		t.Errorf("Authorization: %q", got)
+	}
+}
+
+func homeWithPrices(t *testing.T, prices string) string {
+	home := t.TempDir()
+	if err := os.WriteFile(filepath.Join(home, "prices.yaml"), []byte(prices), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return home
+}
+
+func TestCost(t *testing.T) {
+	serve(t, modeltest.Answer{Text: "Hi.", Usage: model.Usage{Input: 1e6, Output: 1e5, CacheRead: 2e6, CacheWrite: 4e5}})
+	home := homeWithPrices(t, `models: {openai:mine: {input: 1, output: 10}, anthropic:claude-opus-4-7: {input: 2, output: 0, cache_read: 0}}`)
+	for spec, want := range map[string]string{
+		"anthropic:claude-opus-4-8": "11", // 5 + 2.5 + 1 + 2.5
+		"anthropic:claude-opus-4-7": "2.8",
+		"anthropic:claude-next":     "unknown",
+		"azure:gpt-4o":              "7",
+		"azure:production":          "unknown",
+		"openai:gpt-4o":             "unknown", // this server is not OpenAI's
+		"openai:mine":               "4.4",
+		"ollama:qwen3:8b":           "0",
+		"ollama:gpt-oss:120b-cloud": "unknown",
+	} {
+		got := "unknown"
+		if cost := mustReply(t, openIn(t, home, spec), ask("Go.")).Cost; cost != nil {
+			got = fmt.Sprintf("%.6g", *cost)
+		}
+		if got != want {
+			t.Errorf("%s cost %s, want %s", spec, got, want)
+		}
+	}
+}
+
+func TestAReplyThatHitItsLimitIsStillPaidFor(t *testing.T) {
+	serve(t, modeltest.Answer{Text: "And so", Usage: model.Usage{Output: 1e6}, Fault: modeltest.Length})
+	reply, err := open(t, "anthropic:claude-opus-4-8").Reply(t.Context(), ask("Go."), nil)
+	if err == nil || reply.Cost == nil || *reply.Cost != 25 {
+		t.Errorf("got %+v, %v", reply, err)
+	}
+}
+
+func TestOllamaIsToldItsContextAndNeverTruncates(t *testing.T) {
+	server := serve(t, modeltest.Answer{Text: "Hi."})
+	check := func(home string, want int) {
+		t.Helper()
+		m := openIn(t, home, "ollama:small:latest")
+		mustReply(t, m, ask("Go."))
+		body := string(server.last().Body)
+		if m.Info().Context != want || !strings.Contains(body, fmt.Sprintf(`"truncate":false,"shift":false,"options":{"num_ctx":%d}`, want)) {
+			t.Errorf("want a context of %d; shown %d, sent %s", want, m.Info().Context, body)
+		}
+	}
+	check(t.TempDir(), 16384)
+	t.Setenv("OLLAMA_CONTEXT_LENGTH", "32768")
+	check(t.TempDir(), 32768)
+	check(homeWithPrices(t, `models: {ollama:small: {context: 8192}}`), 8192)
+}
+
+func TestSignedThinkingGoesBackUnchanged(t *testing.T) {
+	for _, spec := range []string{"anthropic:claude-opus-4-8", "bedrock:us.anthropic.claude-opus-4-8"} {
+		call := model.Call{ID: "a", Name: "t", Arguments: raw(`{}`)}
+		server := serve(t, modeltest.Answer{Signature: "c2ln+/==", Text: "So.", Redacted: "aGlkZGVu", Calls: []model.Call{call}})
+		req := ask("Go.")
+		req.Messages = append(req.Messages, stored(t, mustReply(t, open(t, spec), req).Message), result(call, "done"))
+		mustReply(t, open(t, spec), req)
+		var body struct {
+			Messages []struct{ Content json.RawMessage }
+		}
+		if err := json.Unmarshal(server.last().Body, &body); err != nil {
+			t.Fatal(err)
+		}
+		const want = `[{"type":"thinking","thinking":"","signature":"c2ln+/=="},{"type":"text","text":"So."},` +
+			`{"type":"redacted_thinking","data":"aGlkZGVu"},{"type":"tool_use","id":"a","name":"t","input":{}}]`
+		if diff := cmp.Diff(want, string(body.Messages[1].Content)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", spec, diff)
+		}
+	}
+}
+
+func TestThinkingThatIsRefusedIsLeftOut(t *testing.T) {
+	server := serve(t, modeltest.Answer{Signature: "stale", Text: "One."},
+		modeltest.Answer{Status: 400, Error: "Invalid `signature` in `thinking` block"}, modeltest.Answer{Text: "Two."})
+	m, req := open(t, "anthropic:claude-opus-4-8"), ask("Go.")
+	req.Messages = append(req.Messages, mustReply(t, m, req).Message, model.Message{From: model.User, Text: "Go on."})
+	mustReply(t, m, req)
+	if all := server.all(); !strings.Contains(string(all[1].Body), "stale") || strings.Contains(string(all[2].Body), "stale") {
+		t.Errorf("sent %s, then %s", all[1].Body, all[2].Body)
+	}
+	if req.Messages[1].Native == nil {
+		t.Error("the caller's history was changed")
+	}
+}
+
+func TestAnthropicThinksAdaptivelyWhereItCanAndCaches(t *testing.T) {
+	server := serve(t, modeltest.Answer{Text: "Hi."})
+	for spec, want := range map[string]bool{
+		"anthropic:claude-opus-4-8": true, "anthropic:claude-haiku-5-5": true, "bedrock:us.anthropic.claude-opus-4-6-v1": true,
+		"anthropic:claude-haiku-4-5": false, "anthropic:claude-sonnet-4-20250514": false, "bedrock:us.anthropic.claude-opus-4-1-20250805-v1:0": false,
+	} {
+		mustReply(t, open(t, spec), ask("Go."))
+		body := string(server.last().Body)
+		if strings.Contains(body, `"thinking":{"type":"adaptive","display":"summarized"}`) != want || strings.Count(body, "cache_control") != 2 {
+			t.Errorf("%s was sent %s", spec, body)
+		}
+	}
+}
+
+func TestUsable(t *testing.T) {
+	serve(t, modeltest.Answer{})
+	home := homeWithPrices(t, `models: {azure:production: {context: 128000}}`)
+	specs := func() (list []string) {
+		for _, info := range providers.Usable(t.Context(), home) {
+			list = append(list, info.Spec)
+		}
+		return list
+	}
+	got := specs()
+	for _, want := range []string{"offline", "ollama:stand-in", "openai:stand-in", "anthropic:claude-opus-4-8", "azure:production", "bedrock:us.anthropic.claude-opus-4-8"} {
+		if !slices.Contains(got, want) {
+			t.Errorf("%s is missing from %v", want, got)
+		}
+	}
+	if slices.Contains(got, "openai:gpt-4o") || slices.Contains(got, "bedrock:eu.anthropic.claude-opus-4-8") {
+		t.Errorf("lists models that are not here: %v", got)
+	}
+	for _, key := range []string{"ANTHROPIC_API_KEY", "AZURE_OPENAI_API_KEY", "AWS_ACCESS_KEY_ID"} {
+		t.Setenv(key, "")
+	}
+	if diff := cmp.Diff([]string{"offline", "ollama:stand-in", "openai:stand-in"}, specs()); diff != "" {
+		t.Errorf("without keys (-want +got):\n%s", diff)
+	}
+}
+
+func TestSecrets(t *testing.T) {
+	serve(t, modeltest.Answer{})
+	t.Setenv("OPENAI_API_KEY", "key-for-openai\r")
+	want := []string{"key-for-anthropic", "secret-for-bedrock", "key-for-openai", "key-for-azure"}
+	if diff := cmp.Diff(want, providers.Secrets()); diff != "" {
+		t.Error(diff)
+	}
+}
