@@ -22,8 +22,8 @@ const (
 	searchVerbs vocabulary = " search find lookup look query "
 	lookVerbs              = searchVerbs + "get show read list check fetch view display describe print tell explain " +
 		"count see give summarize summarise inspect browse retrieve "
-	addVerbs    vocabulary = " create add make write save submit insert put remember raise "
-	changeVerbs vocabulary = " update edit change set modify replace rename move append overwrite "
+	addVerbs    vocabulary = " create add make write save submit insert put remember raise overwrite "
+	changeVerbs vocabulary = " update edit change set modify replace rename move append "
 	removeVerbs vocabulary = " delete remove erase destroy purge wipe forget "
 	callVerbs   vocabulary = " call use run invoke "
 	// nounVerbs add something when an article follows ("log a fault"), and otherwise begin a subject ("log size").

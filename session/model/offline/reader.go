@@ -33,7 +33,15 @@ func (r *reader) take(i int, f *field) any {
 	if f.purpose() == forNumber {
 		return t.value()
 	}
+	return r.note(t, f)
+}
+
+// note returns t's text, and counts how well it speaks for the tool.
+func (r *reader) note(t token, f *field) string {
 	if t.shape != word && t.shape != quoted {
+		r.literals++
+	}
+	if s := t.series(); s != "" && s == f.series() {
 		r.literals++
 	}
 	return t.text
@@ -107,10 +115,14 @@ func (r *reader) byShape(f *field) any {
 	if !f.required {
 		return nil
 	}
-	i := r.first(func(_ int, t token) bool {
-		// A numbered code belongs to a field that gives one of its kind as an example.
-		claimed := t.series() != "" && f.series() == "" && slices.ContainsFunc(r.fields, func(o *field) bool { return o.series() != "" })
-		return f.accepts(t) && !claimed
+	i := r.first(func(i int, t token) bool {
+		// What follows "for" is the receiver, which a schema lists after the thing itself.
+		if i > 0 && r.head[i-1].lower == "for" && slices.ContainsFunc(r.fields[slices.Index(r.fields, f)+1:], func(o *field) bool {
+			return o.required && o.value == nil && o.accepts(t)
+		}) {
+			return false
+		}
+		return r.suits(f, t)
 	})
 	if i < 0 {
 		return nil
@@ -118,36 +130,41 @@ func (r *reader) byShape(f *field) any {
 	return r.take(i, f)
 }
 
-// byMemory reads what "that" points to: the latest thing of the right shape.
+// byMemory reads the latest thing of the right shape from the part's own preamble, or from what "that" points to.
 func (r *reader) byMemory(f *field) any {
-	if !f.required || !r.pointsBack() || f.purpose() == forNumber {
+	if !f.required || f.purpose() == forNumber {
 		return nil
 	}
-	// "Is it free?" points to nothing that a tool could fetch. The rest of the part must be about this tool.
-	for stem := range r.subject() {
-		if !r.tool.Name[stem] && !r.tool.Body[stem] && !r.about() {
-			return nil
-		}
+	texts := []string{r.preamble}
+	if r.pointsBack() && r.isAboutTool() {
+		texts = slices.Concat(r.earlier[max(0, len(r.earlier)-maxRecall):], texts)
 	}
-	for _, text := range slices.Backward(r.earlier[max(0, len(r.earlier)-maxRecall):]) {
+	for _, text := range slices.Backward(texts) {
 		for _, t := range tokenize(text) {
-			if f.accepts(t) && (f.series() == "" || f.series() == t.series()) {
-				r.literals++
-				return t.text
+			if r.suits(f, t) && (f.series() == "" || f.series() == t.series()) {
+				return r.note(t, f)
 			}
 		}
 	}
 	return nil
 }
 
-// about reports whether the part names the tool, by its verb or by a word of its name.
-func (r *reader) about() bool {
+// suits reports whether f may take t. A numbered code is left to the fields that give an example of theirs.
+func (r *reader) suits(f *field, t token) bool {
+	return f.accepts(t) && (t.series() == "" || f.series() != "" ||
+		!slices.ContainsFunc(r.fields, func(o *field) bool { return o.series() != "" }))
+}
+
+// isAboutTool reports whether the part names the tool, or says nothing foreign to it. "Is it free?" does neither.
+func (r *reader) isAboutTool() bool {
+	foreign := false
 	for stem := range r.subject() {
 		if r.tool.Name[stem] {
 			return true
 		}
+		foreign = foreign || !r.tool.Body[stem]
 	}
-	return slices.Contains(r.tool.verbs, r.verb)
+	return !foreign || slices.Contains(r.tool.verbs, r.verb)
 }
 
 // byPosition gives each field that is left the next words that say nothing of the tool itself.
@@ -169,8 +186,7 @@ func (r *reader) byPosition(f *field) any {
 		}
 	case forName, forPath, forPattern:
 		i := r.first(func(_ int, t token) bool { return t.shape == quoted && !r.wants(forBody) || r.isSpare(t) })
-		if purpose == forPath && r.action == look && (i < 0 || r.wants(forPattern)) && !r.tool.Name[terms.Stem("file")] ||
-			purpose == forPath && r.wants(forPattern) {
+		if purpose == forPath && r.action == look && (r.has(forPattern) || i < 0 && !r.tool.Name[terms.Stem("file")]) {
 			return "."
 		}
 		if i < 0 {
@@ -232,7 +248,7 @@ func (r *reader) byContent(f *field) any {
 	text := r.content
 	quotation := r.first(func(_ int, t token) bool { return t.shape == quoted })
 	from := r.topic() + 1
-	for from < len(r.head) && (r.used[from] || smallTalk(r.head[from]) && r.head[from-1].lower == "with") {
+	for from < len(r.head) && (r.used[from] || topicMarks.has(r.head[from].lower) || smallTalk(r.head[from]) && r.head[from-1].lower == "with") {
 		from++
 	}
 	switch {
@@ -245,8 +261,6 @@ func (r *reader) byContent(f *field) any {
 		text = r.source[r.head[from].start:r.head[len(r.head)-1].end]
 	case (purpose == forQuery || r.action == other) && len(r.head) > 0:
 		text = r.source[r.head[0].start:r.head[len(r.head)-1].end]
-	case r.asking: // "Can you add notes?" asks what can be done, and holds nothing to write.
-		return nil
 	case purpose == forTitle, r.has(forTitle):
 		text = r.text
 	default:

@@ -18,8 +18,8 @@ type part struct {
 	head []token
 	// content is what follows the colon.
 	content string
-	// asking is set where the part is put as a question, even a polite command.
-	asking bool
+	// preamble is the remarks before the clause that asks.
+	preamble string
 	// source is the whole request, in which the tokens lie.
 	source string
 }
@@ -78,7 +78,7 @@ func split(request string, isVerb func(string) bool) []part {
 		return []part{{text: request, action: look, head: tokens, source: request}}
 	}
 
-	starts[0] = 0
+	parts[0].preamble, starts[0] = request[:starts[0]], 0
 	for i := range parts {
 		p, end := &parts[i], len(request)
 		if i+1 < len(parts) {
@@ -152,10 +152,10 @@ func readSentence(s []token, asking bool, isVerb func(string) bool) []clause {
 			guarded = false // A comma and a connective end the question before them.
 		}
 
-		c := clause{part: part{action: look, head: run, asking: asking}, start: run[0].start}
+		c := clause{part: part{action: look, head: run}, start: run[0].start}
 		verb, act := command(w[at:], isVerb)
 		switch {
-		case verb != "" && !guarded && (!asking || polite):
+		case verb != "" && !guarded && (!asking || polite && !generic(w[at+1:])):
 			c.verb, c.action, c.head = verb, act, run[at+1:]
 			if len(c.head) == 0 && run[at].mark == ":" { // Keeps the colon's place: "Remember: …".
 				c.head = []token{{start: run[at].end, end: run[at].end, mark: ":"}}
@@ -164,7 +164,7 @@ func readSentence(s []token, asking bool, isVerb func(string) bool) []clause {
 			found = append(found, c)
 		case at < len(w) && (questionWords.has(w[at]) || auxiliaries.has(w[at]) && (asking || i == 0)) && !prohibits(w[at:]),
 			asking && len(found) == 0 && slices.ContainsFunc(run, func(t token) bool { return !smallTalk(t) }):
-			c.asking, guarded = true, true
+			guarded = true
 			found = append(found, c)
 		case len(found) > 0:
 			last := &found[len(found)-1]
@@ -177,6 +177,11 @@ func readSentence(s []token, asking bool, isVerb func(string) bool) []clause {
 		guarded = guarded || prohibits(w[at:]) || questionWords.anyOf(w)
 	}
 	return found
+}
+
+// generic reports whether a verb's object is a bare plural: "can you add notes?" asks only what can be done.
+func generic(object []string) bool {
+	return len(object) == 0 || !articles.anyOf(object) && len(object) <= 2 && strings.HasSuffix(object[len(object)-1], "s")
 }
 
 func prohibits(w []string) bool {

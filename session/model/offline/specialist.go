@@ -101,8 +101,8 @@ func rank(p part, tools []tool, earlier []string) []candidate {
 		}
 		c := candidate{form: fill(t, p, earlier), score: scores[i]}
 		ownVerb := slices.Contains(t.verbs, p.verb)
-		if c.literals > 0 && len(c.missing) == 0 {
-			c.score += literalWorth
+		if len(c.missing) == 0 || p.action != look {
+			c.score += literalWorth * float64(c.literals)
 		}
 		sole := len(fitting) == 1 && (p.content != "" || p.pointsBack())
 		fits := c.score > 0 || ownVerb && (p.action == other || t.searches()) || sole && p.action != look ||
@@ -114,6 +114,9 @@ func rank(p part, tools []tool, earlier []string) []candidate {
 		if ownVerb {
 			c.score += verbWorth
 		}
+		if t.Body[terms.Stem("deprecated")] {
+			c.score -= verbWorth
+		}
 		for stem := range t.Name {
 			if !subject[stem] {
 				c.score -= spareCost
@@ -121,9 +124,10 @@ func rank(p part, tools []tool, earlier []string) []candidate {
 		}
 		ranked = append(ranked, c)
 	}
-	// A tool that lacks arguments keeps the lead only where it fits far better than any that could run.
+	// A read that lacks arguments keeps the lead only where it fits far better than any that could run.
+	// A write always keeps it: to ask is better than to write with the second-best tool.
 	worth := func(c candidate) float64 {
-		if len(c.missing) > 0 {
+		if len(c.missing) > 0 && p.action == look {
 			return c.score / 3
 		}
 		return c.score

@@ -84,14 +84,14 @@ func route(p part, agents []agent, earlier []string) (best agent, reason string,
 	for i, a := range agents {
 		entries[i] = a.entry(p)
 	}
-	for _, e := range entries {
-		maps.Copy(subject, hinted(p, e.Name))
-	}
+	about := p
 	if len(subject) == 0 && p.pointsBack() && len(earlier) > 0 {
-		before := part{action: look, head: tokenize(earlier[len(earlier)-1])}
-		subject = before.subject()
-		for _, e := range entries {
-			maps.Copy(subject, hinted(before, e.Name))
+		about = part{action: look, head: tokenize(earlier[len(earlier)-1])}
+		subject = about.subject()
+	}
+	for _, a := range agents {
+		for _, t := range a.tools {
+			maps.Copy(subject, hinted(about, t))
 		}
 	}
 	if p.verb != "" && p.action == other {
@@ -109,7 +109,7 @@ func route(p part, agents []agent, earlier []string) (best agent, reason string,
 		if holds && t.searches() {
 			score += leaning
 		}
-		if a.offers(p.action) && (score > 0 || p.action == look) {
+		if a.offers(p) && (score > 0 || p.verb == "") {
 			score += leaning
 		}
 		if score > top {
@@ -124,26 +124,26 @@ func route(p part, agents []agent, earlier []string) (best agent, reason string,
 func (a agent) entry(p part) terms.Entry {
 	e := terms.Entry{Name: terms.Of(a.name), Body: terms.Of(a.description)}
 	delete(e.Name, "agent")
-	for _, t := range a.tools {
-		if t.serves(p) {
-			maps.Copy(e.Name, t.Name)
-		}
-	}
 	// A question goes to an agent that calls itself a writer only by what the agent is named for.
 	if lead := terms.Split(a.description); p.action == look && len(lead) > 0 && actionOf(plain(lead[0])) > look {
-		e.Body = nil
+		clear(e.Body)
+	}
+	for _, t := range a.tools {
+		if t.serves(p) {
+			maps.Copy(e.Body, t.Name)
+		}
 	}
 	return e
 }
 
-// offers reports whether a's description speaks of that kind of action.
-func (a agent) offers(act action) bool {
+// offers reports whether a's description speaks of p's kind of action.
+func (a agent) offers(p part) bool {
 	return slices.ContainsFunc(terms.Split(a.description), func(w string) bool {
 		w = plain(w)
-		if act == look {
+		if p.verb == "" {
 			return w == "answer" || w == "question"
 		}
-		return act != other && actionOf(w) == act
+		return p.action != other && actionOf(w) == p.action
 	})
 }
 

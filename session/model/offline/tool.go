@@ -96,13 +96,17 @@ func named(p part, tools []tool) (tool, bool) {
 	return tool{}, false
 }
 
-// hinted returns the stems among names at which the codes in p hint: INV-7 hints at "invoice".
-func hinted(p part, names terms.Set) terms.Set {
+// hinted returns the nouns in t's name at which the codes in p hint: INV-7 hints at "invoice".
+func hinted(p part, t tool) terms.Set {
 	hints := terms.Set{}
-	for _, t := range p.head {
-		for stem := range names {
-			if s := t.series(); s != "" && strings.HasPrefix(stem, s) && actionOf(stem) == other && actionOf(stem+"e") == other {
-				hints[stem] = true
+	for _, tok := range p.head {
+		series := tok.series()
+		if series == "" {
+			continue
+		}
+		for _, w := range terms.Split(t.short) {
+			if strings.HasPrefix(w, series) && actionOf(w) == other {
+				hints[terms.Stem(w)] = true
 			}
 		}
 	}

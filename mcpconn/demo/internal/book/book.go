@@ -40,8 +40,8 @@ type Book[R Record] struct{ Path string }
 type Page[R Record] struct {
 	Version int `json:"version"`
 	// Issued holds the highest number given out under each prefix. It outlives the record that bore it.
-	Issued  map[string]int `json:"issued"`
-	Records []R            `json:"records"`
+	Issued  map[string]uint32 `json:"issued"`
+	Records []R               `json:"records"`
 }
 
 // NextID issues an id that the book has never held.
@@ -62,7 +62,7 @@ func (b Book[R]) Read() (*Page[R], error) {
 	}
 	data, err := os.ReadFile(b.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return &Page[R]{Version: version, Issued: map[string]int{}}, nil
+		return &Page[R]{Version: version, Issued: map[string]uint32{}}, nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -125,7 +125,7 @@ func decode[R Record](data []byte) (*Page[R], error) {
 		return nil, fmt.Errorf(damaged, err)
 	}
 	if page.Issued == nil {
-		page.Issued = map[string]int{}
+		page.Issued = map[string]uint32{}
 	}
 	// A record that was added by hand takes its number too.
 	for _, r := range page.Records {
@@ -134,7 +134,7 @@ func decode[R Record](data []byte) (*Page[R], error) {
 		if err != nil {
 			return nil, fmt.Errorf(damaged, fmt.Errorf("the id %q is not a prefix, a hyphen and a number", r.Key()))
 		}
-		page.Issued[prefix] = max(page.Issued[prefix], int(n))
+		page.Issued[prefix] = max(page.Issued[prefix], uint32(n))
 	}
 	return &page, nil
 }
