@@ -1,7 +1,12 @@
 // Package workspace loads, imports and checks workspace files: servers, roles, agents, a model and limits.
+//
+// Every format is first translated into the tree of a workspace file, with its lines kept, and one reader reads that.
+// The package starts no server: what needs a catalog takes one as an argument.
 package workspace
 
 import (
+	"go.yaml.in/yaml/v4"
+
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/agent"
 )
@@ -14,7 +19,8 @@ type Workspace struct {
 	// It names the workspace's state folder, and its part of the ledger.
 	ID string
 	// Path is the file's absolute path, and is empty for a built-in workspace.
-	Path string
+	Path   string
+	Format Format
 
 	// Model is the default model's spec.
 	Model string
@@ -29,8 +35,27 @@ type Workspace struct {
 	Try []string
 	// Secrets holds every secret value in the file, under any role, after substitution.
 	Secrets []string
+	// Masked names the places that hold them: "servers.github.env.GITHUB_TOKEN".
+	Masked []string
+	// Sources are the absolute paths of the other files that the workspace was read from: rules, variables and secrets.
+	// They deserve the same guard as Path, and a change to one is a change to the workspace.
+	Sources []string
 	// Warnings are what is doubtful in the file, each with its place and its fix.
 	Warnings []string
+
+	// Examples are calls that the policy must allow or deny.
+	Examples []Example
+	// Review answers the findings of a review.
+	Review Review
+	// Evals are the absolute paths of the workspace's eval suites.
+	Evals []string
+
+	root     string
+	tree     *yaml.Node
+	compiled *policy.Policy
+	problems Problems
+	// exposed holds the nodes of tree in which a secret is written out.
+	exposed map[*yaml.Node]bool
 }
 
 // Server is one MCP server, before a role is chosen.
@@ -38,4 +63,12 @@ type Server struct {
 	Name string
 	// Private lists, for each tool, the arguments that are masked in every view.
 	Private map[string][]string
+
+	roles map[string]reach
+}
+
+// Review holds, by a finding's id, why it is a risk that is accepted, or why it is no risk.
+type Review struct {
+	Accepted map[string]string
+	Rebutted map[string]string
 }

@@ -1,0 +1,109 @@
+package workspace
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/redact"
+)
+
+// reach is how one role reaches one server. Only ${state} is still to be substituted.
+type reach struct {
+	endpoint mcpconn.Endpoint
+	// personal is set where the endpoint was made for this role, by ${role} or by an override.
+	personal bool
+	// missing names the variables that are not set. With any, the endpoint must not be used.
+	missing Problems
+}
+
+// Endpoint says how to reach a server as a role, with stateDir as ${state}.
+// It fails, naming them, if variables that it needs are not set.
+func (w *Workspace) Endpoint(server, role, stateDir string) (mcpconn.Endpoint, error) {
+	found, err := w.server(server)
+	if err != nil {
+		return mcpconn.Endpoint{}, err
+	}
+	reach, ok := found.roles[role]
+	if !ok {
+		return mcpconn.Endpoint{}, fmt.Errorf("unknown role %q; %s", role, choose(role, w.Roles))
+	}
+	if len(reach.missing) > 0 {
+		return mcpconn.Endpoint{}, (&report{problems: reach.missing}).finish(w.Secrets)
+	}
+	return withState(reach.endpoint, stateDir), nil
+}
+
+func (w *Workspace) server(name string) (*Server, error) {
+	for i := range w.Servers {
+		if w.Servers[i].Name == name {
+			return &w.Servers[i], nil
+		}
+	}
+	return nil, fmt.Errorf("unknown server %q; %s", name, choose(name, w.serverNames()))
+}
+
+func (w *Workspace) serverNames() []string {
+	names := make([]string, len(w.Servers))
+	for i, server := range w.Servers {
+		names[i] = server.Name
+	}
+	return names
+}
+
+// withState returns a copy of e that shares nothing with it, with dir as ${state}.
+func withState(e mcpconn.Endpoint, dir string) mcpconn.Endpoint {
+	fill := func(text string) string { return strings.ReplaceAll(text, stateMark, dir) }
+	e.Command, e.Dir, e.URL = fill(e.Command), fill(e.Dir), fill(e.URL)
+	e.Args, e.Denials = slices.Clone(e.Args), slices.Clone(e.Denials)
+	for i, arg := range e.Args {
+		e.Args[i] = fill(arg)
+	}
+	e.Env, e.Headers = maps.Clone(e.Env), maps.Clone(e.Headers)
+	for _, named := range []map[string]string{e.Env, e.Headers} {
+		for name, text := range named {
+			named[name] = fill(text)
+		}
+	}
+	if e.OAuth != nil {
+		e.OAuth = new(*e.OAuth)
+		e.OAuth.Scopes = slices.Clone(e.OAuth.Scopes)
+	}
+	if e.Witness != nil {
+		e.Witness = new(*e.Witness)
+		if e.Witness.Path != "" {
+			e.Witness.Path = filepath.Clean(fill(e.Witness.Path))
+		}
+		e.Witness.Arguments = redact.Strings(slices.Clone(e.Witness.Arguments), fill)
+	}
+	return e
+}
+
+// OverHTTP returns a copy of the workspace in which a server is reached at a URL, each role as its own OAuth client.
+// Its tiers and its witness stay. The server there is left to tell a read from a write, as under enforce: server.
+func (w *Workspace) OverHTTP(server, url string, clients map[string]mcpconn.OAuth) (*Workspace, error) {
+	moved := *w
+	moved.Servers, moved.Secrets = slices.Clone(w.Servers), slices.Clone(w.Secrets)
+	found, err := moved.server(server)
+	if err != nil {
+		return nil, err
+	}
+	found.roles = maps.Clone(found.roles)
+	for _, role := range w.Roles {
+		client, ok := clients[role]
+		if !ok {
+			return nil, fmt.Errorf("role %q has no OAuth client for server %q", role, server)
+		}
+		e := found.roles[role].endpoint
+		e.Command, e.Args, e.Env, e.Dir, e.Headers = "", nil, nil, "", nil
+		e.URL, e.OAuth, e.Enforcer = url, &client, mcpconn.ByServer
+		found.roles[role] = reach{endpoint: e}
+		if client.ClientSecret != "" {
+			moved.Secrets = append(moved.Secrets, client.ClientSecret)
+		}
+	}
+	return &moved, nil
+}

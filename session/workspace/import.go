@@ -1,0 +1,180 @@
+package workspace
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// Format is the kind of file that a workspace was read from.
+type Format string
+
+// The formats.
+const (
+	Native Format = "workspace"
+	// Claude is the mcpServers of Claude Desktop, Claude Code and Cursor.
+	Claude      Format = "mcpServers config"
+	VSCode      Format = "VS Code config"
+	IncidentFox Format = "IncidentFox config"
+)
+
+const (
+	importedTopKeys = "mcpServers mcp_servers agent_tool_assignments inputs mcp"
+	// hostKeys are those of a server that mean something only to the host that the config was written for.
+	hostKeys = "id name description type transport enabled disabled autoApprove alwaysAllow dev gallery version config_schema"
+)
+
+// translate returns the tree of a workspace file, for a file in any format.
+func translate(top value, json bool) (*yaml.Node, Format) {
+	servers, format := top.get("servers"), VSCode
+	switch {
+	case top.get("mcp_servers").node != nil || top.get("agent_tool_assignments").node != nil:
+		servers, format = top.get("mcp_servers"), IncidentFox
+	case top.get("mcpServers").node != nil:
+		servers, format = top.get("mcpServers"), Claude
+	case top.get("mcp").get("servers").node != nil: // VS Code's settings.json
+		top = top.get("mcp")
+		servers = top.get("servers")
+	case !json || top.get("version").given():
+		return top.node, Native
+	}
+
+	tree := mapping(top.line)
+	for name, v := range top.entries() {
+		switch {
+		case v.node == servers.node:
+		case name == "servers" || name == "mcpServers":
+			v.fail("the servers are already given as "+servers.path, "list them all under one key")
+		case name == "model" && !strings.Contains(v.text(), ":"), name == "$schema", name == "name": // the other host's
+		case hasKey(topKeys, name):
+			tree.Content = append(tree.Content, scalar(v.line, name), v.node)
+		case !hasKey(importedTopKeys, name):
+			refuseMisspelt(name, v, importedTopKeys+" servers roles agents rules limits")
+		}
+	}
+	if remove(tree, "version"); format == IncidentFox {
+		importAssignments(tree, top.get("agent_tool_assignments"))
+	}
+	put(tree, "servers", importServers(servers, format))
+	importInputs(tree, top.get("inputs"))
+	return tree, format
+}
+
+func hasKey(keys, name string) bool { return slices.Contains(strings.Fields(keys), name) }
+
+// refuseMisspelt lets pass a key that belongs to the other host, but not a slip for one that decides access.
+func refuseMisspelt(name string, v value, keys string) bool {
+	near := nearest(name, strings.Fields(keys))
+	if near != "" {
+		v.fail("unknown key", fmt.Sprintf("did you mean %q?", near))
+	}
+	return near != ""
+}
+
+func importServers(all value, format Format) *yaml.Node {
+	servers := mapping(all.line)
+	add := func(name string, v value) {
+		if server := importServer(v, format); server != nil {
+			servers.Content = append(servers.Content, scalar(v.line, name), server)
+		}
+	}
+	if all.is(yaml.SequenceNode) {
+		for _, v := range all.list() {
+			add(v.get("id").required("give the server an id, which begins its tools' names"), v)
+		}
+		return servers
+	}
+	for name, v := range all.entries() {
+		add(name, v)
+	}
+	return servers
+}
+
+// importServer returns nil for a server that is left out.
+func importServer(v value, format Format) *yaml.Node {
+	if enabled := v.get("enabled"); v.get("disabled").boolean() || enabled.given() && !enabled.boolean() {
+		v.warn("is switched off, and so left out", "switch it on in the file to use it")
+		return nil
+	}
+	if transport := cmp.Or(v.get("type").text(), v.get("transport").text()); hasKey("sse ws websocket", strings.ToLower(transport)) {
+		v.warn(fmt.Sprintf("is left out, since Parallax speaks stdio and streamable HTTP but not %s", transport), `give its streamable HTTP address, with "type": "http"`)
+		return nil
+	}
+	server := mapping(v.line)
+	for name, entry := range v.entries() {
+		switch name {
+		case "envFile":
+			name = "env_file"
+		case "config_values":
+			name = "variables"
+		case "serverUrl", "httpUrl":
+			name = "url"
+		}
+		switch {
+		case hasKey(hostKeys, name), !entry.given(), !entry.is(yaml.ScalarNode) && len(entry.node.Content) == 0:
+		case name == "timeout" && entry.node.ShortTag() != stringTag:
+			entry.warn("is ignored, since hosts differ on whether it counts seconds or milliseconds", `write it with a unit, as in "90s"`)
+		case name == "oauth" && entry.get("clientId").given():
+			client := mapping(entry.line)
+			put(client, "client_id", entry.get("clientId").node)
+			put(client, "login", literal(entry.line, "true"))
+			put(server, name, client)
+		case hasKey(serverKeys, name):
+			server.Content = append(server.Content, scalar(entry.line, name), entry.node)
+		case !refuseMisspelt(name, entry, serverKeys+" disabled enabled envFile config_values"):
+			entry.warn("is ignored", "remove it, or run `parallax init --from` on this file and say it in the workspace")
+		}
+	}
+	if format == IncidentFox && child(server, "assume_write") == nil {
+		put(server, "assume_write", literal(v.line, "true"))
+	}
+	return server
+}
+
+// importAssignments makes an agent of each assignment. There the assignment is the grant, so each may read and write.
+func importAssignments(tree *yaml.Node, assignments value) {
+	agents := mapping(assignments.line)
+	add := func(name string, line int, description string, tools *yaml.Node) {
+		agent := mapping(line)
+		put(agent, "role", scalar(line, writer))
+		put(agent, "description", scalar(line, description))
+		put(agent, "tools", tools)
+		put(agents, name, agent)
+	}
+	for name, v := range assignments.entries() {
+		tools := v.only("mcp_tools").get("mcp_tools")
+		if tools.node == nil {
+			tools.node = sequence(v.line, "*")
+		}
+		subject := strings.ReplaceAll(strings.TrimSuffix(name, "_agent"), "_", " ")
+		add(name, v.line, fmt.Sprintf("Takes %s requests.", subject), tools.node)
+	}
+	if len(agents.Content) == 0 {
+		add(assistant, assignments.line, assistantDescription, sequence(assignments.line, "*"))
+	}
+	remove(tree, "agents") // that format's own, of another shape
+	put(tree, "agents", agents)
+}
+
+// importInputs gives each of VS Code's ${input:ID} its default, and marks the passwords among them as secrets.
+func importInputs(tree *yaml.Node, inputs value) {
+	var defaults, passwords []string
+	for _, input := range inputs.list() {
+		name := "input:" + input.get("id").text()
+		if input.get("password").boolean() {
+			passwords = append(passwords, name)
+		}
+		if fallback := input.get("default"); fallback.given() {
+			defaults = append(defaults, "${"+name+"}", "${"+name+":-"+fallback.text()+"}")
+		}
+	}
+	withDefaults := strings.NewReplacer(defaults...)
+	walk(child(tree, "servers"), func(node *yaml.Node) { node.Value = withDefaults.Replace(node.Value) })
+	if len(passwords) > 0 {
+		declared := value{node: remove(tree, "secrets"), path: "secrets", report: inputs.report}
+		put(tree, "secrets", sequence(inputs.line, append(declared.texts(), passwords...)...))
+	}
+}

@@ -1,0 +1,209 @@
+package workspace
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-envparse"
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/redact"
+)
+
+const (
+	// identityKeys are those of a server that one role may override.
+	identityKeys = "args env url headers oauth"
+	oauthKeys    = "client_id client_secret scopes issuer login"
+)
+
+func (l *loader) scope(role string, variables value) *scope {
+	s := &scope{loader: l, role: role}
+	own := map[string]string{}
+	for name, v := range variables.entries() {
+		own[name] = s.expand(v)
+	}
+	l.keepNamed(own)
+	s.variables = own
+	return s
+}
+
+// envFile reads a dotenv file. Its values are taken as they stand.
+func (l *loader) envFile(v value) map[string]string {
+	text := l.source(v)
+	env, err := envparse.Parse(bytes.NewReader(text))
+	if failure, ok := errors.AsType[*envparse.ParseError](err); ok {
+		// The parser's own message may quote a secret.
+		v.fail(fmt.Sprintf("line %d of that file is not NAME=value", failure.Line), "mend it, with the value in quotes")
+	}
+	l.keepNamed(env)
+	for name, text := range env {
+		l.expanded[place{v.path + "." + name, text}] = nil
+	}
+	return env
+}
+
+// source reads the file that a value names, if it names one, and records it among the workspace's sources.
+func (l *loader) source(v value) []byte {
+	s := scope{loader: l}
+	path := s.path(v)
+	if path == "" {
+		return nil
+	}
+	text, err := readText(path)
+	if err != nil {
+		v.fail(fmt.Sprintf("cannot read %s: %v", strings.ReplaceAll(path, stateMark, "${state}"), err), "correct the path, or remove this key")
+		return nil
+	}
+	l.ws.Sources = append(l.ws.Sources, path)
+	return text
+}
+
+// launch fills in how the scope's role starts or reaches a server.
+func (s *scope) launch(e *mcpconn.Endpoint, server value, fileEnv map[string]string) {
+	override := server.get("roles").get(s.role)
+	s.personal = override.given()
+	command := server.get("command")
+	stdio, foreign := command.given(), "url headers oauth"
+	if !stdio {
+		foreign = "args env env_file cwd"
+	}
+	if !stdio && !own(server, override, "url").given() {
+		server.fail("has neither a command nor a url", "give one of the two")
+		return
+	}
+	for key := range strings.FieldsSeq(foreign) {
+		if stray := own(server, override, key); stray.given() {
+			stray.fail("mixes the two kinds of server", "use command with args, env and cwd, or url with headers and oauth")
+		}
+	}
+	s.keepOverridden(server, override)
+	if stdio {
+		s.stdio(e, server, override, fileEnv)
+	} else {
+		s.http(e, server, override)
+	}
+	s.keepSecret(redact.Secrets(e.Env, e.Headers, e.Args, e.URL)...)
+}
+
+// own returns a role's value for a key, or else the server's.
+func own(server, override value, key string) value {
+	if v := override.get(key); v.given() {
+		return v
+	}
+	return server.get(key)
+}
+
+func (s *scope) stdio(e *mcpconn.Endpoint, server, override value, fileEnv map[string]string) {
+	command := server.get("command")
+	command.required("name the program to run")
+	e.Command, e.Dir = s.expand(command), cmp.Or(s.path(server.get("cwd")), s.root)
+	args := own(server, override, "args")
+	e.Args = s.arguments(args)
+	if words := strings.Fields(e.Command); len(words) > 1 && !strings.ContainsAny(words[0], `/\`) {
+		command.fail("holds a program and its arguments, and no shell is run to part them", "keep the program here, and list the rest under args")
+	} else if strings.ContainsAny(e.Command, `/\`) {
+		e.Command = resolve(e.Dir, e.Command)
+	}
+	e.Env = maps.Clone(fileEnv)
+	maps.Copy(e.Env, s.named(server.get("env"), override.get("env"), func(name string) (string, bool) {
+		return name, name != "" && !strings.ContainsAny(name, "=\x00")
+	}))
+	if e.Enforcer == mcpconn.ByServer && command.text() == "${self}" && len(e.Args) > 0 && e.Args[0] == "serve" {
+		e.Enforcer = mcpconn.ByOwnGate
+	}
+}
+
+func (s *scope) arguments(list value) []string {
+	if list.is(yaml.ScalarNode) && strings.Contains(list.text(), " ") {
+		list.fail("expected a list", `write each argument apart, as in ["-y", "server"]`)
+	}
+	var args []string
+	for _, arg := range list.list() {
+		if !arg.given() { // to a program, a bare ~ or null is text
+			arg.node.Tag = stringTag
+		}
+		args = append(args, s.expand(arg))
+	}
+	return args
+}
+
+// named merges a server's variables or headers with a role's. Only what is used is substituted,
+// so that a role does not need a variable that it overrides. A null takes an entry away.
+func (s *scope) named(shared, override value, spell func(string) (string, bool)) map[string]string {
+	chosen := map[string]value{}
+	for _, layer := range []value{shared, override} {
+		for written, v := range layer.entries() {
+			name, valid := spell(written)
+			if !valid {
+				v.fail("is not a valid name", "write the name alone, with its value after the colon")
+			}
+			chosen[name] = v
+		}
+	}
+	texts := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(chosen)) {
+		if chosen[name].given() {
+			texts[name] = s.expand(chosen[name])
+		}
+	}
+	s.keepNamed(texts)
+	return texts
+}
+
+func (s *scope) http(e *mcpconn.Endpoint, server, override value) {
+	e.Headers = s.named(server.get("headers"), override.get("headers"), func(name string) (string, bool) {
+		return http.CanonicalHeaderKey(name), httpguts.ValidHeaderFieldName(name)
+	})
+	for name, text := range e.Headers {
+		if !httpguts.ValidHeaderFieldValue(text) {
+			own(server, override, "headers").fail(name+" holds a line break or a control character", "remove it from the value or its variable")
+		}
+	}
+	e.OAuth = s.oauth(server.get("oauth").only(oauthKeys), override.get("oauth").only(oauthKeys))
+
+	written, unset := own(server, override, "url"), len(s.missing)
+	e.URL = s.expand(written)
+	address, err := url.Parse(e.URL)
+	switch {
+	case len(s.missing) > unset:
+	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
+		written.fail("is not an HTTP address", "write it whole, as in https://example.com/mcp")
+	case address.Scheme == "http" && !loopback(address.Hostname()) && len(redact.Secrets(nil, e.Headers, nil, e.URL)) > 0:
+		written.warn("a credential would cross the network unencrypted", "use https")
+	}
+}
+
+func loopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && address.IsLoopback()
+}
+
+func (s *scope) oauth(shared, override value) *mcpconn.OAuth {
+	if !shared.given() && !override.given() {
+		return nil
+	}
+	client := &mcpconn.OAuth{
+		ClientID:     s.expand(own(shared, override, "client_id")),
+		ClientSecret: s.expand(own(shared, override, "client_secret")),
+		Issuer:       s.expand(own(shared, override, "issuer")),
+		Login:        own(shared, override, "login").boolean(),
+	}
+	for _, scopes := range own(shared, override, "scopes").list() {
+		client.Scopes = append(client.Scopes, strings.Fields(s.expand(scopes))...)
+	}
+	s.keepSecret(client.ClientSecret)
+	if !client.Login && (client.ClientID == "" || client.ClientSecret == "") {
+		own(shared, override, "client_id").fail(fmt.Sprintf("role %q has no way to get a token", s.role), "give a client_id and a client_secret, or login: true")
+	}
+	return client
+}

@@ -1,0 +1,176 @@
+package workspace
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// DefaultFile is the workspace that is used, if it is in the working folder, where none is named.
+const DefaultFile = "parallax.yaml"
+
+// Version is the version of the file format.
+const Version = "1"
+
+const topKeys = "$schema version name root model servers roles agents supervisor limits rules examples " +
+	"show_denied try secrets secrets_from review evals"
+
+//go:embed builtin/*.yaml
+var builtins embed.FS
+
+//go:embed schema.json
+var schema string
+
+// Schema returns the JSON Schema of a workspace file, for editors.
+func Schema() string { return schema }
+
+// Load reads a workspace: "orbit", "storeops", or the path of a workspace file or of another host's MCP config.
+// An empty ref means [DefaultFile] if there is one, and else orbit. Every error is a [Problems].
+//
+// A variable that is not set does not fail the load, since the other servers can still be used.
+// It is a warning here, and an error from [Workspace.Endpoint].
+func Load(ref string) (*Workspace, error) {
+	if ref == "" {
+		ref = "orbit"
+		for _, name := range []string{"parallax.yml", DefaultFile} {
+			if _, err := os.Lstat(name); err == nil {
+				ref = name
+			}
+		}
+	}
+	return load(ref, os.LookupEnv)
+}
+
+// loader holds what is shared while one file is read.
+type loader struct {
+	report *report
+	ws     *Workspace
+	getenv func(string) (string, bool)
+	// root is the folder that relative paths start from.
+	root string
+	// secretNames are the variables that the file declares to be secret, whatever they are called.
+	secretNames []string
+	// borrowed maps each ${NAME} that secrets_from provides to the text that stands in that file.
+	borrowed map[string]string
+	// expanded holds every value that was substituted, so that those with a secret in them can be listed.
+	expanded map[place]*yaml.Node
+}
+
+// place is where a value stands, and what it came to under one role.
+type place struct{ path, text string }
+
+func load(ref string, getenv func(string) (string, bool)) (*Workspace, error) {
+	if text, err := builtins.ReadFile("builtin/" + ref + ".yaml"); err == nil {
+		return read(&Workspace{Name: ref, ID: ref}, text, getenv)
+	}
+	path, err := filepath.Abs(ref)
+	var text []byte
+	if err == nil {
+		text, err = readText(path)
+	}
+	if err != nil {
+		r := report{file: ref}
+		r.add(Problem{Text: "cannot be read: " + err.Error(), Fix: "name a workspace or an MCP config saved as UTF-8, or orbit, or storeops"})
+		return nil, r.finish(nil)
+	}
+	return read(at(path), text, getenv)
+}
+
+// at starts the workspace of the file at an absolute path.
+func at(path string) *Workspace {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		target = path
+	}
+	sum := sha256.Sum256([]byte(target))
+	label := strings.ToLower(variableName(nameOf(target)))
+	return &Workspace{Name: nameOf(path), ID: fmt.Sprintf("%.32s-%x", cmp.Or(label, "workspace"), sum[:6]), Path: path}
+}
+
+// nameOf names a workspace after its file or, where every project calls that file the same, after its folder.
+func nameOf(path string) string {
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	if slices.Contains([]string{"parallax", "mcp", ".mcp", "settings", "config"}, name) {
+		return filepath.Base(projectOf(path))
+	}
+	return name
+}
+
+// projectOf returns the folder that a file's paths are relative to.
+func projectOf(path string) string {
+	folder := filepath.Dir(path)
+	if name := filepath.Base(folder); name == ".vscode" || name == ".cursor" {
+		return filepath.Dir(folder)
+	}
+	return folder
+}
+
+func read(ws *Workspace, text []byte, getenv func(string) (string, bool)) (*Workspace, error) {
+	l := &loader{report: &report{file: ws.Name + ".yaml"}, ws: ws, getenv: getenv, expanded: map[place]*yaml.Node{}}
+	if ws.Path != "" {
+		l.report.file, l.root = filepath.Base(ws.Path), projectOf(ws.Path)
+	}
+	if ws.tree, ws.Format = document(l.report, text); ws.tree != nil {
+		l.workspace(value{node: ws.tree, report: l.report})
+	}
+	ws.problems = l.report.finish(ws.Secrets)
+	if ws.problems.Failed() {
+		return nil, slices.DeleteFunc(ws.problems, func(p Problem) bool { return p.Warning && len(ws.Servers) > 0 })
+	}
+	for _, server := range ws.Servers {
+		for _, role := range ws.Roles {
+			for _, missing := range server.roles[role].missing {
+				l.report.add(missing)
+			}
+		}
+	}
+	ws.problems = l.report.finish(ws.Secrets)
+	for _, p := range ws.problems {
+		ws.Warnings = append(ws.Warnings, p.String())
+	}
+	return ws, nil
+}
+
+// document parses a file of any format into the tree of a workspace file, or nil.
+func document(r *report, text []byte) (*yaml.Node, Format) {
+	tree := parse(r, text)
+	if tree == nil {
+		return nil, Native
+	}
+	return translate(value{node: tree, report: r}, isJSON(r.file, text))
+}
+
+func (l *loader) workspace(top value) {
+	ws := l.ws
+	if version := top.get("version"); version.given() && version.text() != Version {
+		version.fail("this Parallax reads only version "+Version, "upgrade Parallax, or write version: "+Version)
+		return
+	}
+	top.only(topKeys)
+	if root := top.get("root").text(); root != "" {
+		l.root = resolve(l.root, root)
+	}
+	ws.root, ws.Policy.File = l.root, l.report.file
+	ws.Name = cmp.Or(top.get("name").text(), ws.Name)
+	ws.Model = cmp.Or(l.model(top.get("model")), "offline")
+	ws.ShowDenied = top.get("show_denied").boolean()
+	ws.Try = top.get("try").texts()
+	l.secretNames = top.get("secrets").texts()
+	l.borrow(top.get("secrets_from"))
+
+	l.roles(top.get("roles"))
+	l.servers(top.get("servers"))
+	l.team(top)
+	l.rules(top.get("rules"))
+	l.examples(top.get("examples"))
+	l.evidence(top)
+	l.listSecrets()
+	l.compile()
+}

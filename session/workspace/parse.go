@@ -1,0 +1,212 @@
+package workspace
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tailscale/hujson"
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits on a workspace, and on each file that it names.
+const (
+	MaxFileBytes = 4 << 20
+	// MaxValues counts every key and value, with YAML aliases written out.
+	MaxValues = 100_000
+	MaxDepth  = 64
+)
+
+// readText reads a file as UTF-8, or as what its byte order mark says.
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, MaxFileBytes+1), unicode.BOMOverride(encoding.Nop.NewDecoder())))
+	if read, _ := file.Seek(0, io.SeekCurrent); max(read, int64(len(text))) > MaxFileBytes {
+		return nil, fmt.Errorf("it is over %d MiB", MaxFileBytes>>20)
+	}
+	if err == nil && (!utf8.Valid(text) || slices.Contains(text, 0)) {
+		return nil, errors.New("it is not UTF-8 text")
+	}
+	return text, withoutPath(err)
+}
+
+func withoutPath(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}
+
+// isJSON reports whether a file is to be read as JSON with comments, and not as YAML.
+func isJSON(name string, text []byte) bool {
+	extension := strings.ToLower(filepath.Ext(name))
+	if extension == ".yaml" || extension == ".yml" {
+		return false
+	}
+	text = bytes.TrimSpace(text)
+	return strings.HasPrefix(extension, ".json") || len(text) > 0 && (text[0] == '{' || text[0] == '/')
+}
+
+// parse turns either syntax into one tree, which holds no alias and in which each node knows its line.
+// It returns nil once it has reported why it cannot.
+func parse(r *report, text []byte) *yaml.Node {
+	read := parseYAML
+	if isJSON(r.file, text) {
+		read = parseJSON
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return mapping(0)
+	}
+	root := read(r, text)
+	if root == nil {
+		return nil
+	}
+	budget := MaxValues
+	if root = flatten(root, &budget, 0); budget < 0 {
+		r.add(tooLarge())
+		return nil
+	}
+	return root
+}
+
+func tooLarge() Problem {
+	return Problem{Text: fmt.Sprintf("it holds over %d values, or nests over %d deep", MaxValues, MaxDepth), Fix: "keep only the servers that you need"}
+}
+
+func parseYAML(r *report, text []byte) *yaml.Node {
+	loader := yaml.NewDecoder(bytes.NewReader(text))
+	var document, second yaml.Node
+	err := loader.Decode(&document)
+	if errors.Is(err, io.EOF) {
+		return mapping(0)
+	}
+	if err == nil {
+		if err = loader.Decode(&second); errors.Is(err, io.EOF) || err == nil && second.Content[0].ShortTag() == nullTag {
+			root := document.Content[0]
+			root.HeadComment, root.FootComment = document.HeadComment, document.FootComment
+			return root
+		}
+	}
+	problem := Problem{Line: second.Line, Text: "a second YAML document begins", Fix: "remove the --- line"}
+	if err != nil {
+		problem.Text = "not valid YAML: " + err.Error()
+		problem.Fix = "indent with spaces, and quote a value that begins with * or holds ${...} or a colon"
+	}
+	if failure, ok := errors.AsType[*yaml.LoadError](err); ok {
+		// An unquoted secret that begins with * is reported as an anchor, by its text.
+		message, _, _ := strings.Cut(failure.Message, "anchor '")
+		if message != failure.Message {
+			message += "anchor"
+		}
+		problem.Line, problem.Text = failure.Mark.Line, "not valid YAML: "+message
+	}
+	r.add(problem)
+	return nil
+}
+
+func parseJSON(r *report, text []byte) *yaml.Node {
+	// hujson recurses without a limit, and refuses a last comment that no newline ends.
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > MaxValues {
+		r.add(tooLarge())
+		return nil
+	}
+	root, err := hujson.Parse(slices.Concat(text, []byte("\n")))
+	if err != nil {
+		problem := Problem{Text: "not valid JSON: " + errors.Unwrap(err).Error(), Fix: "look for a missing comma, quote or bracket on this line or the one before"}
+		if strings.Contains(problem.Text, "invalid literal") { // the literal is quoted, and may be a secret
+			problem.Text, problem.Fix = "not valid JSON: a value is malformed", `put text in double quotes, and write \ as \\`
+		}
+		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &problem.Line) // without a line, it is said of the file
+		r.add(problem)
+		return nil
+	}
+	return (&jsonLines{text: text, line: 1}).node(root)
+}
+
+// jsonLines converts values in the order in which they stand, counting lines as it goes.
+type jsonLines struct {
+	text         []byte
+	offset, line int
+}
+
+func (j *jsonLines) node(v hujson.Value) *yaml.Node {
+	j.line += bytes.Count(j.text[j.offset:v.StartOffset], []byte("\n"))
+	j.offset = v.StartOffset
+	switch v := v.Value.(type) {
+	case *hujson.Object:
+		node := mapping(j.line)
+		for _, member := range v.Members {
+			node.Content = append(node.Content, j.node(member.Name), j.node(member.Value))
+		}
+		return node
+	case *hujson.Array:
+		node := &yaml.Node{Kind: yaml.SequenceNode, Line: j.line}
+		for _, element := range v.Elements {
+			node.Content = append(node.Content, j.node(element))
+		}
+		return node
+	case hujson.Literal:
+		if v.Kind() == '"' {
+			return scalar(j.line, v.String())
+		}
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: string(v), Line: j.line}
+	}
+	return nil
+}
+
+// flatten copies a tree with its aliases and merge keys written out. It leaves the budget below zero past a limit.
+func flatten(node *yaml.Node, budget *int, depth int) *yaml.Node {
+	if *budget--; *budget < 0 || depth > MaxDepth {
+		*budget = -1
+		return &yaml.Node{}
+	}
+	if node.Kind == yaml.AliasNode {
+		return flatten(node.Alias, budget, depth+1)
+	}
+	flat := *node
+	flat.Anchor, flat.Content = "", make([]*yaml.Node, len(node.Content))
+	for i, child := range node.Content {
+		flat.Content[i] = flatten(child, budget, depth+1)
+	}
+	if flat.Kind == yaml.MappingNode {
+		merge(&flat)
+	}
+	return &flat
+}
+
+// merge replaces a << key with the entries that it brings, except those that the mapping has already.
+func merge(node *yaml.Node) {
+	brought := remove(node, "<<")
+	if brought == nil {
+		return
+	}
+	sources := []*yaml.Node{brought}
+	if brought.Kind == yaml.SequenceNode {
+		sources = brought.Content
+	}
+	has := map[string]bool{}
+	for key := range pairs(node) {
+		has[key.Value] = true
+	}
+	for _, source := range sources {
+		for key, value := range pairs(source) {
+			if !has[key.Value] {
+				has[key.Value], node.Content = true, append(node.Content, key, value)
+			}
+		}
+	}
+}

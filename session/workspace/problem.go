@@ -1,0 +1,119 @@
+package workspace
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/session/inert"
+)
+
+// MaxProblems is how many problems one file reports. Any further ones show once those are mended.
+const MaxProblems = 200
+
+// Problem is something wrong or doubtful in a workspace. Its text is safe to print, and quotes no secret.
+type Problem struct {
+	File string `json:"file"`
+	// Line is zero where the problem is with the file as a whole.
+	Line int    `json:"line"`
+	Text string `json:"text"`
+	Fix  string `json:"fix"`
+	// Warning is set where the workspace still does what it says.
+	Warning bool `json:"warning"`
+}
+
+func (p Problem) String() string {
+	if p.Line == 0 {
+		return fmt.Sprintf("%s: %s; %s", p.File, p.Text, p.Fix)
+	}
+	return fmt.Sprintf("%s:%d: %s; %s", p.File, p.Line, p.Text, p.Fix)
+}
+
+// Problems is the error of a workspace that cannot be used: all that is wrong with it, in the order of its lines.
+type Problems []Problem
+
+func (ps Problems) Error() string {
+	lines := make([]string, len(ps))
+	for i, p := range ps {
+		lines[i] = p.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Failed reports whether any of the problems is more than a warning.
+func (ps Problems) Failed() bool {
+	return slices.ContainsFunc(ps, func(p Problem) bool { return !p.Warning })
+}
+
+// report gathers one file's problems, each once.
+type report struct {
+	file     string
+	problems Problems
+}
+
+func (r *report) add(p Problem) {
+	p.File = cmp.Or(p.File, r.file)
+	if r.full() && (p.Warning || r.problems.Failed()) || slices.Contains(r.problems, p) {
+		return
+	}
+	r.problems = append(r.problems, p)
+}
+
+func (r *report) full() bool { return len(r.problems) >= MaxProblems }
+
+// finish returns the problems, sorted and fit to be shown.
+func (r *report) finish(secrets []string) Problems {
+	masker := redact.New(secrets...)
+	problems := slices.Clone(r.problems)
+	for i := range problems {
+		p := &problems[i]
+		p.File, p.Text, p.Fix = inert.Line(p.File), inert.Line(masker.Text(p.Text)), inert.Line(masker.Text(p.Fix))
+	}
+	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
+	return problems
+}
+
+// nearest returns the name that word most likely misspells, or "" if none is close.
+func nearest(word string, names []string) string {
+	best, least := "", 1+min(3, max(1, len(word)/4))
+	word = bare(word)
+	for _, name := range names {
+		plain := bare(name)
+		if gap := len(plain) - len(word); gap >= least || -gap >= least {
+			continue
+		}
+		if distance := levenshtein.ComputeDistance(word, plain); distance < least {
+			best, least = name, distance
+		}
+	}
+	return best
+}
+
+// bare drops what people vary in a name without meaning to: its letter case and its joints.
+func bare(name string) string {
+	return strings.ToLower(strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' {
+			return -1
+		}
+		return r
+	}, name))
+}
+
+// choose words the fix for a word that is none of names.
+func choose(word string, names []string) string {
+	if near := nearest(word, names); near != "" {
+		return fmt.Sprintf("did you mean %q?", near)
+	}
+	const most = 20
+	if len(names) > most {
+		return fmt.Sprintf("use one of %s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	if len(names) == 0 {
+		return "there is none to choose from"
+	}
+	return "use one of " + strings.Join(names, ", ")
+}

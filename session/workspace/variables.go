@@ -1,0 +1,175 @@
+package workspace
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/parallax/parallax/mcpconn/redact"
+)
+
+// stateMark stands for ${state} until [Workspace.Endpoint] is told the folder. No file or variable can hold a NUL.
+const stateMark = "\x00"
+
+// maxExpansion bounds one value after substitution. Linux passes no longer argument or variable to a process.
+const maxExpansion = 128 << 10
+
+// scope substitutes the variables of one server under one role.
+type scope struct {
+	*loader
+	role string
+	// variables are the server's own, which come before the environment.
+	variables map[string]string
+	// personal is set once anything has depended on the role.
+	personal bool
+	// missing names each variable that had no value.
+	missing Problems
+}
+
+// expand reads a value and substitutes it. What a variable brings is never substituted in turn.
+func (s *scope) expand(v value) string {
+	text := v.text()
+	if borrowed, ok := s.borrowed[text]; ok {
+		text = borrowed
+	}
+	text = s.substitute(v, text, 0)
+	if len(text) > maxExpansion {
+		v.fail(fmt.Sprintf("is over %d KiB", maxExpansion>>10), "put it in a file, and pass the file's path")
+		return ""
+	}
+	if text != "" {
+		s.expanded[place{v.path, text}] = v.node
+	}
+	return text
+}
+
+func (s *scope) substitute(v value, text string, depth int) string {
+	var out strings.Builder
+	for out.Len() <= maxExpansion {
+		before, after, found := strings.Cut(text, "${")
+		out.WriteString(before)
+		if !found {
+			break
+		}
+		if strings.HasSuffix(before, "$") { // $${ is a plain ${
+			out.WriteByte('{')
+			text = after
+			continue
+		}
+		end := closingBrace(after)
+		if end <= 0 || depth > MaxDepth {
+			v.fail("a ${ has no name, or no closing }", "write ${NAME}, or $${ for a plain ${")
+			break
+		}
+		out.WriteString(s.variable(v, after[:end], depth))
+		text = after[end+1:]
+	}
+	return out.String()
+}
+
+func closingBrace(text string) int {
+	open := 1
+	for i := range len(text) {
+		switch text[i] {
+		case '{':
+			open++
+		case '}':
+			if open--; open == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// variable gives the value of NAME or NAME:-default. One that has none is noted as missing, and stays as written.
+func (s *scope) variable(v value, reference string, depth int) string {
+	name, fallback, hasFallback := strings.Cut(reference, ":-")
+	if text, ok := s.builtin(name); ok {
+		return text
+	}
+	text, ok := s.variables[name]
+	source := environmentName(name)
+	if !ok {
+		if text, ok = s.getenv(source); !ok {
+			text, ok = s.getenv(strings.ToUpper(source))
+		}
+	}
+	if text == "" && hasFallback {
+		text, ok = s.substitute(v, fallback, depth+1), true
+	}
+	if !ok {
+		fix := fmt.Sprintf("export %s, or give a default as ${%s:-value}", source, name)
+		if strings.Contains(source, ":") {
+			fix = "only the editor knows it, so write its value or a ${VARIABLE} here"
+		}
+		s.missing = append(s.missing, v.problem(fmt.Sprintf("${%s} is not set", name), fix))
+		return "${" + name + "}"
+	}
+	if redact.CredentialName(name) || slices.Contains(s.secretNames, name) {
+		s.keepSecret(text)
+	}
+	return text
+}
+
+func (s *scope) builtin(name string) (string, bool) {
+	switch name {
+	case "role":
+		s.personal = true
+		return s.role, true
+	case "state":
+		return stateMark, true
+	case "self":
+		path, err := os.Executable()
+		return path, err == nil
+	case "workspaceFolder":
+		return s.root, true
+	case "workspaceFolderBasename":
+		return filepath.Base(s.root), true
+	case "userHome":
+		home, err := os.UserHomeDir()
+		return home, err == nil
+	case "pathSeparator", "/":
+		return string(filepath.Separator), true
+	}
+	return "", false
+}
+
+// environmentName maps an editor's ${env:X} and ${input:x} to environment variables.
+// An input gets a prefix, so that one called "token" does not pick up a TOKEN meant for something else.
+func environmentName(name string) string {
+	if id, ok := strings.CutPrefix(name, "input:"); ok {
+		return variableName("input", id)
+	}
+	return strings.TrimPrefix(name, "env:")
+}
+
+// variableName joins words into a name that a shell can export.
+func variableName(words ...string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToUpper(strings.Join(words, "_")), func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}), "_")
+}
+
+// path expands a value into an absolute path, or one under ${state}. An absent value gives "".
+func (s *scope) path(v value) string {
+	if path := s.expand(v); path != "" {
+		return resolve(s.root, path)
+	}
+	return ""
+}
+
+func resolve(base, path string) string {
+	if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		home, _ := os.UserHomeDir() // without a home, the path is used as it stands and is not found
+		path = cmp.Or(home, "~") + path[1:]
+	}
+	if filepath.IsAbs(path) || strings.HasPrefix(path, stateMark) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}
