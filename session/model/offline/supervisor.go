@@ -18,18 +18,10 @@ type agent struct {
 }
 
 func readAgent(handoff model.Tool) agent {
-	a := agent{name: strings.TrimPrefix(handoff.Name, model.HandoffPrefix)}
-	end := len(handoff.Description)
-	for _, t := range tokenize(handoff.Description) {
-		if strings.Contains(t.text, serverMark) {
-			a.tools = append(a.tools, readTool(model.Tool{Name: t.text}))
-			end = min(end, t.start)
-		}
-	}
-	// The list of tools has a label of its own, after the description's last sentence.
-	a.description = strings.TrimSpace(handoff.Description[:end])
-	if i := strings.LastIndexAny(a.description, ".\n"); i >= 0 && strings.HasSuffix(a.description, ":") {
-		a.description = strings.TrimSpace(a.description[:i+1])
+	description, names, _ := strings.Cut(handoff.Description, "\nTools: ")
+	a := agent{name: strings.TrimPrefix(handoff.Name, model.HandoffPrefix), description: description}
+	for name := range strings.FieldsSeq(names) {
+		a.tools = append(a.tools, readTool(model.Tool{Name: strings.TrimSuffix(name, ",")}))
 	}
 	return a
 }
@@ -150,7 +142,7 @@ func (a agent) offers(p part) bool {
 // toolFor returns the tool with which a would most likely do p.
 func (a agent) toolFor(p part, subject terms.Set) (tool, bool) {
 	if t, ok := named(p, a.tools); ok {
-		return t, slices.ContainsFunc(a.tools, func(own tool) bool { return own.offer.Name == t.offer.Name })
+		return t, slices.ContainsFunc(a.tools, func(own tool) bool { return own.short == t.short })
 	}
 	var best tool
 	top := 0

@@ -7,12 +7,12 @@ import (
 )
 
 func handoff(agent, description, tools string) model.Tool {
-	return model.Tool{Name: model.HandoffPrefix + agent, Description: description + " Tools: " + tools}
+	return model.Tool{Name: model.HandoffPrefix + agent, Description: description + "\nTools: " + tools}
 }
 
 // orbitTeam gives both agents every tool, so only their descriptions tell them apart.
 func orbitTeam() []model.Tool {
-	const all = "s__search_docs, s__get_ticket, s__create_ticket, s__delete_ticket"
+	const all = "search_docs, get_ticket, create_ticket, delete_ticket"
 	return []model.Tool{
 		handoff("ticket_agent", "Creates, shows and deletes support tickets.", all),
 		handoff("docs_agent", "Answers product questions.", all),
@@ -40,8 +40,8 @@ func TestRouting(t *testing.T) {
 func TestRoutingByToolNames(t *testing.T) {
 	t.Parallel()
 	team := []model.Tool{
-		handoff("first", "Handles the wiki.", "w__search_pages, w__update_page"),
-		handoff("second", "Runs the fleet.", "k__deploy, k__job_status"),
+		handoff("first", "Handles the wiki.", "search_pages, update_page"),
+		handoff("second", "Runs the fleet.", "deploy, job_status"),
 	}
 	expect(t, team, nil, [][2]string{
 		{"Deploy build 7.", `transfer_to_second {"reason":"asks to deploy build 7; it has deploy"}`},
