@@ -1,0 +1,173 @@
+package gate
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+// Limits on the gate's own listing of a server's tools.
+const (
+	listTime = time.Minute
+	maxPages = 1000
+)
+
+// catalog is what a link knows of its server's tools. The link's mutex guards it.
+type catalog struct {
+	tools map[string]policy.Capability
+	// generation counts the server's notices of a change. A list that was asked for before one is not kept.
+	generation int
+	// waiting holds, in order, the calls that came while listing.
+	waiting []*exchange
+	listing bool
+}
+
+func (l *link) forgetTools() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.catalog.tools = nil
+	l.catalog.generation++
+}
+
+// learn reads tool definitions, and keeps them if they are still current.
+func (l *link) learn(definitions []json.RawMessage, generation int) (map[string]policy.Capability, error) {
+	list, err := Tools(l.cfg, definitions)
+	if err != nil {
+		return nil, err
+	}
+	tools := make(map[string]policy.Capability, len(list))
+	for _, tool := range list {
+		tools[tool.Name] = tool
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if generation == l.catalog.generation {
+		if l.catalog.tools == nil {
+			l.catalog.tools = map[string]policy.Capability{}
+		}
+		maps.Copy(l.catalog.tools, tools)
+	}
+	return tools, nil
+}
+
+// callTool decides a call at once if its tool is known. Otherwise the call waits for the gate to list the tools,
+// and so do the calls after it, while the client's other frames, such as a cancellation, go on.
+func (l *link) callTool(x *exchange) {
+	l.mu.Lock()
+	tool, known := l.catalog.tools[x.Name]
+	if known && !l.catalog.listing {
+		l.mu.Unlock()
+		l.act(x, l.operate(x.Request, tool))
+		return
+	}
+	defer l.mu.Unlock()
+	l.catalog.waiting = append(l.catalog.waiting, x)
+	if !l.catalog.listing {
+		l.catalog.listing = true
+		go l.serveWaiting()
+	}
+}
+
+func (l *link) serveWaiting() {
+	for {
+		l.mu.Lock()
+		calls, tools := l.catalog.waiting, maps.Clone(l.catalog.tools)
+		l.catalog.waiting, l.catalog.listing = nil, len(calls) > 0
+		l.mu.Unlock()
+		if len(calls) == 0 {
+			return
+		}
+		listed := false
+		for _, x := range calls {
+			if _, known := tools[x.Name]; !known && !listed {
+				if tools, listed = l.relist(x); !listed {
+					continue
+				}
+			}
+			if tool, known := tools[x.Name]; known {
+				l.act(x, l.operate(x.Request, tool))
+			} else {
+				l.act(x, l.noTool(x, fmt.Sprintf("server '%s' offers no tool '%s'", l.cfg.Server, x.Name)))
+			}
+		}
+	}
+}
+
+func (l *link) noTool(x *exchange, reason string) ledger.Record {
+	return l.record(l.entry(x.Request, policy.Decision{Cause: policy.UnknownTool, Reason: reason}))
+}
+
+// relist lists every page of tools for the sake of x. If it cannot, it answers x and reports false.
+func (l *link) relist(x *exchange) (map[string]policy.Capability, bool) {
+	l.mu.Lock()
+	generation := l.catalog.generation
+	l.mu.Unlock()
+	definitions, failure := l.fetchTools(x)
+	if failure != nil {
+		l.unlisted(x, failure)
+		return nil, false
+	}
+	tools, err := l.learn(definitions, generation)
+	if err != nil {
+		l.act(x, unrecorded(l.entry(x.Request, policy.Decision{}), err))
+	}
+	return tools, err == nil
+}
+
+// unlisted answers a call with the error that listing its server's tools gave. The same error, such as an unsupported
+// revision or an expired token, would have met the call itself; but it must not suggest that the call may have run.
+func (l *link) unlisted(x *exchange, failure *wire.Frame) {
+	entry := l.noTool(x, "the server did not list its tools: "+wire.Text(wire.Get(failure.Error, "message")))
+	reply := wire.Set(withoutVerdict(failure, nil), x.ID, "id")
+	switch {
+	case entry.Cause != policy.UnknownTool:
+		reply = refusal(x.Request, entry)
+	case x.Stamp != nil || failure.Code() == wire.CodeInternal:
+		reply = wire.Failure(x.ID, CodeNotSent, entry.Reason, wire.Get(reply, "error", "data"))
+	}
+	l.answer(x, reply)
+}
+
+// fetchTools asks for each page in the revision that x speaks. It returns the definitions, or an error response.
+func (l *link) fetchTools(x *exchange) (definitions []json.RawMessage, failure *wire.Frame) {
+	failed := func(message string) ([]json.RawMessage, *wire.Frame) {
+		f, _ := wire.Parse(wire.Failure(nil, wire.CodeInternal, message, nil))
+		return nil, f
+	}
+	params := json.RawMessage("{}")
+	for _, key := range []string{revisionKey, capabilitiesKey, clientKey} {
+		params = wire.Set(params, wire.Get(x.meta, key), "_meta", key)
+	}
+	deadline := time.After(listTime)
+	for range maxPages {
+		r, _ := ReadRequest(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":"parallax-%s","method":"%s","params":%s}`, newID(), listTools, params))
+		page := &exchange{Request: r, own: make(chan *wire.Frame, 1)}
+		if err := l.expect(page); err != nil {
+			return failed(err.Error())
+		}
+		l.toServer(r.outbound())
+		select {
+		case f := <-page.own:
+			if f.Error != nil {
+				return nil, f
+			}
+			definitions = append(definitions, wire.Items(wire.Get(f.Result, "tools"))...)
+			cursor := wire.Get(f.Result, "nextCursor")
+			if wire.Text(cursor) == "" {
+				return definitions, nil
+			}
+			params = wire.Set(params, cursor, "cursor")
+		case <-deadline:
+			l.forget(page)
+			return failed("it gave no answer in time")
+		case <-l.done:
+			return failed("the connection ended")
+		}
+	}
+	return failed(fmt.Sprintf("its list has more than %d pages", maxPages))
+}

@@ -1,0 +1,202 @@
+package gate
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+// maxRecorded is how many of a call's arguments its record names. The operation's digest covers all.
+const maxRecorded = 64
+
+var errNoLedger = errors.New("the gate has no ledger")
+
+// decide judges any request but an operation, and records it unless it only opens the connection or browses.
+func (g *Gate) decide(r *Request) ledger.Record {
+	d := g.cfg.Policy.Knows(g.cfg.Role)
+	switch treatment := clientRequest(r.Method); {
+	case treatment == open:
+		return g.entry(r, policy.Decision{Allowed: true, Revision: d.Revision})
+	case treatment == unknown:
+		d = d.Deny(policy.UnknownMethod, fmt.Sprintf("the gate does not know the method '%s'", r.Method), "")
+	case !d.Allowed:
+	case treatment == naming:
+		d = g.listed(r, g.capability(r.Kind, r.Name))
+	case treatment == following:
+		if _, ok := g.tasks.Load(r.task); !ok {
+			d = d.Deny(policy.UnknownTool, "no call through this gate began that task", "")
+		}
+	case len(r.watched) == 0:
+		return g.entry(r, d)
+	default:
+		for i := 0; i < len(r.watched) && d.Allowed; i++ {
+			d = g.listed(r, g.capability(policy.Resource, r.watched[i]))
+		}
+	}
+	return g.record(g.entry(r, d))
+}
+
+func (g *Gate) capability(kind policy.Kind, name string) policy.Capability {
+	return policy.Capability{Kind: kind, Server: g.cfg.Server, Name: name}
+}
+
+func (g *Gate) listed(r *Request, c policy.Capability) policy.Decision {
+	return g.narrowed(r, func(agent string) policy.Decision { return g.cfg.Policy.List(g.cfg.Role, agent, c) })
+}
+
+// narrowed decides as the gate's own agent, and as the one that the request names: a stamp cannot replace the first.
+func (g *Gate) narrowed(r *Request, decide func(agent string) policy.Decision) policy.Decision {
+	agent := g.agent(r)
+	if g.cfg.Agent != "" && agent != g.cfg.Agent {
+		if d := decide(g.cfg.Agent); d.Cause == policy.AgentPattern {
+			return d
+		}
+	}
+	return decide(agent)
+}
+
+func (g *Gate) agent(r *Request) string {
+	if r.Stamp == nil {
+		return g.cfg.Agent
+	}
+	return cmp.Or(r.Stamp.Agent, g.cfg.Agent)
+}
+
+// operate judges and records a call of a tool, a read of a resource or a request for a prompt.
+func (g *Gate) operate(r *Request, c policy.Capability) ledger.Record {
+	op := policy.Operation{Role: g.cfg.Role, Capability: c, Arguments: r.Arguments}
+	// The guard goes first because it also bounds the paths that the policy will have to resolve.
+	guarded := g.guard(op, policy.Decision{Allowed: true})
+	if guarded.Allowed {
+		op.Readings = g.readings
+	}
+	d := g.narrowed(r, func(agent string) policy.Decision {
+		op.Agent = agent
+		return g.cfg.Policy.Decide(op)
+	})
+	// A call whose tier is another's to grant must still pass every other check.
+	deferred := d.Cause == policy.NeedsAdmin || d.Cause == policy.LacksTier && g.cfg.Delegate
+	rest := d
+	if deferred {
+		rest = g.cfg.Policy.Bounds(op)
+	}
+	switch {
+	case !rest.Allowed:
+	case !guarded.Allowed:
+		rest = rest.Deny(guarded.Cause, guarded.Reason, "")
+	case holdsMask(r.Arguments):
+		rest = rest.Deny(policy.Masked, "an argument holds "+redact.Mask+", which stands for a secret and is not its value", "")
+	}
+	// An admin call is refused as that, whatever else is wrong with it, but then no approval is on offer.
+	if !rest.Allowed && d.Cause != policy.NeedsAdmin {
+		d = rest
+	} else if !rest.Allowed {
+		d.Reason = strings.Split(d.Reason, ";")[0] + "; it cannot be approved, since " + rest.Reason
+	}
+	entry := g.entry(r, d)
+	g.describe(&entry, op)
+	if rest.Allowed && d.Cause == policy.LacksTier {
+		entry.Action = ledger.Delegated
+	}
+	if !rest.Allowed || d.Tier == policy.Read {
+		return g.record(entry)
+	}
+	return g.admit(r, entry)
+}
+
+func holdsMask(arguments json.RawMessage) bool {
+	found := bytes.Contains(arguments, []byte(redact.Mask))
+	if !found && bytes.Contains(arguments, []byte(`\u`)) {
+		redact.Strings(arguments, func(text string) string {
+			found = found || strings.Contains(text, redact.Mask)
+			return text
+		})
+	}
+	return found
+}
+
+// entry is the record of deciding r as d.
+func (g *Gate) entry(r *Request, d policy.Decision) ledger.Record {
+	d.Reason, d.Revision = g.shown(d.Reason), g.cfg.Policy.Revision()
+	entry := ledger.Record{
+		Action: ledger.Denied, Scope: g.cfg.Scope, Role: g.cfg.Role, Agent: g.shown(g.agent(r)), Server: g.cfg.Server,
+		Method: g.shown(r.Method), Kind: r.Kind, Tool: g.shown(r.Name), Decision: d,
+	}
+	if d.Allowed {
+		entry.Action = ledger.Allowed
+	}
+	if r.Stamp != nil {
+		entry.ID = r.Stamp.ID
+	} else {
+		entry.ID = newID()
+	}
+	return entry
+}
+
+func newID() string { return strings.ToLower(rand.Text()[:12]) }
+
+// describe adds the digests that stand for op and its arguments.
+func (g *Gate) describe(entry *ledger.Record, op policy.Operation) {
+	if g.cfg.Ledger == nil {
+		return
+	}
+	entry.Operation = g.cfg.Ledger.Digest(op.Digest())
+	members, _ := wire.Members(op.Arguments)
+	entry.Arguments = make(map[string]string, min(len(members), maxRecorded))
+	for _, m := range members[:min(len(members), maxRecorded)] {
+		entry.Arguments[g.shown(m.Name)] = g.cfg.Ledger.Digest(m.Value)
+	}
+}
+
+// record appends a decision to the audit chain, and returns what then stands.
+func (g *Gate) record(entry ledger.Record) ledger.Record {
+	if g.cfg.Ledger == nil {
+		return unrecorded(entry, errNoLedger)
+	}
+	recorded, err := g.cfg.Ledger.Append(entry)
+	if err != nil {
+		return unrecorded(entry, err)
+	}
+	return recorded
+}
+
+// admit is record for a non-read call, which may also need a key, an approval or a person's consent.
+func (g *Gate) admit(r *Request, entry ledger.Record) ledger.Record {
+	if g.cfg.Ledger == nil {
+		return unrecorded(entry, errNoLedger)
+	}
+	attempt := ledger.Attempt{Record: entry}
+	if s := r.Stamp; s != nil {
+		attempt.Keyed, attempt.Made, attempt.Hold = true, s.Time, g.shown(s.Hold)
+	}
+	if entry.Cause == policy.NeedsAdmin {
+		attempt.Shown = g.masked(r, redact.Arguments(r.Arguments, g.cfg.Private[r.Name]))
+	}
+	recorded, err := g.cfg.Ledger.Admit(attempt)
+	if err != nil {
+		return unrecorded(entry, err)
+	}
+	return recorded
+}
+
+// masked returns value without secrets, and without the values of r's private arguments.
+func (g *Gate) masked(r *Request, value json.RawMessage) json.RawMessage {
+	if private := redact.Values(r.Arguments, g.cfg.Private[r.Name]); len(private) > 0 {
+		value = redact.NewPrivate(private...).JSON(value)
+	}
+	return g.cfg.Masker.JSON(value)
+}
+
+func unrecorded(entry ledger.Record, err error) ledger.Record {
+	entry.Action, entry.Decision = ledger.Denied, entry.Deny(policy.AuditFailed, "the decision cannot be recorded: "+err.Error(), "")
+	return entry
+}

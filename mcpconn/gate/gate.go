@@ -1,0 +1,77 @@
+// Package gate enforces a policy on MCP traffic: frames in, a decision, frames out.
+//
+// It forwards the bytes that it checked, and rewrites a frame only to remove what must not pass or to add a verdict.
+// It translates between neither transports nor protocol revisions, and does not look inside a tool's result.
+package gate
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/redact"
+)
+
+// Config is one identity's way to one server. Without a Policy or a Ledger, every call is refused.
+type Config struct {
+	Policy *policy.Policy `json:"-"`
+	Ledger *ledger.Ledger `json:"-"`
+	// Scope is the workspace's part of the ledger.
+	Scope  string `json:"scope"`
+	Server string `json:"server"`
+	Role   string `json:"role"`
+	// Agent, if set, narrows every call to that agent's patterns.
+	Agent string `json:"agent,omitempty"`
+	// Delegate forwards a call that fails only the check of read against write, for the server to refuse.
+	Delegate bool `json:"-"`
+	// HideDenied leaves out of each list what the role may not use.
+	HideDenied bool `json:"hide_denied,omitempty"`
+
+	// Dir is the server's working folder. Roots are other folders against which it may resolve a relative path,
+	// such as those that a file server is started on.
+	Dir   string   `json:"dir,omitempty"`
+	Roots []string `json:"roots,omitempty"`
+	// Guarded are files and folders that no path argument may resolve into, except within the folder State.
+	Guarded []string `json:"guarded,omitempty"`
+	State   string   `json:"state,omitempty"`
+
+	// Masker and Private, which names each tool's private arguments, mask what the ledger stores.
+	Masker  *redact.Masker      `json:"-"`
+	Private map[string][]string `json:"private,omitempty"`
+	// Warn is told of output that was skipped, and the like. Its text is masked, but comes from outside.
+	Warn func(string) `json:"-"`
+}
+
+// Gate is safe for concurrent use, and may serve many connections.
+type Gate struct {
+	cfg      Config
+	readings []policy.Reading
+	// tasks holds the id of each task that a permitted call began.
+	tasks sync.Map
+}
+
+// New returns a gate.
+func New(cfg Config) *Gate {
+	if cfg.Policy == nil {
+		cfg.Policy, _ = policy.Compile(policy.Spec{}) // the empty policy is sound, and knows no role
+	}
+	return &Gate{cfg: cfg, readings: cfg.Readings()}
+}
+
+func (g *Gate) warn(format string, args ...any) {
+	if g.cfg.Warn != nil {
+		g.cfg.Warn(g.shown(fmt.Sprintf(format, args...)))
+	}
+}
+
+// maxShown is how many characters of a name, a reason or a warning are kept.
+const maxShown = 500
+
+// shown masks and shortens text that came from outside.
+func (g *Gate) shown(text string) string {
+	if text = g.cfg.Masker.Text(text); len(text) > maxShown {
+		return fmt.Sprintf("%.*s…", maxShown, text)
+	}
+	return text
+}

@@ -1,0 +1,208 @@
+package gatetest
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/mcpconn/policy"
+)
+
+// Order is arguments of reserve that the policy allows a writer.
+const Order = `{"sku":"A-1","quantity":2}`
+
+// Run runs every case over a transport, each in parallel and on a rig of its own.
+func Run(t *testing.T, transport Transport) {
+	for name, run := range map[string]func(*testing.T, *Rig){
+		"each identity":            identities,
+		"another resource":         resources,
+		"bounds":                   bounds,
+		"freshness":                freshness,
+		"duplicate":                duplicate,
+		"malformed":                malformed,
+		"revoked":                  revoked,
+		"halted":                   halted,
+		"approval":                 approval,
+		"timeout after submission": timeout,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			run(t, NewRig(t, transport))
+		})
+	}
+}
+
+func identities(t *testing.T, r *Rig) {
+	reader, writer := r.Connect("reader"), r.Connect("writer")
+	reader.Call("lookup", `{}`, Stamp("1"), "")
+	if got := reader.Call("reserve", Order, Stamp("2"), policy.LacksTier).Text; got != "AUTHZ_DENIED: role 'reader' lacks tier 'write'" {
+		t.Errorf("the refusal reads %q", got)
+	}
+	reader.Call("reserve", `{"sku":"A-1","quantity":2,"role":"writer"}`, nil, policy.LacksTier)
+	for _, client := range []*Peer{reader, writer} {
+		client.Call("refund", `{}`, nil, policy.NeedsAdmin)
+		client.Call("mystery", `{}`, nil, policy.Untiered)
+		client.Call("missing", `{}`, nil, policy.UnknownTool)
+	}
+	narrow := Stamp("3")
+	narrow.Agent = "browser"
+	writer.Call("reserve", Order, narrow, policy.AgentPattern)
+	r.WantStored()
+	writer.Call("reserve", Order, Stamp("4"), "")
+	r.WantStored("reserve " + Order)
+}
+
+func resources(_ *testing.T, r *Rig) {
+	writer := r.Connect("writer")
+	writer.Call("reserve", `{"sku":"VAULT-1","quantity":2}`, Stamp("1"), policy.ByRule)
+	writer.Call("reserve", Order, Stamp("2"), "")
+	r.WantStored("reserve " + Order)
+}
+
+func bounds(_ *testing.T, r *Rig) {
+	writer := r.Connect("writer")
+	for quantity, want := range map[string]policy.Cause{
+		`10`: "", `11`: policy.ByRule, `11.0`: policy.ByRule, `1.1e1`: policy.ByRule,
+		`10.5`: policy.RuleError, `"11"`: policy.RuleError, `null`: policy.RuleError, `1,"Quantity":11`: policy.BadArguments,
+	} {
+		writer.Call("reserve", `{"sku":"A-1","quantity":`+quantity+`}`, nil, want)
+	}
+	writer.Call("reserve", `{"sku":"A-1"}`, nil, policy.BadArguments)
+	r.WantStored(`reserve {"sku":"A-1","quantity":10}`)
+}
+
+func freshness(_ *testing.T, r *Rig) {
+	writer := r.Connect("writer")
+	now := time.Now()
+	for made, want := range map[time.Time]policy.Cause{
+		now.Add(-ledger.Freshness / 2): "", now.Add(-2 * ledger.Freshness): policy.Stale, now.Add(2 * ledger.Freshness): policy.Stale, {}: policy.Stale,
+	} {
+		stamp := Stamp(made.String())
+		stamp.Time = made
+		writer.Call("reserve", Order, stamp, want)
+	}
+	r.WantStored("reserve " + Order)
+}
+
+func duplicate(t *testing.T, r *Rig) {
+	first := r.Connect("writer").Call("reserve", Order, Stamp("1"), "")
+	r.Restart()
+	writer := r.Connect("writer")
+	again := writer.Call("reserve", `{"quantity":2,"sku":"A-1"}`, Stamp("1"), "")
+	if first.Repeated || !again.Repeated || again.Text != first.Text {
+		t.Errorf("the first reply is %s, and the second %s", first.Raw, again.Raw)
+	}
+	writer.Call("reserve", `{"sku":"A-1","quantity":3}`, Stamp("1"), policy.KeyReused)
+	r.Connect("reader").Call("reserve", Order, Stamp("1"), policy.LacksTier)
+	r.WantStored("reserve " + Order)
+}
+
+func malformed(t *testing.T, r *Rig) {
+	edits := []struct{ old, with string }{
+		{`"name":"lookup"`, `"name":"lookup","Name":"reserve"`},
+		{`"name":"lookup"`, `"name":"lookup","n\u0061me":"reserve"`},
+		{`"name":"lookup"`, `"name":["reserve"]`},
+		{`"arguments":`, `"Arguments":`},
+		{`"quantity":2`, `"quantity":2,"quantity":99`},
+		{`}}}}`, `}}},"Params":{"name":"reserve"}}`},
+		{`}}}}`, `}}}`},
+	}
+	reader := r.Connect("reader")
+	for _, edit := range edits {
+		frame := strings.Replace(reader.Frame("lookup", Order, nil), edit.old, edit.with, 1)
+		if got := reader.Ask(frame); got.Cause != policy.Malformed {
+			t.Errorf("%s: got %s", frame, got.Raw)
+		}
+	}
+	if got := reader.Ask("[" + reader.Frame("reserve", Order, nil) + "]"); got.Cause != policy.Malformed {
+		t.Errorf("a batch: got %s", got.Raw)
+	}
+	reader.Call("lookup", `{}`, nil, "")
+	r.WantStored()
+	refused, err := r.Config.Ledger.Last(ledger.Filter{Action: ledger.Denied}, 0)
+	if err != nil || len(refused) != len(edits)+1 {
+		t.Errorf("%d of %d refusals are recorded: %v", len(refused), len(edits)+1, err)
+	}
+}
+
+func revoked(_ *testing.T, r *Rig) {
+	writer, reader := r.Connect("writer"), r.Connect("reader")
+	writer.Call("lookup", `{}`, nil, "")
+	r.Restart()
+	r.Must(r.Config.Ledger.Revoke(Scope, "writer"))
+	r.Must(r.Config.Ledger.Revoke("another workspace", "reader"))
+	writer.Call("lookup", `{}`, nil, policy.Revoked)
+	writer.Call("reserve", Order, Stamp("1"), policy.Revoked)
+	reader.Call("lookup", `{}`, nil, "")
+	r.WantStored()
+	r.Must(r.Config.Ledger.Restore(Scope, "writer"))
+	writer.Call("reserve", Order, Stamp("1"), "")
+	r.WantStored("reserve " + Order)
+}
+
+func halted(_ *testing.T, r *Rig) {
+	writer := r.Connect("writer")
+	writer.Call("lookup", `{}`, nil, "")
+	r.Must(r.Config.Ledger.Halt())
+	writer.Call("lookup", `{}`, nil, policy.Halted)
+	r.Restart()
+	r.Connect("writer").Call("reserve", Order, nil, policy.Halted)
+	r.WantStored()
+	r.Must(r.Config.Ledger.Lift())
+	writer.Call("reserve", Order, nil, "")
+	r.WantStored("reserve " + Order)
+}
+
+func approval(t *testing.T, r *Rig) {
+	const order = `{"order":9007199254740993}`
+	writer := r.Connect("writer")
+	refused := writer.Call("refund", order, nil, policy.NeedsAdmin)
+	r.Must(r.Config.Ledger.Approve(Scope, refused.ID, time.Hour))
+
+	writer.Call("refund", `{"order":9007199254740992}`, nil, policy.NeedsAdmin)
+	r.Connect("reader").Call("refund", order, nil, policy.NeedsAdmin)
+	edited := Spec()
+	edited.Rules.Text = ""
+	r.Use(edited)
+	r.Connect("writer").Call("refund", order, nil, policy.NeedsAdmin)
+	held := Stamp("1")
+	held.Hold = "it is a live server"
+	writer.Call("refund", order, held, policy.LiveServer)
+	r.WantStored()
+
+	if got := writer.Call("refund", order, Stamp("1"), ""); !got.Approved {
+		t.Errorf("the approved call got %s", got.Raw)
+	}
+	writer.Call("refund", order, Stamp("1"), "")
+	writer.Call("refund", order, Stamp("2"), policy.NeedsAdmin)
+	if r.Config.Ledger.Approve(Scope, refused.ID, time.Hour) == nil {
+		t.Error("a spent approval was given again")
+	}
+	r.Must(r.Config.Ledger.Approve(Scope, "2", time.Nanosecond))
+	writer.Call("refund", order, Stamp("3"), policy.NeedsAdmin)
+	r.WantStored("refund " + order)
+}
+
+func timeout(t *testing.T, r *Rig) {
+	const lost = `{"sku":"A-1","quantity":2,"mishap":"silence"}`
+	writer := r.Connect("writer")
+	writer.Send(writer.Frame("reserve", lost, AgentStamp("1")))
+	r.Await("the write", func() bool { return len(r.Stored()) == 1 })
+	writer.Cancel()
+	r.AwaitLost("1")
+
+	r.Restart()
+	writer = r.Connect("writer")
+	if got := writer.Call("reserve", lost, AgentStamp("1"), ""); !got.Repeated || !strings.Contains(got.Text, "unknown") {
+		t.Errorf("the repeat got %s", got.Raw)
+	}
+	if got := writer.Call("reserve", Order, AgentStamp("2"), policy.Unsettled); !got.Held || strings.Contains(got.Text, "AUTHZ_DENIED") {
+		t.Errorf("the reworded retry got %s", got.Raw)
+	}
+	writer.Call("lookup", `{}`, AgentStamp("3"), "")
+	r.WantStored("reserve " + lost)
+	r.Must(r.Config.Ledger.Settle(Scope, "1"))
+	writer.Call("reserve", Order, AgentStamp("2"), "")
+	r.WantStored("reserve "+lost, "reserve "+Order)
+}

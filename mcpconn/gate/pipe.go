@@ -1,0 +1,182 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+const (
+	// maxPending is how many requests one side of a connection may have unanswered.
+	maxPending = 4096
+	// drainTime is how long replies are still awaited once the client has sent its last frame.
+	drainTime = 5 * time.Second
+	poll      = 5 * time.Millisecond
+)
+
+// ErrServerEnded reports that the server closed the connection before the client did.
+var ErrServerEnded = errors.New("the server closed the connection")
+
+// link is one connection through a gate.
+type link struct {
+	*Gate
+	client, server *wire.Writer
+	// done is closed when the connection ends.
+	done <-chan struct{}
+	end  context.CancelCauseFunc
+	// answering counts the replies that are being written.
+	answering atomic.Int32
+
+	mu sync.Mutex
+	// pending holds the client's unanswered requests, and the gate's own, by id. It is nil once the link has ended.
+	pending map[string]*exchange
+	// asked holds the ids of the server's unanswered requests.
+	asked   map[string]bool
+	catalog catalog
+}
+
+// exchange is a request that awaits its reply.
+type exchange struct {
+	*Request
+	// own takes the reply to a request that the gate made itself.
+	own chan *wire.Frame
+	// generation is the catalog's when the request came.
+	generation int
+
+	// These are guarded by the link's mutex. The entry is set as the request is forwarded.
+	entry           ledger.Record
+	sent, cancelled bool
+}
+
+// keyed reports whether the ledger holds a key for a request that it let through, and so must hear what became of it.
+func keyed(r *Request, entry ledger.Record) bool {
+	return r.Stamp != nil && clientRequest(r.Method) == operating && entry.Tier != policy.Read
+}
+
+// Pipe carries newline-delimited frames between a client and a server until either side or ctx ends, and closes both.
+// It returns nil if it was the client or ctx that ended. A keyed call that is then unanswered is marked lost.
+func (g *Gate) Pipe(ctx context.Context, client, server io.ReadWriteCloser) error {
+	running, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	l := &link{
+		Gate: g, client: wire.NewWriter(client), server: wire.NewWriter(server), done: running.Done(), end: end,
+		pending: map[string]*exchange{}, asked: map[string]bool{},
+	}
+	// The readers are not waited for: closing a terminal or a file does not interrupt a read of it.
+	go func() { end(l.readServer(wire.NewReader(server))) }()
+	go func() {
+		l.readClient(wire.NewReader(client))
+		l.drain()
+		end(nil)
+	}()
+	<-running.Done()
+
+	l.mu.Lock()
+	unanswered := l.pending
+	l.pending = nil
+	l.mu.Unlock()
+	for _, x := range unanswered {
+		l.lose(x)
+	}
+	client.Close()
+	server.Close()
+	if cause := context.Cause(running); ctx.Err() == nil && !errors.Is(cause, context.Canceled) {
+		return cause
+	}
+	return nil
+}
+
+// drain waits for the replies that are due, so that a script may close its end as soon as it has written.
+func (l *link) drain() {
+	deadline := time.Now().Add(drainTime)
+	l.await(func() bool {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		due := l.answering.Load() > 0
+		for _, x := range l.pending {
+			due = due || !x.cancelled && x.Method != listen
+		}
+		return !due || time.Now().After(deadline)
+	})
+}
+
+// await polls until ready reports true, or the connection ends.
+func (l *link) await(ready func() bool) {
+	for !ready() {
+		select {
+		case <-l.done:
+			return
+		case <-time.After(poll):
+		}
+	}
+}
+
+// expect registers a request under its id.
+func (l *link) expect(x *exchange) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.pending) >= maxPending {
+		for key, old := range l.pending {
+			if old.cancelled {
+				delete(l.pending, key)
+			}
+		}
+	}
+	switch key := wire.Key(x.ID); {
+	case l.pending == nil:
+		return ErrServerEnded
+	case l.pending[key] != nil:
+		x.ID = nil // A reply under that id would be taken for the first request's.
+		return errors.New("its id is that of a request which is still unanswered")
+	case len(l.pending) >= maxPending:
+		return errors.New("too many requests are unanswered; wait for some replies")
+	default:
+		x.generation, l.pending[key] = l.catalog.generation, x
+		return nil
+	}
+}
+
+// forget frees a request's id.
+func (l *link) forget(x *exchange) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if key := wire.Key(x.ID); l.pending[key] == x {
+		delete(l.pending, key)
+	}
+}
+
+// answer sends the client the reply to x. A client that has gone is noticed by its reader.
+func (l *link) answer(x *exchange, reply []byte) {
+	// The id is freed first, since the client may use it again at once.
+	l.answering.Add(1)
+	defer l.answering.Add(-1)
+	l.forget(x)
+	_ = l.client.Send(reply)
+}
+
+// toServer sends a frame upstream, and ends the connection if it cannot.
+func (l *link) toServer(frame []byte) {
+	if l.server.Send(frame) != nil {
+		l.end(ErrServerEnded)
+	}
+}
+
+// lose marks a keyed call's outcome as unknown.
+func (l *link) lose(x *exchange) {
+	if x.sent && keyed(x.Request, x.entry) {
+		l.noted(l.cfg.Ledger.MarkLost(l.cfg.Scope, x.entry.Server, x.entry.Tool, x.entry.ID))
+	}
+}
+
+func (l *link) noted(err error) {
+	if err != nil {
+		l.warn("the ledger could not note what became of a call: %v", err)
+	}
+}

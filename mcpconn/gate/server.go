@@ -1,0 +1,172 @@
+package gate
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+// readServer handles the server's frames, and returns why they ended.
+func (l *link) readServer(frames *wire.Reader) error {
+	for {
+		line, err := frames.Next()
+		if errors.Is(err, wire.ErrTooLong) {
+			return fmt.Errorf("the server's reply is refused: %w; ask it for less at a time", err)
+		} else if err != nil {
+			return ErrServerEnded
+		}
+		switch f, fault := wire.Parse(line); {
+		case fault != nil && (errors.Is(fault, wire.ErrNotRPC) || f.ID == nil || f.Method != ""):
+			l.warn("skipped output of the server that is not an MCP message: %s", line)
+		case f.Method == "":
+			l.serverResponse(f, fault)
+		case f.ID == nil:
+			l.serverNotification(f)
+		default:
+			l.serverRequest(&Request{Frame: f})
+		}
+	}
+}
+
+func (l *link) serverNotification(f *wire.Frame) {
+	switch f.Method {
+	case toolsChanged:
+		l.forgetTools()
+	case cancelled:
+		l.mu.Lock()
+		delete(l.asked, wire.Key(wire.Get(f.Params, "requestId")))
+		l.mu.Unlock()
+	case resourceUpdated:
+		if !l.listed(&Request{}, l.capability(policy.Resource, wire.Text(wire.Get(f.Params, "uri")))).Allowed {
+			return
+		}
+	}
+	if serverNotification(f.Method) {
+		_ = l.client.Send(f.Raw)
+	} else {
+		l.warn("skipped a notification of the server that the gate does not know: %s", f.Method)
+	}
+}
+
+func (l *link) serverRequest(r *Request) {
+	if treatment := serverRequest(r.Method); treatment != open {
+		d := l.cfg.Policy.Knows(l.cfg.Role)
+		if r.Method == listRoots {
+			d = d.Deny(policy.UnknownMethod, "the gate passes no roots to a server", "")
+		} else if treatment == unknown {
+			d = d.Deny(policy.UnknownMethod, fmt.Sprintf("a server may not ask its client for '%s'", r.Method), "")
+		}
+		if entry := l.record(l.entry(r, d)); entry.Action != ledger.Allowed {
+			// A server may not read until its own output has been, so its reader must never wait on a write to it.
+			go l.toServer(refusal(r, entry))
+			return
+		}
+	}
+	l.mu.Lock()
+	room := len(l.asked) < maxPending
+	if room {
+		l.asked[wire.Key(r.ID)] = true
+	}
+	l.mu.Unlock()
+	if room {
+		_ = l.client.Send(r.Raw)
+	} else {
+		l.end(fmt.Errorf("the server has more than %d requests unanswered", maxPending))
+	}
+}
+
+// serverResponse delivers a reply. One that has a fault is delivered as an internal error, since the call may have run.
+func (l *link) serverResponse(f *wire.Frame, fault error) {
+	l.mu.Lock()
+	x := l.pending[wire.Key(f.ID)]
+	awaited := x != nil && (x.sent || x.own != nil)
+	l.mu.Unlock()
+	if !awaited {
+		l.warn("skipped a response of the server that answers no request: %s", f.Raw)
+		return
+	}
+	result, resultFault := wire.Pick(f.Result, "_meta", "resultType", "taskId", "task")
+	_, errorFault := wire.Pick(f.Error, "code", "data")
+	if fault = cmp.Or(fault, resultFault, errorFault); fault != nil {
+		f, _ = wire.Parse(wire.Failure(x.ID, wire.CodeInternal, "the server's reply is refused: "+fault.Error(), nil))
+		clear(result)
+	}
+	if x.own != nil {
+		l.forget(x)
+		x.own <- f
+		return
+	}
+	reply := withoutVerdict(f, result[0])
+	if clientRequest(x.Method) == operating {
+		if task := cmp.Or(wire.Text(result[2]), wire.Text(wire.Get(result[3], "taskId"))); task != "" {
+			l.tasks.Store(task, true)
+		}
+		l.conclude(x, f, reply, wire.Text(result[1]) == "input_required")
+	} else if f.Error == nil {
+		reply = l.filter(x, reply)
+	}
+	if x.Stamp != nil {
+		reply = withVerdict(reply, f.Error != nil, x.entry)
+	}
+	l.answer(x, reply)
+}
+
+// conclude tells the ledger what became of a call, before its client hears.
+func (l *link) conclude(x *exchange, f *wire.Frame, reply json.RawMessage, asked bool) {
+	switch {
+	case asked && (keyed(x.Request, x.entry) || x.entry.Approved):
+		l.noted(l.cfg.Ledger.Asked(l.cfg.Scope, x.entry.ID))
+	case !keyed(x.Request, x.entry):
+	case f.Code() == wire.CodeInternal:
+		l.lose(x)
+	case f.Code() == CodeNotSent:
+		l.noted(l.cfg.Ledger.Unsent(l.cfg.Scope, x.entry.ID))
+	default:
+		member := "result"
+		if f.Error != nil {
+			member = "error"
+		}
+		l.noted(l.cfg.Ledger.Answer(l.cfg.Scope, x.entry.ID, wire.Response(x.ID, member, l.masked(x.Request, wire.Get(reply, member)))))
+	}
+}
+
+// filter leaves out of a list what the role may not see. It learns a list of tools on the way.
+func (l *link) filter(x *exchange, reply json.RawMessage) json.RawMessage {
+	if x.Method == listTasks {
+		tasks := slices.DeleteFunc(wire.Items(wire.Get(reply, "result", "tasks")), func(task json.RawMessage) bool {
+			_, ours := l.tasks.Load(wire.Text(wire.Get(task, "taskId")))
+			return !ours
+		})
+		return wire.Set(reply, wire.Array(tasks), "result", "tasks")
+	}
+	list, ok := listings[x.Method]
+	if !ok {
+		return reply
+	}
+	items := wire.Items(wire.Get(reply, "result", list.items))
+	tools := map[string]policy.Capability{}
+	if list.kind == policy.Tool {
+		var err error
+		if tools, err = l.learn(items, x.generation); err != nil && l.cfg.HideDenied {
+			return wire.Failure(x.ID, wire.CodeInternal, err.Error(), nil)
+		}
+	}
+	if !l.cfg.HideDenied {
+		return reply
+	}
+	items = slices.DeleteFunc(items, func(item json.RawMessage) bool {
+		c := l.capability(list.kind, wire.Text(wire.Get(item, list.name)))
+		c.Hint = tools[c.Name].Hint
+		return c.Name == "" || !l.listed(x.Request, c).Allowed
+	})
+	if wire.Get(reply, "result", "cacheScope") != nil {
+		reply = wire.Set(reply, wire.Quote("private"), "result", "cacheScope")
+	}
+	return wire.Set(reply, wire.Array(items), "result", list.items)
+}

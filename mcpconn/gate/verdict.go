@@ -1,0 +1,103 @@
+package gate
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+// CodeNotSent is the JSON-RPC error code for a request that surely did not run, though no policy refused it:
+// its server could not be reached, or turned it away at the door.
+const CodeNotSent = 4031
+
+// heldMarker begins the text of a call that waits for a person, which must not read as a refusal.
+const heldMarker = "HELD"
+
+// VerdictOf returns the verdict in a gate's reply.
+func VerdictOf(reply []byte) (Verdict, bool) {
+	f, err := wire.Parse(reply)
+	if err != nil {
+		return Verdict{}, false
+	}
+	text := wire.Get(f.Result, "_meta", VerdictKey)
+	if f.Error != nil {
+		data := wire.Get(f.Error, "data")
+		if text = wire.Get(data, VerdictKey); text == nil && f.Code() == CodeRefused {
+			text = data
+		}
+	}
+	var v Verdict
+	return v, json.Unmarshal(text, &v) == nil
+}
+
+func verdict(entry ledger.Record) json.RawMessage {
+	return encode(Verdict{
+		Decision: entry.Decision, ID: entry.ID, Role: entry.Role, Approved: entry.Approved,
+		Held: entry.Action == ledger.Held, Repeated: entry.Action == ledger.Repeated,
+		Delegated: entry.Cause == policy.LacksTier && entry.Action != ledger.Denied,
+	})
+}
+
+// withVerdict adds the gate's account to a response. An error whose data is not an object has no room for it.
+func withVerdict(response json.RawMessage, failed bool, entry ledger.Record) json.RawMessage {
+	if failed {
+		return wire.Set(response, verdict(entry), "error", "data", VerdictKey)
+	}
+	return wire.Set(response, verdict(entry), "result", "_meta", VerdictKey)
+}
+
+// withoutVerdict removes what an upstream could pass off as this gate's account.
+func withoutVerdict(f *wire.Frame, meta json.RawMessage) json.RawMessage {
+	forged := func(object json.RawMessage) bool {
+		v, err := wire.Pick(object, VerdictKey)
+		return v[0] != nil || err != nil
+	}
+	switch {
+	case f.Error != nil && f.Code() == CodeRefused:
+		return wire.Set(f.Raw, nil, "error", "data")
+	case f.Error != nil && forged(wire.Get(f.Error, "data")):
+		return wire.Set(f.Raw, nil, "error", "data", VerdictKey)
+	case forged(meta):
+		return wire.Set(f.Raw, nil, "result", "_meta", VerdictKey)
+	}
+	return f.Raw
+}
+
+// refusal is the reply to a request that is not sent. A tool call gets an error result, which a host shows its model.
+func refusal(r *Request, entry ledger.Record) json.RawMessage {
+	text := DeniedMarker + ": " + entry.Reason
+	if entry.Action == ledger.Held {
+		text = heldMarker + ": " + entry.Reason
+	}
+	switch {
+	case entry.Cause == policy.UnknownMethod:
+		return withVerdict(wire.Failure(r.ID, wire.CodeUnknownMethod, text, nil), true, entry)
+	case r.Method != callTool:
+		return wire.Failure(r.ID, CodeRefused, text, verdict(entry))
+	}
+	result := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":true}`, wire.Quote(text))
+	if r.Revision != "" {
+		result = wire.Set(result, wire.Quote("complete"), "resultType")
+	}
+	return withVerdict(wire.Response(r.ID, "result", result), false, entry)
+}
+
+// Refuse records that a frame is malformed for the given reason, and returns the reply to it.
+// It is for a transport that finds a fault of its own, such as a header that disagrees with the frame.
+func (g *Gate) Refuse(frame []byte, reason string) []byte {
+	r, _ := ReadRequest(frame)
+	return g.malformed(r, errors.New(reason))
+}
+
+func (g *Gate) malformed(r *Request, fault error) json.RawMessage {
+	entry := g.record(g.entry(r, policy.Decision{Cause: policy.Malformed, Reason: "the frame is refused: " + fault.Error()}))
+	code := wire.CodeInvalidRequest
+	if errors.Is(fault, wire.ErrSyntax) {
+		code = wire.CodeParse
+	}
+	return withVerdict(wire.Failure(r.ID, code, DeniedMarker+": "+entry.Reason, nil), true, entry)
+}
