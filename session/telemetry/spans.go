@@ -1,0 +1,151 @@
+package telemetry
+
+import (
+	"context"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/session/event"
+)
+
+type session struct {
+	opened      event.Opened
+	connections map[mcpconn.Key]mcpconn.Hello
+	// turns holds each lane's turn while it runs.
+	turns map[int]*turn
+}
+
+// turn holds the spans that are open: the root, the agent at work, if any, and calls by their IDs.
+type turn struct {
+	tracer      trace.Tracer
+	root, agent trace.Span
+	calls       map[string]trace.Span
+}
+
+// Observe takes the next event of a session. It never waits for the collector.
+func (t *Tracer) Observe(e event.Event) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s := t.sessions[e.Session]
+	if s == nil {
+		s = &session{connections: map[mcpconn.Key]mcpconn.Hello{}, turns: map[int]*turn{}}
+		t.sessions[e.Session] = s
+	}
+	switch b := e.Body.(type) {
+	case *event.Opened:
+		s.opened = *b
+	case *event.Connected:
+		s.connections[b.Key] = b.Hello
+	case *event.Message, *event.Briefed, *event.ModelCall, *event.ToolCall:
+		// A call by hand has no message, and a resumed turn may go on with any of these.
+		if s.turns[e.Lane] == nil {
+			s.turns[e.Lane] = &turn{tracer: t.tracer, calls: map[string]trace.Span{}}
+			s.turns[e.Lane].root = s.turns[e.Lane].start(nil, began(e), workflowSpan(e, s.opened))
+		}
+	}
+	if turn := s.turns[e.Lane]; turn != nil {
+		turn.observe(e, s)
+	}
+}
+
+// TraceParent is the W3C trace context of a [event.ToolCall] that was just observed, for the server to go on from.
+func (t *Tracer) TraceParent(e event.Event) string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	call, ok := e.Body.(*event.ToolCall)
+	s := t.sessions[e.Session]
+	if !ok || s == nil || s.turns[e.Lane] == nil {
+		return ""
+	}
+	carrier := propagation.MapCarrier{}
+	propagation.TraceContext{}.Inject(trace.ContextWithSpan(context.Background(), s.turns[e.Lane].calls[call.ID]), carrier)
+	return carrier.Get("traceparent")
+}
+
+func (t *turn) observe(e event.Event, s *session) {
+	switch b := e.Body.(type) {
+	case *event.Briefed:
+		t.endAgent(e.Time)
+		t.agent = t.start(t.root, e.Time, agentSpan(e, b))
+	case *event.ModelCall:
+		if t.agent != nil {
+			t.agent.SetAttributes(modelAttributes(b.Model)...)
+		}
+		if b.Reused {
+			return // no model was asked
+		}
+		span := t.start(t.parent(), began(e), chatSpan(e, b))
+		if b.Error != "" {
+			fail(span, "model_error")
+		}
+		span.End(trace.WithTimestamp(e.Time))
+	case *event.ToolCall:
+		t.calls[b.ID] = t.start(t.parent(), e.Time, callSpan(b))
+	case *event.ToolResult:
+		if span := t.calls[b.ID]; span != nil {
+			span.SetAttributes(resultAttributes(b, s.connections[mcpconn.Key{Server: b.Server, Role: b.Role}])...)
+			fail(span, errorType(b))
+			span.End(trace.WithTimestamp(e.Time))
+			delete(t.calls, b.ID)
+		}
+	case *event.Routed, *event.Answer:
+		t.endAgent(e.Time)
+	case *event.Stopped:
+		t.root.SetAttributes(attribute.String(stoppedKey, string(b.Limit)))
+		fail(t.root, "stopped")
+	case *event.Failed:
+		fail(t.root, "failed")
+	case *event.Done:
+		t.end(e.Time)
+		delete(s.turns, e.Lane)
+	}
+}
+
+// began is when the work that an event reports began.
+func began(e event.Event) time.Time {
+	if call, ok := e.Body.(*event.ModelCall); ok {
+		return e.Time.Add(-time.Duration(call.Millis * float64(time.Millisecond)))
+	}
+	return e.Time
+}
+
+func (t *turn) start(parent trace.Span, at time.Time, d description) trace.Span {
+	_, span := t.tracer.Start(trace.ContextWithSpan(context.Background(), parent), d.name,
+		trace.WithTimestamp(at), trace.WithSpanKind(d.kind), trace.WithAttributes(d.attributes...))
+	return span
+}
+
+func (t *turn) parent() trace.Span {
+	if t.agent != nil {
+		return t.agent
+	}
+	return t.root
+}
+
+func (t *turn) endAgent(at time.Time) {
+	if t.agent != nil {
+		t.agent.End(trace.WithTimestamp(at))
+		t.agent = nil
+	}
+}
+
+func (t *turn) end(at time.Time) {
+	for _, span := range t.calls {
+		span.End(trace.WithTimestamp(at))
+	}
+	t.endAgent(at)
+	t.root.End(trace.WithTimestamp(at))
+}
+
+// fail marks a span with a kind of error, if there is one.
+func fail(span trace.Span, kind string) {
+	if kind != "" {
+		span.SetAttributes(attribute.String(errorKey, kind))
+		span.SetStatus(codes.Error, "")
+	}
+}

@@ -1,0 +1,116 @@
+// Package telemetry turns events into OpenTelemetry spans, one tree a turn, and sends them over OTLP/HTTP.
+// Spans hold names, counts and decisions. They never hold a message, an argument, a result or an error's text.
+package telemetry
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	"go.opentelemetry.io/otel/sdk/resource"
+	sdk "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/trace"
+)
+
+const (
+	// closeTimeout is how long an exit waits for the collector.
+	closeTimeout = 3 * time.Second
+	// maxQueued is how many spans may await a slow collector. More are dropped, so that no turn waits for it.
+	maxQueued = 16384
+)
+
+// Tracer follows any number of sessions. It is safe for concurrent use.
+type Tracer struct {
+	provider *sdk.TracerProvider
+	tracer   trace.Tracer
+	sender   *sender
+
+	mu       sync.Mutex
+	sessions map[string]*session
+}
+
+// setting reads one of the exporter's standard variables, in which the form for traces wins.
+func setting(suffix string) (variable, value string) {
+	for _, variable = range []string{"OTEL_EXPORTER_OTLP_TRACES_" + suffix, "OTEL_EXPORTER_OTLP_" + suffix} {
+		if value = strings.TrimSpace(os.Getenv(variable)); value != "" {
+			break
+		}
+	}
+	return variable, value
+}
+
+// Start returns nil, and starts nothing, unless the environment names a collector.
+func Start(version string) (*Tracer, error) {
+	variable, endpoint := setting("ENDPOINT")
+	if endpoint == "" || strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") || strings.EqualFold(os.Getenv("OTEL_TRACES_EXPORTER"), "none") {
+		return nil, nil
+	}
+	// Left to itself, the exporter would send to its default address, which the user did not choose.
+	address, err := url.Parse(endpoint)
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, fmt.Errorf("%s is not a URL, so no spans are sent; set it to one such as http://localhost:4318", variable)
+	}
+	if variable, protocol := setting("PROTOCOL"); !strings.HasPrefix(cmp.Or(protocol, "http/"), "http/") {
+		return nil, fmt.Errorf("%s is %q, so no spans are sent; set it to http/protobuf, and use the collector's HTTP port (4318)", variable, protocol)
+	}
+	exporter, err := otlptracehttp.New(context.Background(), otlptracehttp.WithRetry(otlptracehttp.RetryConfig{
+		Enabled: true, InitialInterval: closeTimeout / 10, MaxInterval: closeTimeout / 3, MaxElapsedTime: closeTimeout / 2,
+	}))
+	if err != nil {
+		return nil, err
+	}
+	// OTEL_SERVICE_NAME wins over the name given here.
+	service, err := resource.Merge(
+		resource.NewSchemaless(attribute.String("service.name", "parallax"), attribute.String("service.version", version)), resource.Environment())
+	if err != nil {
+		return nil, err
+	}
+	t := &Tracer{sender: &sender{SpanExporter: exporter, host: address.Host}, sessions: map[string]*session{}}
+	t.provider = sdk.NewTracerProvider(sdk.WithBatcher(t.sender, sdk.WithMaxQueueSize(maxQueued)), sdk.WithResource(service))
+	t.tracer = t.provider.Tracer("github.com/parallax/parallax")
+	return t, nil
+}
+
+// Close ends the turns that are still open, sends what is left, and reports whether any spans were lost.
+func (t *Tracer) Close() error {
+	t.mu.Lock()
+	for _, s := range t.sessions {
+		for _, turn := range s.turns {
+			turn.end(time.Now())
+		}
+	}
+	t.mu.Unlock()
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+	defer cancel()
+	err := t.provider.Shutdown(ctx)
+	t.sender.mu.Lock()
+	defer t.sender.mu.Unlock()
+	if err = cmp.Or(t.sender.err, err); err != nil {
+		return fmt.Errorf("some spans did not reach %s (%w); check that an OTLP/HTTP collector listens there", t.sender.host, err)
+	}
+	return nil
+}
+
+// sender keeps the first failure for Close. The SDK would print each one, over the workbench's screen.
+type sender struct {
+	sdk.SpanExporter
+	host string
+
+	mu  sync.Mutex
+	err error
+}
+
+func (s *sender) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) error {
+	err := s.SpanExporter.ExportSpans(ctx, spans)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.err = cmp.Or(s.err, err)
+	return nil
+}
