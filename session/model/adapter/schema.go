@@ -9,9 +9,11 @@ import (
 	"strings"
 )
 
-// Past either bound, a part of a schema is shown to the model as "any value".
+// What lies past these bounds is not described to the model, which may still write it.
 const (
 	maxSchemaDepth = 32
+	// maxPooled bounds the branches of one anyOf, oneOf or allOf at the top of a schema.
+	maxPooled = 128
 	// maxInlinedBytes bounds what references may add to one schema, which could otherwise double at each level.
 	maxInlinedBytes = 64 << 10
 )
@@ -51,7 +53,8 @@ func (r *rewriter) pool(schema json.RawMessage, depth int) object {
 			continue
 		}
 		pooled = true
-		for _, branch := range parseAs[[]json.RawMessage](s.get(keyword)) {
+		branches := parseAs[[]json.RawMessage](s.get(keyword))
+		for _, branch := range branches[:min(len(branches), maxPooled)] {
 			b := r.pool(branch, depth+1)
 			properties = either(properties, parseObject(b.get("properties")))
 			if keyword == "allOf" {

@@ -82,9 +82,9 @@ func (r *reader) call(piece call) {
 	at, known := r.latest[piece.Index]
 	if known && piece.Function.Name != "" {
 		last := r.out.Calls[at]
-		anotherID := piece.ID != "" && last.ID != "" && piece.ID != last.ID
+		another := piece.ID != "" && last.ID != "" && piece.ID != last.ID || last.Name != "" && piece.Function.Name != last.Name
 		finished := piece.Function.Arguments != "" && bytes.HasSuffix(last.Arguments, []byte("}")) && json.Valid(last.Arguments)
-		known = !anotherID && !finished
+		known = !another && !finished
 	}
 	if !known {
 		at = len(r.out.Calls)

@@ -16,6 +16,7 @@ import (
 	"github.com/parallax/parallax/session/model/ollama"
 	"github.com/parallax/parallax/session/model/openai"
 	"github.com/parallax/parallax/session/model/price"
+	"github.com/parallax/parallax/session/model/replay"
 )
 
 // listTimeout is how long a server has to list its models.
@@ -42,8 +43,11 @@ func all() []provider {
 func Open(home, spec string) (model.Model, error) {
 	kind, name, _ := strings.Cut(spec, ":")
 	kind, name = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name)
-	if kind == "offline" && name == "" {
+	switch {
+	case kind == "offline" && name == "":
 		return offline.New(), nil
+	case kind == "replay" && name != "":
+		return replay.Open(name)
 	}
 	known := all()
 	i := slices.IndexFunc(known, func(p provider) bool { return p.kind == kind })
