@@ -43,6 +43,9 @@ func (p *Peer) Send(frame string) {
 	}
 }
 
+// Offer writes one line to a stream that may have ended.
+func (p *Peer) Offer(frame string) { _ = p.out.Send([]byte(frame)) }
+
 // Next returns the next frame, or nil once the stream has ended.
 func (p *Peer) Next() json.RawMessage {
 	p.t.Helper()

@@ -116,4 +116,3 @@ func (r *Rig) ConnectTo(role string, open func() io.ReadWriteCloser) *Peer {
 	cfg.Role = role
 	return NewPeer(r.t, r.transport(r.t, cfg, open))
 }
-

@@ -1,0 +1,199 @@
+package gate_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/mcpconn/gate/gatetest"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+func holding(id string) *gate.Stamp {
+	return &gate.Stamp{ID: id, Time: time.Now(), Hold: "it is a live server"}
+}
+
+func TestHeldCallClaimsNoKey(t *testing.T) {
+	r := rig(t)
+	writer := r.Connect("writer")
+	writer.Call("lookup", `{}`, holding("1"), "")
+	r.Connect("reader").Call("reserve", gatetest.Order, holding("2"), policy.LacksTier)
+	if got := writer.Call("reserve", gatetest.Order, holding("2"), policy.LiveServer); !got.Held {
+		t.Errorf("got %s", got.Raw)
+	}
+	r.WantStored()
+	writer.Call("reserve", gatetest.Order, gatetest.Stamp("2"), "")
+	r.WantStored("reserve " + gatetest.Order)
+}
+
+func TestDelegateHandsOverOnlyTheTierCheck(t *testing.T) {
+	r := rig(t)
+	r.Config.Delegate = true
+	reader := r.Connect("reader")
+	reader.Call("refund", `{}`, nil, policy.NeedsAdmin)
+	reader.Call("mystery", `{}`, nil, policy.Untiered)
+	reader.Call("reserve", `{"sku":"A-1","quantity":11}`, nil, policy.ByRule)
+	reader.Call("reserve", gatetest.Order, &gate.Stamp{ID: "1", Time: time.Now(), Agent: "browser"}, policy.AgentPattern)
+	r.Must(r.Config.Ledger.Revoke(gatetest.Scope, "reader"))
+	reader.Call("reserve", gatetest.Order, nil, policy.Revoked)
+	r.Must(r.Config.Ledger.Restore(gatetest.Scope, "reader"))
+	r.WantStored()
+	if got := reader.Call("reserve", gatetest.Order, holding("2"), policy.LacksTier); got.Allowed || !got.Delegated || got.Held {
+		t.Errorf("got %s", got.Raw)
+	}
+	r.WantStored("reserve " + gatetest.Order)
+}
+
+func TestStampCannotWidenTheGatesAgent(t *testing.T) {
+	r := rig(t)
+	r.Config.Agent = "browser"
+	r.Connect("writer").Call("reserve", gatetest.Order, gatetest.AgentStamp("1"), policy.AgentPattern)
+	r.WantStored()
+}
+
+func TestUnrecordedCallIsRefused(t *testing.T) {
+	r := rig(t)
+	writer := r.Connect("writer")
+	writer.Call("lookup", `{}`, nil, "")
+	r.Must(r.Config.Ledger.Close())
+	unlisted := r.Connect("writer")
+	r.Config.Ledger = nil
+	for _, client := range []*gatetest.Peer{writer, unlisted, r.Connect("writer")} {
+		client.Call("lookup", `{}`, nil, policy.AuditFailed)
+		client.Call("reserve", gatetest.Order, nil, policy.AuditFailed)
+	}
+	r.WantStored()
+}
+
+func TestLostReplyIsNeverResent(t *testing.T) {
+	for _, mishap := range []gatetest.Mishap{gatetest.Crash, gatetest.Fail} {
+		r := gatetest.NewRig(t, gatetest.Pipes)
+		order := fmt.Sprintf(`{"sku":"A-1","quantity":2,"mishap":%q}`, mishap)
+		writer := r.Connect("writer")
+		writer.Ask(writer.Frame("reserve", order, gatetest.AgentStamp("1")))
+		writer = r.Connect("writer")
+		writer.Call("reserve", order, gatetest.AgentStamp("1"), "")
+		writer.Call("reserve", gatetest.Order, gatetest.AgentStamp("2"), policy.Unsettled)
+		r.WantStored("reserve " + order)
+	}
+}
+
+func TestRepeatWaitsForTheFirstReply(t *testing.T) {
+	e := connect(t, rig(t), "writer")
+	e.list(writeTool)
+	e.client.Send(e.client.Frame("put", `{}`, gatetest.Stamp("1")))
+	e.server.Next()
+	e.client.Send(e.client.Frame("put", `{}`, gatetest.Stamp("1")))
+	e.quiet()
+	e.server.Send(`{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"done"}]}}`)
+	if a, b := e.client.Reply(), e.client.Reply(); a.Text != "done" || b.Text != "done" || a.Repeated == b.Repeated {
+		t.Errorf("got %s and %s", a.Raw, b.Raw)
+	}
+}
+
+func TestInputRequiredGoesOnUnderOneKeyAndOneApproval(t *testing.T) {
+	for _, stamp := range []*gate.Stamp{gatetest.AgentStamp("1"), nil} {
+		r := gatetest.NewRig(t, gatetest.Pipes)
+		e := connect(t, r, "writer")
+		e.list(`{"name":"drop","annotations":{"destructiveHint":true}}`)
+		r.Must(r.Config.Ledger.Approve(gatetest.Scope, e.client.Call("drop", `{}`, nil, policy.NeedsAdmin).ID, time.Hour))
+		for _, result := range []string{`{"resultType":"input_required","requestState":"s"}`, `{"resultType":"complete"}`} {
+			e.client.Send(e.client.Frame("drop", `{}`, stamp))
+			if sent := e.serve("tools/call", result); bytes.Contains(sent, []byte("clerk")) {
+				t.Errorf("the server was told the agent: %s", sent)
+			}
+			e.same(wire.Get(e.client.Next(), "result", "resultType"), string(wire.Get([]byte(result), "resultType")))
+		}
+		e.client.Ask(e.client.Frame("drop", `{}`, stamp))
+		e.quiet()
+	}
+}
+
+func TestLedgerHoldsNoSecretAndNoPrivateValue(t *testing.T) {
+	r := rig(t)
+	r.Config.Masker.Add("hunter22")
+	r.Config.Private["refund"] = []string{"customer"}
+	const order = `{"sku":"hunter22","quantity":2,"customer":"C-1042","hunter22":1}`
+	writer := r.Connect("writer")
+	writer.Call("reserve", order, gatetest.Stamp("1"), "")
+	writer.Call("refund", order, gatetest.Stamp("2"), policy.NeedsAdmin)
+	writer.Call("hunter22", `{}`, nil, policy.UnknownTool)
+	writer.Call("reserve", `{"sku":"key \u005bredacted]","quantity":2}`, nil, policy.Masked)
+	r.WantStored("reserve " + order)
+
+	var stored []byte
+	for _, suffix := range []string{"", "-wal"} {
+		data, err := os.ReadFile(r.Config.Ledger.Path() + suffix)
+		r.Must(err)
+		stored = append(stored, data...)
+	}
+	for text, want := range map[string]bool{"hunter22": false, "C-1042": false, "stored 1": true, "customer": true} {
+		if bytes.Contains(stored, []byte(text)) != want {
+			t.Errorf("whether the ledger holds %q: want %v", text, want)
+		}
+	}
+}
+
+func TestPaths(t *testing.T) {
+	r := rig(t)
+	root := t.TempDir()
+	at := func(path string) string { return filepath.Join(root, path) }
+	for _, dir := range []string{"data/state/ours", "data/state/theirs", "work/public", "work/keys/deep"} {
+		r.Must(os.MkdirAll(at(dir), 0o700))
+	}
+	r.Must(os.WriteFile(at("work/parallax.yaml"), nil, 0o600))
+	r.Must(os.Link(at("work/parallax.yaml"), at("work/hard")))
+	for link, target := range map[string]string{
+		"work/public/data": "../../data", "work/public/new": at("data/absent"), "work/public/deep": "../keys/deep",
+		"work/public/loop": "loop", "data/state/ours/out": "../..",
+	} {
+		if err := os.Symlink(target, at(link)); err != nil {
+			t.Skip("symbolic links are not available:", err)
+		}
+	}
+	spec := gatetest.Spec()
+	spec.Rules.Text = `forbid (principal, action, resource) when { context has path && context.path like "keys/*" };`
+	r.Use(spec)
+	r.Config.Dir, r.Config.Roots = at("work"), []string{root}
+	r.Config.Guarded, r.Config.State = []string{at("data"), at("work/parallax.yaml")}, at("data/state/ours")
+	reader := r.Connect("reader")
+	for path, want := range map[string]policy.Cause{
+		"public/a": "", at("data/state/ours/a"): "", at("data-other"): "", "public/loop": "", ".": "",
+		"parallax.yaml": policy.GuardedPath, "hard": policy.GuardedPath, "../data/ledger.db": policy.GuardedPath,
+		"data/ledger.db": policy.GuardedPath, "public/data/ledger.db": policy.GuardedPath, "public/new": policy.GuardedPath,
+		at("data/state/theirs"): policy.GuardedPath, at("data/state/ours/out/ledger.db"): policy.GuardedPath,
+		"file://" + at("d%61ta"): policy.GuardedPath,
+		"public/../keys/a":       policy.ByRule, "public/deep/a": policy.ByRule, "public/deep/../a": policy.ByRule, at("work/keys/a"): policy.ByRule,
+		strings.Repeat("a/", 4000): policy.BadArguments,
+	} {
+		reader.Call("lookup", fmt.Sprintf(`{"path":%q}`, path), nil, want)
+	}
+	reader.Call("lookup", fmt.Sprintf(`{"edits":[{"to":%q}]}`, at("data/ledger.db")), nil, policy.GuardedPath)
+	reader.Call("lookup", `{"query":"parallax.yaml"}`, nil, "")
+}
+
+func TestHandoff(t *testing.T) {
+	r := rig(t)
+	r.Config.Role = "reader"
+	r.Config.Masker.Add("hunter22")
+	name, value, err := r.Config.Handoff()
+	r.Must(err)
+	cfg, ok, err := gate.FromHandoff(func(key string) string { return map[string]string{name: value}[key] })
+	r.Must(err)
+	defer cfg.Ledger.Close()
+	if !ok || cfg.Role != "reader" || cfg.Policy.Revision() != r.Config.Policy.Revision() || cfg.Ledger.Path() != r.Config.Ledger.Path() {
+		t.Errorf("got %+v", cfg)
+	}
+	if strings.Contains(value, "hunter22") {
+		t.Error("the handoff holds a secret")
+	}
+	if _, _, err := gate.FromHandoff(func(string) string { return `{"version":2}` }); err == nil {
+		t.Error("a later version was accepted")
+	}
+}
