@@ -4,11 +4,13 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"net/url"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/parallax/parallax/session/model"
@@ -43,11 +45,28 @@ type Provider struct {
 	IfAbsent string
 	// IfDown, if set, is the first thing to try where nothing answers.
 	IfDown string
+
+	// AskContext, if set, asks the server for the size of the context, where its refusal does not say. Zero is unknown.
+	AskContext func(context.Context) int
+	// learnt is the size of the context as the server gave it after an overflow.
+	learnt atomic.Int64
 }
 
-// Info implements [model.Model].
+// Info implements [model.Model]. Its Context changes if an overflow shows it to be smaller than was known,
+// so that the history can be trimmed to fit and sent again.
 func (p *Provider) Info() model.Info {
-	return model.Info{Spec: p.Kind + ":" + p.Name, Provider: p.Kind, Name: p.Name, Context: p.Price.Context}
+	size := cmp.Or(int(p.learnt.Load()), p.Price.Context)
+	return model.Info{Spec: p.Kind + ":" + p.Name, Provider: p.Kind, Name: p.Name, Context: size}
+}
+
+func (p *Provider) learnContext(ctx context.Context, refusal *Refusal) {
+	size := refusal.context()
+	if size == 0 && p.AskContext != nil {
+		size = p.AskContext(ctx)
+	}
+	if known := p.Info().Context; size > 0 && (known == 0 || size < known) {
+		p.learnt.Store(int64(size))
+	}
 }
 
 // Reply implements [model.Model]. A reply that the provider itself broke off is an error,
@@ -89,13 +108,17 @@ func (p *Provider) send(ctx context.Context, req model.Request, stream func(mode
 		if !refused || out.begun() || try == maxRetries {
 			return out, err
 		}
+		kind := refusal.kind()
+		if kind == overflow {
+			p.learnContext(ctx, refusal)
+		}
 		// A signed thinking block is good only for the history and the account that it was written under.
 		// After a trim, a fork or a change of key the provider refuses it, and the turn can go on without.
-		if refusal.Status == http.StatusBadRequest && refusal.kind() != overflow && forgetThinking(req.Messages) {
+		if refusal.Status == http.StatusBadRequest && kind == other && forgetThinking(req.Messages) {
 			continue
 		}
 		wait := refusal.wait(firstWait << try)
-		if kind := refusal.kind(); kind != limited && kind != overloaded || wait > maxWait {
+		if kind != limited && kind != overloaded || wait > maxWait {
 			return out, err
 		}
 		select {

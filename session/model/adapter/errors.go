@@ -65,6 +65,16 @@ func (r *Refusal) wait(otherwise time.Duration) time.Duration {
 	return otherwise
 }
 
+// context is the size that an overflow's message names, in the words of llama.cpp, of OpenAI and vLLM, or of Anthropic.
+func (r *Refusal) context() (size int) {
+	for _, lead := range []string{"context size (", "maximum context length is ", " tokens > "} {
+		if _, rest, ok := strings.Cut(r.Message, lead); ok {
+			_, _ = fmt.Sscanf(rest, "%d", &size) // it stays zero if no number follows
+		}
+	}
+	return size
+}
+
 // refusalKind sorts refusals by what the user can do about them.
 type refusalKind int
 
@@ -152,7 +162,8 @@ func (p *Provider) explain(err error) error {
 	case overloaded:
 		return fail(host+" is overloaded or failing", refusal, "send the message again shortly, or choose another model")
 	case overflow:
-		return fail("the request does not fit the model's context", refusal, "offer the agent fewer tools, start a new session, or set this model's context in "+price.File)
+		return fail("the request does not fit the model's context", refusal,
+			"offer the agent fewer tools, ask for less at once, or give the model a larger context and state it in "+price.File)
 	}
 	return fail(host+" refused the request", refusal, "mend what it names, or choose another model")
 }

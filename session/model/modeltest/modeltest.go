@@ -82,7 +82,7 @@ func Play(m model.Model) func(Request) Answer {
 	}
 }
 
-// Listed is the one model that the server lists.
+// Listed is the one model that the server lists. Asked as Ollama, it says that this runs with a context of 2,048 tokens.
 const Listed = "stand-in"
 
 // Env points every provider at the server with the given URL, each with a key of its own.
@@ -124,6 +124,9 @@ func Handler(answer func(Request) Answer) http.Handler {
 	})
 	mux.HandleFunc("GET /api/tags", func(w http.ResponseWriter, _ *http.Request) {
 		write(w, obj{"models": []obj{{"name": Listed, "model": Listed}}})
+	})
+	mux.HandleFunc("GET /api/ps", func(w http.ResponseWriter, _ *http.Request) {
+		write(w, obj{"models": []obj{{"name": Listed + ":latest", "context_length": 2048}}})
 	})
 	return mux
 }

@@ -52,12 +52,11 @@ func Open(name string, prices price.List) (model.Model, error) {
 		return nil, fmt.Errorf("%s is %q; set it to a number of tokens, such as %d", contextVariable, size, defaultContext)
 	}
 	usual.Context = cmp.Or(usual.Context, defaultContext)
-	// A name without a tag is the same model as the one tagged latest.
-	bare := "ollama:" + strings.TrimSuffix(name, ":latest")
+	bare := "ollama:" + untagged(name)
 	entry := prices.Of(bare).Or(prices.Of(bare + ":latest")).Or(usual)
 	c := &client{address, name, entry.Context}
 	return &adapter.Provider{
-		Kind: "ollama", Name: name, Price: entry, Exchange: c.exchange,
+		Kind: "ollama", Name: name, Price: entry, Exchange: c.exchange, AskContext: c.loadedContext,
 		Address: address, AddressVariable: addressVariable, KeyVariable: KeyVariable,
 		IfAbsent: "run `ollama pull " + name + "`", IfDown: "start it with `ollama serve`",
 	}, nil
@@ -70,13 +69,37 @@ func Names(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	c := client{address: address}
-	list, err := adapter.Decode[struct{ Models []struct{ Name string } }](c.do(ctx, http.MethodGet, "api/tags", nil)) //nolint:bodyclose // Decode closes it.
+	held, err := c.list(ctx, "api/tags")
 	var names []string
-	for _, m := range list.Models {
+	for _, m := range held {
 		names = append(names, m.Name)
 	}
 	return names, err
 }
+
+// loadedContext is the size that the model runs with. Ollama gives less than was asked for if the model was trained on less.
+func (c *client) loadedContext(ctx context.Context) int {
+	loaded, _ := c.list(ctx, "api/ps") // the overflow is reported either way
+	for _, m := range loaded {
+		if strings.EqualFold(untagged(m.Name), untagged(c.name)) {
+			return m.Context
+		}
+	}
+	return 0
+}
+
+type listed struct {
+	Name    string `json:"name"`
+	Context int    `json:"context_length"`
+}
+
+func (c *client) list(ctx context.Context, path string) ([]listed, error) {
+	body, err := adapter.Decode[struct{ Models []listed }](c.do(ctx, http.MethodGet, path, nil)) //nolint:bodyclose // Decode closes it.
+	return body.Models, err
+}
+
+// untagged drops the tag that a name has by default.
+func untagged(name string) string { return strings.TrimSuffix(name, ":latest") }
 
 // host reads OLLAMA_HOST as Ollama's own command does: a URL, or a host, a port or both.
 func host() (*url.URL, error) {

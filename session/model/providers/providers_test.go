@@ -121,6 +121,21 @@ func TestOllamaIsToldItsContextAndNeverTruncates(t *testing.T) {
 	check(homeWithPrices(t, `models: {ollama:small: {context: 8192}}`), 8192)
 }
 
+func TestAnOverflowTeachesTheContextsSize(t *testing.T) {
+	for _, tc := range [][2]string{
+		{"openai:llama", "request (48033 tokens) exceeds the available context size (2048 tokens), try increasing it"},
+		{"azure:gpt-4o", "This model's maximum context length is 2048 tokens. However, your messages resulted in 9000 tokens."},
+		{"anthropic:claude-next", "prompt is too long: 9000 tokens > 2048 maximum"},
+		{"ollama:" + modeltest.Listed, "the input length exceeds the context length"},
+	} {
+		serve(t, modeltest.Answer{Status: 400, Error: tc[1]})
+		m := open(t, tc[0])
+		if _, err := m.Reply(t.Context(), ask("Go."), nil); err == nil || m.Info().Context != 2048 {
+			t.Errorf("got %v, then %+v", err, m.Info())
+		}
+	}
+}
+
 func TestSignedThinkingGoesBackUnchanged(t *testing.T) {
 	for _, spec := range []string{"anthropic:claude-opus-4-8", "bedrock:us.anthropic.claude-opus-4-8"} {
 		call := model.Call{ID: "a", Name: "t", Arguments: raw(`{}`)}

@@ -51,7 +51,9 @@ func TestRealOverflowIsAnError(t *testing.T) {
 		req.Messages = append(req.Messages, model.Message{From: model.Assistant, Text: "Noted."}, model.Message{From: model.User, Text: "Say hi."})
 		_, err := m.Reply(t.Context(), req, nil)
 		wantError(t, err, "does not fit the model's context")
-		t.Log(err)
+		if m.Info().Context == 0 {
+			t.Errorf("the context's size was not learnt from %v", err)
+		}
 	})
 }
 
