@@ -1,6 +1,7 @@
 package mcpconn
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"github.com/parallax/parallax/mcpconn/policy"
@@ -54,4 +55,47 @@ type Question struct {
 type Response struct {
 	Accept bool            `json:"accept"`
 	Values json.RawMessage `json:"values,omitempty" content:""`
+}
+
+// Find returns the named entry. One that the catalog lacks has only its kind, its server and its name.
+func (c Catalog) Find(kind policy.Kind, server, name string) (Entry, bool) {
+	for _, entry := range c.Entries {
+		if entry.Kind == kind && entry.Name == name {
+			return entry, true
+		}
+	}
+	return Entry{Capability: policy.Capability{Kind: kind, Server: server, Name: name}}, false
+}
+
+// Changes has a line for each entry that differs from an earlier catalog's.
+func (c Catalog) Changes(earlier Catalog) []string {
+	type id struct {
+		kind policy.Kind
+		name string
+	}
+	gone := make(map[id]Entry, len(earlier.Entries))
+	for _, entry := range earlier.Entries {
+		gone[id{entry.Kind, entry.Name}] = entry
+	}
+	var changes []string
+	for _, is := range c.Entries {
+		was, existed := gone[id{is.Kind, is.Name}]
+		delete(gone, id{is.Kind, is.Name})
+		switch {
+		case !existed:
+			changes = append(changes, "+ "+is.Name)
+		case was.Hint != is.Hint:
+			changes = append(changes, "~ "+is.Name+": hints")
+		case !bytes.Equal(was.Schema, is.Schema):
+			changes = append(changes, "~ "+is.Name+": schema")
+		case was.Description != is.Description:
+			changes = append(changes, "~ "+is.Name+": description")
+		}
+	}
+	for _, was := range earlier.Entries {
+		if _, ok := gone[id{was.Kind, was.Name}]; ok {
+			changes = append(changes, "- "+was.Name)
+		}
+	}
+	return changes
 }

@@ -32,7 +32,7 @@ const (
 	Unverified Effect = "unverified"
 )
 
-// Result is the full account of one call. Secrets in it are already masked.
+// Result is the full account of one call.
 type Result struct {
 	Outcome Outcome     `json:"outcome"`
 	Tier    policy.Tier `json:"tier"`
@@ -49,7 +49,9 @@ type Result struct {
 	Policy   string `json:"policy,omitempty"`
 
 	// Sent is set where the call may have reached the server's process.
-	Sent     bool `json:"sent"`
+	Sent bool `json:"sent"`
+	// PID is that process, and is zero for an HTTP server.
+	PID      int  `json:"pid,omitempty"`
 	Repeated bool `json:"repeated,omitempty"`
 	Approved bool `json:"approved,omitempty"`
 	// Fault is the fault that was injected into this call, if any.

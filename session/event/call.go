@@ -64,6 +64,7 @@ type Settlement string
 const (
 	Ran        Settlement = "ran"
 	DidNotRun  Settlement = "did_not_run"
+	Errored    Settlement = "errored"
 	Released   Settlement = "released"
 	Unresolved Settlement = "unresolved"
 )

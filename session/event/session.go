@@ -15,10 +15,14 @@ type Opened struct {
 	// Feature tags the session's spend.
 	Feature string     `json:"feature"`
 	Model   model.Info `json:"model"`
-	Policy  string     `json:"policy"`
-	Servers []string   `json:"servers"`
-	Roles   []Role     `json:"roles"`
-	Agents  []Agent    `json:"agents"`
+	// Chosen is set where the user chose Model in place of the workspace's. A resume keeps such a choice.
+	Chosen  bool     `json:"chosen,omitempty"`
+	Policy  string   `json:"policy"`
+	Servers []string `json:"servers"`
+	Roles   []Role   `json:"roles"`
+	Agents  []Agent  `json:"agents"`
+	// Private lists the private arguments of each tool, by its qualified name.
+	Private map[string][]string `json:"private,omitempty"`
 }
 
 // Role is a role and its tiers.

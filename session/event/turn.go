@@ -9,6 +9,8 @@ type Message struct {
 	Text string `json:"text" content:""`
 	// Agent is set where the user bypassed the supervisor.
 	Agent string `json:"agent,omitempty"`
+	// Alone is set where the turn is sent no history, as an eval case is.
+	Alone bool `json:"alone,omitempty"`
 }
 
 // Trimmed says that the history outgrew a model's context, and its oldest turns were left out.

@@ -1,0 +1,187 @@
+package mcpconn
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/mcpconn/proc"
+)
+
+// conn is one server under one role: its process or HTTP stream, the gate in front of that, and the SDK's session.
+// It carries one request at a time, so progress, questions and standard error all belong to the call under way.
+type conn struct {
+	endpoint Endpoint
+	gate     gate.Config
+
+	upstream io.ReadWriteCloser
+	// process is nil for an HTTP server, and token for any without OAuth.
+	process *proc.Process
+	token   *Token
+	link    *link
+	session *mcp.ClientSession
+	gating  sync.WaitGroup
+
+	// turn is held for each request.
+	turn    chan struct{}
+	running atomic.Pointer[running]
+	catalog atomic.Pointer[Catalog]
+	// stale is set when the server says that its catalog changed.
+	stale atomic.Bool
+}
+
+// running is the call under way, for the server's messages about it.
+type running struct {
+	ctx  context.Context
+	call Call
+}
+
+// open starts the server, or dials it, and puts the gate in front of it.
+func (p *Pool) open(ctx context.Context, endpoint Endpoint) (*conn, error) {
+	c := &conn{endpoint: endpoint, gate: p.options.Gate(endpoint.Key), turn: make(chan struct{}, 1)}
+	c.gate.Delegate = endpoint.Enforcer == ByServer
+	c.gate.Dir = endpoint.Dir
+	c.gate.Warn = func(text string) { p.options.Observer.Warned(endpoint.Key, text) }
+
+	var err error
+	if endpoint.URL != "" {
+		err = c.dial(ctx, p.options.Home)
+	} else {
+		err = c.spawn()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if endpoint.Enforcer == ByOwnGate {
+		c.link = newLink(c.upstream, c.notified)
+		return c, nil
+	}
+	ours, gates := net.Pipe()
+	c.link = newLink(ours, c.notified)
+	c.gating.Go(func() {
+		defer gates.Close()
+		if err := gate.New(c.gate).Pipe(context.Background(), gates, c.upstream); err != nil && !c.link.ended() {
+			c.gate.Warn(err.Error())
+		}
+	})
+	return c, nil
+}
+
+func (c *conn) spawn() error {
+	env := map[string]string{}
+	maps.Copy(env, c.endpoint.Env)
+	if c.endpoint.Enforcer == ByOwnGate {
+		name, value, err := c.gate.Handoff()
+		if err != nil {
+			return err
+		}
+		env[name] = value
+	}
+	process, err := proc.Start(proc.Command{Path: c.endpoint.Command, Args: c.endpoint.Args, Env: env, Dir: c.endpoint.Dir})
+	c.process, c.upstream = process, process
+	return err
+}
+
+func (c *conn) notified(n *jsonrpc.Request) {
+	if strings.HasSuffix(n.Method, "/list_changed") {
+		c.stale.Store(true)
+	}
+	now := c.running.Load()
+	if n.Method != "notifications/progress" || now == nil || now.call.Progress == nil {
+		return
+	}
+	var progress mcp.ProgressNotificationParams
+	if json.Unmarshal(n.Params, &progress) == nil && progress.ProgressToken == now.call.ID {
+		now.call.Progress(progress.Progress, progress.Total, progress.Message)
+	}
+}
+
+// take waits for the connection to be free.
+func (c *conn) take(ctx context.Context) (release func(), err error) {
+	select {
+	case c.turn <- struct{}{}:
+		return func() { <-c.turn }, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func (c *conn) pid() int {
+	if c.process == nil {
+		return 0
+	}
+	return c.process.PID()
+}
+
+func (c *conn) alive() bool {
+	return !c.link.ended() && (c.process == nil || c.process.Status() == "")
+}
+
+// kill ends the server without a word, as a crash would.
+func (c *conn) kill() {
+	if c.process != nil {
+		c.process.Kill()
+	} else {
+		c.upstream.Close()
+	}
+}
+
+// linger closes the connection when ctx ends, or when the server does.
+func (c *conn) linger(ctx context.Context) {
+	var exited <-chan struct{}
+	if c.process != nil {
+		exited = c.process.Exited()
+	}
+	select {
+	case <-ctx.Done():
+	case <-c.link.done:
+	case <-exited:
+		// Its last reply may be unread. The output ends at once, unless a process that it left behind holds it open.
+		select {
+		case <-c.link.done:
+		case <-time.After(time.Second):
+		}
+	}
+	c.close()
+}
+
+// close ends the server first: the SDK's session would wait for a call in flight.
+func (c *conn) close() {
+	c.link.Close()
+	c.upstream.Close()
+	c.gating.Wait()
+	if c.session != nil {
+		c.session.Close()
+	}
+}
+
+// lastWords closes a connection that has broken, and adds how its server ended, and what it last said, to err.
+func (c *conn) lastWords(err error) error {
+	ended := !c.alive()
+	c.close()
+	if c.process == nil {
+		return err
+	}
+	if ended {
+		err = fmt.Errorf("the server ended (%s)", c.process.Status())
+	}
+	lines := strings.Split(strings.TrimSpace(c.process.Stderr()), "\n")
+	if tail := strings.Join(lines[max(0, len(lines)-8):], "\n"); tail != "" {
+		err = fmt.Errorf("%w; its standard error ends:\n%s", err, tail)
+	}
+	return err
+}
+
+var errClosed = errors.New("the connection was closed")

@@ -1,0 +1,68 @@
+package mcpconn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Patience is how long after its start a server is waited for, when another is ready.
+const Patience = 5 * time.Second
+
+// Catalogs opens connections in parallel, and returns the catalogs that could be had, with the errors of the rest.
+// If hurried, it leaves out a server that is still starting after [Patience], provided that another has answered.
+// That server goes on starting, and is there for a later use.
+func (p *Pool) Catalogs(ctx context.Context, keys []Key, hurried bool) (map[Key]Catalog, error) {
+	type arrival struct {
+		key  Key
+		conn *conn
+		err  error
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	arrivals := make(chan arrival, len(keys))
+	awaited := make(map[Key]*slot, len(keys))
+	var latest time.Time
+	for _, key := range keys {
+		if awaited[key] != nil {
+			continue
+		}
+		s := p.start(key)
+		awaited[key] = s
+		if s.started.After(latest) {
+			latest = s.started
+		}
+		go func() {
+			c, err := p.wait(ctx, s)
+			arrivals <- arrival{key, c, err}
+		}()
+	}
+
+	catalogs := make(map[Key]Catalog, len(keys))
+	var failures []error
+	var enough <-chan time.Time
+	for len(awaited) > 0 {
+		select {
+		case a := <-arrivals:
+			delete(awaited, a.key)
+			if a.err != nil {
+				failures = append(failures, a.err)
+				continue
+			}
+			catalogs[a.key] = *a.conn.catalog.Load()
+			if hurried && enough == nil {
+				enough = time.After(time.Until(latest.Add(Patience)))
+			}
+		case <-enough:
+			for key, s := range awaited {
+				if !s.settled() {
+					delete(awaited, key)
+					failures = append(failures, fmt.Errorf("%s is still starting as %s", key.Server, key.Role))
+					p.options.Observer.Warned(key, "it is still starting, so its tools are left out for now")
+				}
+			}
+		}
+	}
+	return catalogs, errors.Join(failures...)
+}

@@ -1,0 +1,165 @@
+package mcpconn
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/mcpconn/policy"
+)
+
+// judge turns an exchange into an outcome. err is why the exchange did not finish, if it did not.
+func (c *conn) judge(call Call, expected policy.Decision, x exchange, err error) Result {
+	result := unsent(expected, Failed, "")
+	result.Request, result.Response, result.Sent, result.Fault = x.request, x.response, x.request != nil, call.Fault
+	if x.reply == nil {
+		result.lose(err.Error())
+		return result
+	}
+	r := readReply(x.response, x.reply)
+	result.Text = r.text
+	if v := r.verdict; v != nil {
+		result.Tier, result.Hinted, result.Policy = v.Tier, v.Hinted, v.Revision
+		result.Rule, result.Repeated, result.Approved = v.Rule, v.Repeated, v.Approved
+		if r.stopped() {
+			result.refuse(*v, c.endpoint.Enforcer)
+			return result
+		}
+	}
+	if httpOutcome(x.response, &result) {
+		return result
+	}
+	if pattern, said := c.denial(r); pattern != "" {
+		result.Outcome, result.DeniedBy, result.Cause = Denied, ByServer, policy.DenialPattern
+		result.Inferred, result.Reason = pattern, said
+		return result
+	}
+	switch {
+	case r.code == jsonrpc.CodeInternalError:
+		result.lose("the server had an internal error: " + firstLine(r.text))
+	case r.code == gate.CodeNotSent:
+		result.Reason, result.Sent = firstLine(r.text), false
+	case r.isError:
+		result.Reason = cmp.Or(firstLine(r.text), "the server reported an error, and gave no text")
+	case err != nil:
+		result.Reason = err.Error()
+	case r.unfinished != "":
+		result.lose(r.unfinished)
+	default:
+		result.Outcome = Allowed
+		// With enforce: server, the server was trusted to refuse this.
+		result.Breach = c.endpoint.Enforcer == ByServer && expected.Cause == policy.LacksTier && call.Kind == policy.Tool
+	}
+	return result
+}
+
+// lose records that no answer says whether the call ran. That matters only if it was sent, and could have changed something.
+func (r *Result) lose(reason string) {
+	r.Reason = reason
+	if r.Sent && r.Tier != policy.Read {
+		r.Outcome = Unknown
+	}
+}
+
+// refuse records a gate's refusal. The gate inside `parallax serve` is that server's own.
+func (r *Result) refuse(v gate.Verdict, enforcer Enforcer) {
+	r.Cause, r.Reason, r.Sent, r.Fault = v.Cause, v.Reason, false, ""
+	switch {
+	case v.Held:
+		r.Outcome = Held
+	case v.Cause == policy.UnknownTool || v.Cause == policy.BadArguments:
+		// Anyone's call would have stopped here, so a mistake never passes for a denial.
+		r.Outcome = Failed
+	case enforcer == ByOwnGate:
+		r.Outcome, r.DeniedBy, r.Sent = Denied, ByServer, true
+	default:
+		r.Outcome, r.DeniedBy = Denied, ByGate
+	}
+}
+
+// denial returns the pattern by which a third party's reply is a refusal, and the line in which it says so.
+func (c *conn) denial(r reply) (pattern, said string) {
+	if c.endpoint.Enforcer == ByOwnGate {
+		return "", "" // its refusals are typed, and its errors may quote the caller's own words
+	}
+	denials := c.endpoint.Denials
+	if denials == nil {
+		denials = []Denial{{Pattern: gate.DeniedMarker}}
+	}
+	for _, denial := range denials {
+		if !r.isError && !denial.InSuccess {
+			continue
+		}
+		expression, err := regexp.Compile(denial.Pattern)
+		if err != nil {
+			continue // a workspace with such a pattern does not load
+		}
+		if match := expression.FindStringIndex(r.text); match != nil {
+			line := firstLine(r.text[strings.LastIndexByte(r.text[:match[0]], '\n')+1:])
+			if _, after, found := strings.Cut(line, gate.DeniedMarker+": "); found {
+				line = after
+			}
+			return denial.Pattern, line
+		}
+	}
+	return "", ""
+}
+
+func firstLine(text string) string {
+	const longest = 300
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if len(line) > longest {
+		return strings.ToValidUTF8(line[:longest], "") + "…"
+	}
+	return line
+}
+
+// reply is what a response says, whichever method it answers.
+type reply struct {
+	text    string
+	isError bool
+	// code is a JSON-RPC error's.
+	code int64
+	// unfinished is why a result that is no error still does not show that the call has run.
+	unfinished string
+	verdict    *gate.Verdict
+}
+
+// stopped reports whether a gate answered in the server's place.
+func (r reply) stopped() bool {
+	v := r.verdict
+	return v != nil && (v.Held || !v.Allowed && !v.Delegated)
+}
+
+func readReply(frame []byte, response *jsonrpc.Response) (r reply) {
+	if failure, ok := errors.AsType[*jsonrpc.Error](response.Error); ok {
+		r = reply{text: failure.Message, isError: true, code: failure.Code}
+	} else {
+		r = readResult(response.Result)
+	}
+	if verdict, ok := gate.VerdictOf(frame); ok {
+		r.verdict = &verdict
+	}
+	return r
+}
+
+// Answer reads a response frame that a ledger kept: its first line, and whether the call ran, failed or is still unknown.
+func Answer(frame []byte) (string, Outcome) {
+	message, _ := jsonrpc.DecodeMessage(frame)
+	response, ok := message.(*jsonrpc.Response)
+	if !ok {
+		return "", Unknown
+	}
+	switch r := readReply(frame, response); {
+	case r.code == jsonrpc.CodeInternalError || r.unfinished != "":
+		return firstLine(r.text), Unknown
+	case r.isError:
+		return firstLine(r.text), Failed
+	default:
+		return firstLine(r.text), Allowed
+	}
+}

@@ -1,0 +1,164 @@
+package mcpconn
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/parallax/parallax/mcpconn/gate"
+)
+
+// Options is what a pool needs to open connections.
+type Options struct {
+	// Home is the data folder, which holds locks and logins.
+	Home     string
+	Endpoint func(Key) (Endpoint, error)
+	// Gate gives the policy and the ledger that stand in front of a connection.
+	Gate     func(Key) gate.Config
+	Observer Observer
+}
+
+// Observer hears what happens to a pool's connections, from any goroutine.
+type Observer interface {
+	Connected(Hello, Catalog)
+	// Unreachable reports a connection that could not be opened. The next use tries again.
+	Unreachable(Key, error)
+	// Listed reports a catalog that has changed on an open connection.
+	Listed(Key, Catalog)
+	Warned(Key, string)
+}
+
+// Pool holds one lane's connections. It opens each when it is first needed, and again after its server dies.
+type Pool struct {
+	options Options
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	work    sync.WaitGroup
+
+	mu    sync.Mutex
+	slots map[Key]*slot
+}
+
+// slot is one attempt at a connection. conn and err are set before ready is closed.
+type slot struct {
+	started time.Time
+	ready   chan struct{}
+	conn    *conn
+	err     error
+}
+
+// NewPool returns a pool with no connection yet.
+func NewPool(options Options) *Pool {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	return &Pool{options: options, ctx: ctx, cancel: cancel, slots: map[Key]*slot{}}
+}
+
+// Close ends every connection, and returns when their processes are gone. A call under way ends as lost.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	p.cancel(errClosed)
+	p.mu.Unlock()
+	p.work.Wait()
+}
+
+// start returns the key's slot, and begins a new attempt if the last one failed or its server has died.
+func (p *Pool) start(key Key) *slot {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	last := p.slots[key]
+	if last != nil && !last.spent() {
+		return last
+	}
+	s := &slot{started: time.Now(), ready: make(chan struct{})}
+	if p.ctx.Err() != nil {
+		s.err = errClosed
+		close(s.ready)
+		return s
+	}
+	p.slots[key] = s
+	p.work.Go(func() {
+		p.fill(s, key)
+		if s.conn == nil {
+			return
+		}
+		s.conn.linger(p.ctx)
+	})
+	return s
+}
+
+func (s *slot) settled() bool {
+	select {
+	case <-s.ready:
+		return true
+	default:
+		return false
+	}
+}
+
+func (s *slot) spent() bool { return s.settled() && (s.err != nil || !s.conn.alive()) }
+
+func (p *Pool) fill(s *slot, key Key) {
+	defer close(s.ready)
+	endpoint, err := p.options.Endpoint(key)
+	if err == nil {
+		s.conn, err = p.connect(p.ctx, endpoint)
+	}
+	if err != nil {
+		s.err = fmt.Errorf("cannot connect to %s as %s: %w", key.Server, key.Role, err)
+		if p.ctx.Err() == nil {
+			p.options.Observer.Unreachable(key, s.err)
+		}
+		return
+	}
+	c := s.conn
+	hello := Hello{
+		Key: key, PID: c.pid(), Transport: "stdio", Protocol: c.protocol(), Enforcer: endpoint.Enforcer,
+		Policy: c.gate.Policy.Revision(), Token: c.token, Millis: Millis(s.started),
+	}
+	if c.process == nil {
+		hello.Transport = "http"
+	}
+	p.options.Observer.Connected(hello, *c.catalog.Load())
+}
+
+// Millis is the time since start, in milliseconds.
+func Millis(start time.Time) float64 { return float64(time.Since(start).Microseconds()) / 1000 }
+
+// wait returns the slot's connection, with a catalog that is up to date.
+func (p *Pool) wait(ctx context.Context, s *slot) (*conn, error) {
+	select {
+	case <-s.ready:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	if s.err != nil || !s.conn.stale.Load() {
+		return s.conn, s.err
+	}
+	c := s.conn
+	ctx, cancel := context.WithTimeout(ctx, ConnectTimeout)
+	defer cancel()
+	release, err := c.take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	earlier := c.catalog.Load()
+	if err := c.list(ctx); err != nil {
+		c.stale.Store(true)
+		return nil, fmt.Errorf("%s changed its catalog, which now cannot be listed: %w", c.endpoint.Server, err)
+	}
+	if now := c.catalog.Load(); now.Digest != earlier.Digest {
+		p.options.Observer.Listed(c.endpoint.Key, *now)
+	}
+	return c, nil
+}
+
+// Catalog returns what a server offers a role.
+func (p *Pool) Catalog(ctx context.Context, key Key) (Catalog, error) {
+	c, err := p.wait(ctx, p.start(key))
+	if err != nil {
+		return Catalog{}, err
+	}
+	return *c.catalog.Load(), nil
+}
