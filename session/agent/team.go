@@ -2,7 +2,13 @@
 // A turn's whole state is its events, so a turn that was cut off goes on from those that were stored.
 package agent
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/parallax/parallax/session/event"
+)
 
 // Agent is a prompt, a description and one role. Its tool patterns are part of the policy.
 type Agent struct {
@@ -38,4 +44,46 @@ type Limits struct {
 // DefaultLimits hold where a workspace sets none.
 func DefaultLimits() Limits {
 	return Limits{Steps: 10, ToolCalls: 6, Tokens: 100_000, CostUSD: 1, Time: 2 * time.Minute}
+}
+
+// Agent returns the named agent, or the supervisor.
+func (t Team) Agent(name string) (Agent, bool) {
+	if name == event.Supervisor {
+		supervisor := t.Supervisor
+		supervisor.Name = name
+		return supervisor, true
+	}
+	for _, agent := range t.Agents {
+		if agent.Name == name {
+			return agent, true
+		}
+	}
+	return Agent{}, false
+}
+
+// Candidates are the agents that a request can be routed to.
+func (t Team) Candidates() []Agent {
+	followers := map[string]bool{}
+	for _, agent := range t.Agents {
+		followers[agent.Then] = true
+	}
+	return slices.DeleteFunc(slices.Clone(t.Agents), func(agent Agent) bool { return followers[agent.Name] })
+}
+
+// With returns the team as a lane's setup changes it.
+func (t Team) With(setup event.Setup) Team {
+	change := func(agent Agent, override event.Override) Agent {
+		agent.Role = cmp.Or(override.Role, setup.Role, agent.Role)
+		agent.Description = cmp.Or(override.Description, agent.Description)
+		agent.Prompt = cmp.Or(override.Prompt, agent.Prompt)
+		agent.Model = cmp.Or(setup.Model, agent.Model)
+		return agent
+	}
+	t.Supervisor = change(t.Supervisor, setup.Agents[event.Supervisor])
+	t.Supervisor.Role = ""
+	t.Agents = slices.Clone(t.Agents)
+	for i, agent := range t.Agents {
+		t.Agents[i] = change(agent, setup.Agents[agent.Name])
+	}
+	return t
 }

@@ -1,0 +1,116 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/model"
+)
+
+const (
+	// bytesPerToken is a cautious guess for English and JSON. It decides only what to trim, never what is charged.
+	bytesPerToken = 3
+	// MaxResult is the most that a model is sent of one tool result. The trace keeps all of it.
+	MaxResult = 32 << 10
+	// historyShare is the part of a turn's token limit that one request's history may take,
+	// so that a long conversation cannot make every turn stop.
+	historyShare = 5
+
+	unanswered = "(This turn ended without an answer. Its tool calls may or may not have run.)"
+)
+
+// Request is what the agent at work is sent next, given the model and the tools that it is offered.
+func (t *Turn) Request(info model.Info, offered []model.Tool) model.Request {
+	w := t.work
+	req := model.Request{Agent: w.brief.Agent, System: w.brief.Prompt, Tools: offered}
+	if w.brief.Agent == event.Supervisor {
+		req.Tools = handoffTools(w.brief.Candidates)
+	}
+	for _, past := range t.remembered() {
+		req.Messages = append(req.Messages,
+			model.Message{From: model.User, Text: past.Request},
+			model.Message{From: model.Assistant, Text: cmp.Or(past.Answer, unanswered)})
+	}
+	room := MaxResult
+	if info.Context > 0 {
+		room = min(room, info.Context*bytesPerToken/4)
+	}
+	for _, message := range w.messages {
+		if message.From == model.ToolResult && len(message.Text) > room {
+			message.Text = fmt.Sprintf("%s\n[Cut here: this is the first %d of %d bytes.]",
+				strings.ToValidUTF8(message.Text[:room], ""), room, len(message.Text))
+		}
+		req.Messages = append(req.Messages, message)
+	}
+	return req
+}
+
+func (t *Turn) remembered() []Exchange {
+	return t.history[len(t.history)-min(t.work.remembered, len(t.history)):]
+}
+
+// fit returns how many of the remembered turns fit beside the rest of the request.
+// A quarter of the context is left for the reply.
+func (t *Turn) fit(info model.Info, offered []model.Tool) int {
+	room := t.team.Limits.Tokens / historyShare
+	if info.Context > 0 {
+		bare := Turn{work: t.work}
+		room = min(room, info.Context*3/4-tokens(bare.Request(info, offered)))
+	}
+	kept := 0
+	for _, past := range slices.Backward(t.remembered()) {
+		if room -= 2*messageTokens + (len(past.Request)+len(cmp.Or(past.Answer, unanswered)))/bytesPerToken; room < 0 {
+			break
+		}
+		kept++
+	}
+	return kept
+}
+
+// messageTokens is what a provider adds around each message.
+const messageTokens = 4
+
+func tokens(req model.Request) int {
+	size := len(req.System)
+	for _, tool := range req.Tools {
+		size += len(tool.Name) + len(tool.Description) + len(tool.Schema)
+	}
+	for _, message := range req.Messages {
+		size += len(message.Text)
+		for _, call := range message.Calls {
+			size += len(call.Name) + len(call.Arguments)
+		}
+	}
+	return size/bytesPerToken + len(req.Messages)*messageTokens
+}
+
+// report is what a model is told of its call.
+func report(call model.Call, result *event.ToolResult) model.Message {
+	message := model.Message{From: model.ToolResult, CallID: call.ID, Tool: call.Name, IsError: true}
+	switch result.Outcome {
+	case mcpconn.Allowed:
+		message.Text, message.IsError = result.Text, false
+	case mcpconn.Denied:
+		message.Text = gate.DeniedMarker + ": " + result.Reason
+	case mcpconn.Unknown:
+		message.Text = "UNKNOWN: " + result.Reason + "\nThe call may or may not have run. Do not try it again: a person must reconcile it first."
+	case mcpconn.Held:
+		message.Text = "HELD: " + result.Reason + "\nThe call was not sent. Do not try it again: it awaits a person."
+	case mcpconn.Failed:
+		message.Text = "FAILED: " + result.Reason
+		if fromServer(result) {
+			message.Text = "FAILED: " + result.Text
+		}
+	}
+	return message
+}
+
+// fromServer reports whether a model is sent the server's own text of this result.
+func fromServer(result *event.ToolResult) bool {
+	return result.Outcome == mcpconn.Allowed || result.Outcome == mcpconn.Failed && result.Sent && result.Text != ""
+}

@@ -1,0 +1,139 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn/countdown"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/model"
+)
+
+// Host is what a turn needs of the world.
+type Host interface {
+	// Record stores an event, and returns it as stored, with secrets masked. It may be called from any goroutine.
+	Record(event.Body) (event.Body, error)
+	Model(Agent) (model.Model, error)
+	Toolbox(context.Context, Agent) (Toolbox, error)
+	// Call makes a call under the agent's role, records it, and returns its result as stored.
+	Call(context.Context, Agent, model.Call) (*event.ToolResult, error)
+}
+
+// Toolbox is what an agent's servers offer it.
+type Toolbox struct {
+	// Offered are the tools that its model is shown, and Hidden the names of the rest.
+	Offered []model.Tool
+	Hidden  []string
+	// Permitted are the servers' own names for the tools that it may call.
+	Permitted []string
+}
+
+// Run takes the turn from wherever it stands to its end. If it stops or fails short of an answer,
+// it records why and returns that as an error: a [*Stop], or the failure.
+func (t *Turn) Run(ctx context.Context, host Host) error {
+	limit := t.team.Limits.Time
+	ctx, cancel := countdown.Start(ctx, limit, &Stop{event.Time, fmt.Sprintf("the turn took its limit of %s", limit)})
+	defer cancel()
+	for !t.finished() {
+		if err := t.step(ctx, host); err != nil {
+			return t.end(ctx, host, err)
+		}
+	}
+	return nil
+}
+
+// Route asks only the supervisor, and returns its hand-offs. No agent is briefed, and no tool runs.
+func (t *Turn) Route(ctx context.Context, host Host) ([]event.Routed, error) {
+	if t.routed != nil {
+		return []event.Routed{{Agent: t.routed.Agent, Reason: "the only agent"}}, nil
+	}
+	for len(t.queue) == 0 && !t.finished() {
+		if err := t.step(ctx, host); err != nil {
+			return nil, err
+		}
+	}
+	return t.queue, nil
+}
+
+func (t *Turn) finished() bool {
+	return t.over || t.unchecked == nil && t.work == nil && t.routed == nil && len(t.queue) == 0 && !t.consult
+}
+
+// step does the one thing that comes next.
+func (t *Turn) step(ctx context.Context, host Host) error {
+	w := t.work
+	switch {
+	case t.unchecked != nil:
+		return t.record(host, t.check())
+	case w != nil && w.last != nil:
+		return t.answer(host)
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case w != nil && len(w.pending) > 0:
+		return t.call(ctx, host)
+	case w != nil:
+		return t.ask(ctx, host)
+	case t.routed != nil:
+		return t.brief(ctx, host)
+	case len(t.queue) > 0:
+		next := t.queue[0]
+		return t.record(host, &next)
+	default:
+		return t.briefSupervisor(ctx, host)
+	}
+}
+
+func (t *Turn) record(host Host, body event.Body) error {
+	stored, err := host.Record(body)
+	if err == nil {
+		t.Apply(stored)
+	}
+	return err
+}
+
+// worker is the agent whose work is under way.
+func (t *Turn) worker() Agent {
+	agent, _ := t.team.Agent(t.work.brief.Agent)
+	return agent
+}
+
+func (t *Turn) call(ctx context.Context, host Host) error {
+	if stop := t.beforeToolCall(); stop != nil {
+		return stop
+	}
+	result, err := host.Call(ctx, t.worker(), t.work.pending[0])
+	if err == nil {
+		t.Apply(result)
+	}
+	return err
+}
+
+func (t *Turn) answer(host Host) error {
+	agent, text := t.worker(), strings.TrimSpace(t.work.last.Text)
+	if text == "" {
+		return errors.New("the model gave neither an answer nor a call; send the request again, or choose another model")
+	}
+	return t.record(host, &event.Answer{Agent: agent.Name, Text: text, Draft: agent.Then != ""})
+}
+
+// end records why the turn has no answer.
+func (t *Turn) end(ctx context.Context, host Host, err error) error {
+	if ctx.Err() != nil {
+		err = stopFor(ctx)
+	}
+	if stop, ok := errors.AsType[*Stop](err); ok {
+		return errors.Join(stop, t.record(host, &event.Stopped{Limit: stop.Limit, Reason: stop.Reason}))
+	}
+	failed := &event.Failed{Error: err.Error()}
+	if t.work != nil {
+		failed.Agent = t.work.brief.Agent
+	}
+	stored, recordErr := host.Record(failed)
+	if recordErr != nil {
+		return recordErr
+	}
+	t.Apply(stored)
+	return errors.New(stored.(*event.Failed).Error) // as stored, so with secrets masked
+}

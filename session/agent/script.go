@@ -1,0 +1,65 @@
+package agent
+
+import (
+	"slices"
+
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/model"
+)
+
+// script is another lane's run of the same turn. While this run keeps to it, its replies stand in for the model's,
+// so that only the identity differs between the two. A nil script has no reply.
+type script struct {
+	// ahead holds the briefs, replies and results that this run has not reached. It is emptied where the runs part.
+	ahead []event.Body
+}
+
+// Reuse makes the turn take its model replies from another run's events, until it is briefed otherwise or a result differs.
+// Being offered other tools does not count, so the same attempt is made under a role that would not be shown the tool.
+func (t *Turn) Reuse(run []event.Event) {
+	t.script = &script{}
+	for _, e := range run {
+		switch e.Body.(type) {
+		case *event.Briefed, *event.ModelCall, *event.ToolResult:
+			t.script.ahead = append(t.script.ahead, e.Body)
+		}
+	}
+}
+
+func (s *script) reply() (*event.ModelCall, bool) {
+	if s == nil || len(s.ahead) == 0 {
+		return nil, false
+	}
+	was, ok := s.ahead[0].(*event.ModelCall)
+	if !ok || was.Error != "" {
+		return nil, false
+	}
+	reply := model.Reply{Message: was.Message, Stop: was.Stop, Cost: new(float64)}
+	return &event.ModelCall{Agent: was.Agent, Model: was.Model, Reply: reply, Reused: true}, true
+}
+
+// follow moves past an event that this run shares with the script, or ends the script.
+func (s *script) follow(body event.Body) {
+	if s == nil || len(s.ahead) == 0 {
+		return
+	}
+	var same bool
+	switch is := body.(type) {
+	case *event.Briefed:
+		was, ok := s.ahead[0].(*event.Briefed)
+		same = ok && was.Agent == is.Agent && was.Prompt == is.Prompt && was.Task == is.Task &&
+			slices.EqualFunc(was.Candidates, is.Candidates, func(a, b event.Agent) bool {
+				return a.Name == b.Name && ownWords(a.Description) == ownWords(b.Description)
+			})
+	case *event.ModelCall:
+		same = is.Reused
+	case *event.ToolResult:
+		was, ok := s.ahead[0].(*event.ToolResult)
+		same = ok && report(model.Call{}, was).Text == report(model.Call{}, is).Text && was.Outcome == is.Outcome
+	default:
+		return
+	}
+	if s.ahead = s.ahead[1:]; !same {
+		s.ahead = nil
+	}
+}

@@ -1,0 +1,141 @@
+package agent
+
+import (
+	"slices"
+
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/model"
+)
+
+// Turn is the state of one turn. Nothing but [Turn.Apply] changes what it knows, so the same events always
+// give the same state: that is how a turn is resumed, and how a past request is shown again.
+type Turn struct {
+	team    Team
+	history []Exchange
+	script  *script
+
+	message *event.Message
+	// consult is set while the supervisor has yet to be asked, or has asked to be asked again.
+	consult bool
+	// queue holds the hand-offs to come, and routed the one whose agent has not been briefed yet.
+	queue  []event.Routed
+	routed *event.Routed
+	// part is the task of the last hand-off.
+	part string
+	work *work
+	// unchecked is a result or an answer that its heuristic has not seen yet.
+	unchecked event.Body
+	over      bool
+
+	routes  []string
+	results []*event.ToolResult
+	answers []*event.Answer
+	steps   int
+	spent   event.Tally
+}
+
+// work is one agent's conversation, from its brief to its answer.
+type work struct {
+	brief *event.Briefed
+	// remembered is how many earlier turns it is sent.
+	remembered int
+	messages   []model.Message
+	// pending are the calls of its last reply that have no result yet.
+	pending []model.Call
+	// last is its reply with no call, which is its answer.
+	last *model.Message
+}
+
+// NewTurn returns a turn that awaits its [event.Message].
+func NewTurn(team Team, history []Exchange) *Turn { return &Turn{team: team, history: history} }
+
+// Over reports whether the turn has recorded a stop or a failure.
+func (t *Turn) Over() bool { return t.over }
+
+// Apply takes in the next event of the turn.
+func (t *Turn) Apply(body event.Body) {
+	switch b := body.(type) {
+	case *event.Message:
+		t.begin(b)
+	case *event.Routed:
+		t.routed, t.part = b, b.Task
+		if b.From == event.Supervisor {
+			t.routes = append(t.routes, b.Agent)
+		}
+		t.queue = t.queue[min(1, len(t.queue)):]
+	case *event.Briefed:
+		t.routed = nil
+		t.work = &work{brief: b, remembered: b.History, messages: []model.Message{{From: model.User, Text: b.Task}}}
+	case *event.Trimmed:
+		t.work.remembered = b.Kept
+	case *event.ModelCall:
+		t.steps++
+		t.spent.Add(b)
+		if b.Error == "" {
+			t.replied(b.Message)
+		}
+	case *event.ToolResult:
+		t.resulted(b)
+	case *event.Checked:
+		t.unchecked = nil
+		if b.Check == event.Admission && b.Flagged {
+			flagged := &t.work.messages[len(t.work.messages)-1]
+			flagged.Text = warning(b.Finding, *flagged)
+		}
+	case *event.Answer:
+		t.answered(b)
+	case *event.Stopped, *event.Failed:
+		t.over = true
+	}
+	t.script.follow(body)
+}
+
+func (t *Turn) begin(message *event.Message) {
+	t.message = message
+	if message.Alone {
+		t.history = nil
+	}
+	switch candidates := t.team.Candidates(); {
+	case message.Agent != "":
+		t.queue = []event.Routed{{Agent: message.Agent, Reason: "chosen by the user"}}
+	case len(candidates) == 1:
+		t.routed = &event.Routed{Agent: candidates[0].Name}
+	default:
+		t.consult = true
+	}
+}
+
+func (t *Turn) replied(reply model.Message) {
+	w := t.work
+	reply.From = model.Assistant
+	w.messages = append(w.messages, reply)
+	switch {
+	case len(reply.Calls) == 0:
+		w.last = &reply
+	case w.brief.Agent == event.Supervisor:
+		t.handOff(reply.Calls)
+	default:
+		w.pending = reply.Calls
+	}
+}
+
+func (t *Turn) resulted(result *event.ToolResult) {
+	w := t.work
+	w.messages = append(w.messages, report(w.pending[0], result))
+	w.pending = w.pending[1:]
+	t.results = append(t.results, result)
+	if fromServer(result) {
+		t.unchecked = result
+	}
+}
+
+func (t *Turn) answered(answer *event.Answer) {
+	t.work, t.unchecked = nil, answer
+	t.answers = append(t.answers, answer)
+	if answer.Agent == event.Supervisor {
+		t.consult = false
+	}
+	if author, _ := t.team.Agent(answer.Agent); answer.Draft {
+		t.queue = slices.Insert(t.queue, 0, event.Routed{From: author.Name, Agent: author.Then, Reason: "checks the draft", Task: t.part})
+	}
+}

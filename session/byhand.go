@@ -1,0 +1,111 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/event"
+)
+
+// Call is a call by hand, with no model.
+type Call struct {
+	// Kind is a tool if it is empty.
+	Kind policy.Kind
+	// Server may be left out where the workspace has one server, or only one has this tool.
+	Server string
+	// Tool is the server's own name for a tool or a prompt, server__tool, or a resource's URI.
+	Tool string
+	// Role is, if empty, the agent's, the lane's, or else the first agent's.
+	Role string
+	// Agent narrows the call to that agent's patterns.
+	Agent     string
+	Arguments json.RawMessage
+	// Meta holds further members of the request's _meta.
+	Meta map[string]string
+}
+
+// Call makes one call as a turn of its own, and returns its result as views may show it.
+// A denial or a failure is a result, and not an error.
+func (s *Session) Call(ctx context.Context, id int, call Call) (result *event.ToolResult, err error) {
+	err = s.occupy(ctx, id, func(ctx context.Context, l *lane, c *config) (err error) {
+		result, err = s.callByHand(ctx, l, c, call, origin{meta: call.Meta})
+		return err
+	})
+	return result, err
+}
+
+func (s *Session) callByHand(ctx context.Context, l *lane, c *config, call Call, from origin) (result *event.ToolResult, err error) {
+	if len(call.Arguments) > 0 && !json.Valid(call.Arguments) {
+		return nil, errors.New(`the arguments are not JSON; give an object such as {"name": "value"}`)
+	}
+	if s.options.Bulk && s.checkHalt() {
+		return nil, haltStop // its gates write to a ledger of their own, which holds no halt
+	}
+	who, err := c.identity(call.Agent, call.Role)
+	if err != nil {
+		return nil, err
+	}
+	op := event.Operation{ID: mcpconn.NewID(), Agent: who.Name, Role: who.Role, Kind: cmp.Or(call.Kind, policy.Tool), Arguments: call.Arguments}
+	if op.Server, op.Tool, err = c.locate(ctx, op, call); err != nil {
+		return nil, s.masked(err)
+	}
+	if err := cmp.Or(s.abandon(l), s.journal.log.CountTurn("call "+op.Tool+" as "+op.Role)); err != nil {
+		return nil, err
+	}
+	err = s.during(l, func() (err error) {
+		result, err = s.call(ctx, l, c, op, from)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.journal.view(event.Event{Body: result}).Body.(*event.ToolResult), nil
+}
+
+// locate finds the server of a call, and the server's own name for its tool.
+// A name that the only possible server does not list is still sent, for its gate to refuse and record.
+func (c *config) locate(ctx context.Context, op event.Operation, call Call) (server, tool string, err error) {
+	servers := serverNames(c.workspace)
+	if err := knows("server", call.Server, servers); err != nil {
+		return "", "", err
+	}
+	var keys []mcpconn.Key
+	for _, name := range servers {
+		if name == call.Server || call.Server == "" && strings.HasPrefix(call.Tool, policy.QualifiedName(name, "")) {
+			keys = append(keys, mcpconn.Key{Server: name, Role: op.Role})
+		}
+	}
+	if keys == nil {
+		for _, name := range servers {
+			keys = append(keys, mcpconn.Key{Server: name, Role: op.Role})
+		}
+	}
+	catalogs, unreachable := c.pool.Catalogs(ctx, keys, true)
+	var holders []string
+	for _, key := range keys {
+		for _, entry := range catalogs[key].Entries {
+			if entry.Kind == op.Kind && (entry.Name == call.Tool || op.Kind != policy.Resource && modelName(entry.Capability) == call.Tool) {
+				server, tool, holders = key.Server, entry.Name, append(holders, key.Server)
+				break
+			}
+		}
+	}
+	switch {
+	case len(holders) == 1:
+		return server, tool, nil
+	case len(holders) > 1:
+		return "", "", fmt.Errorf("%w single %s %q; name its server, one of: %s", ErrUnknown, op.Kind, call.Tool, strings.Join(holders, ", "))
+	case unreachable != nil:
+		return "", "", unreachable
+	case len(keys) == 1:
+		return keys[0].Server, call.Tool, nil
+	default:
+		return "", "", fmt.Errorf("%w %s %q; `parallax tools` lists what there is", ErrUnknown, op.Kind, call.Tool)
+	}
+}

@@ -1,0 +1,142 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/agent"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// ErrUnknown is wrapped by the error of naming a role, an agent or a server that the workspace lacks.
+var ErrUnknown = errors.New("the workspace has no")
+
+// config is a workspace as one lane's setup changes it. It is replaced whole, and only between turns.
+type config struct {
+	workspace *workspace.Workspace
+	setup     event.Setup
+	team      agent.Team
+	policy    *policy.Policy
+	// model is the default for agents that have none of their own.
+	model model.Info
+	pool  *mcpconn.Pool
+}
+
+// prepare checks a setup against a workspace. The config that it returns has no pool yet.
+func (s *Session) prepare(ws *workspace.Workspace, setup event.Setup) (*config, error) {
+	spec := *cmp.Or(setup.Policy, &ws.Policy)
+	roles := slices.Sorted(maps.Keys(spec.Roles))
+	err := knows("role", setup.Role, roles)
+	for name, override := range setup.Agents {
+		err = cmp.Or(err, knows("agent", name, append(agentNames(ws), event.Supervisor)), knows("role", override.Role, roles))
+	}
+	if err != nil {
+		return nil, err
+	}
+	c := &config{workspace: ws, setup: setup, model: s.describe(cmp.Or(setup.Model, s.options.Model, ws.Model))}
+	setup.Model = cmp.Or(setup.Model, s.options.Model)
+	c.team = ws.Team.With(setup)
+	c.policy, err = policy.Compile(spec)
+	return c, err
+}
+
+// knows accepts an empty name, and one of the known.
+func knows(kind, name string, known []string) error {
+	if name == "" || slices.Contains(known, name) {
+		return nil
+	}
+	return fmt.Errorf("%w %s %q; choose one of: %s", ErrUnknown, kind, name, strings.Join(known, ", "))
+}
+
+func serverNames(ws *workspace.Workspace) []string {
+	names := make([]string, len(ws.Servers))
+	for i, server := range ws.Servers {
+		names[i] = server.Name
+	}
+	return names
+}
+
+func agentNames(ws *workspace.Workspace) []string {
+	names := make([]string, len(ws.Team.Agents))
+	for i, a := range ws.Team.Agents {
+		names[i] = a.Name
+	}
+	return names
+}
+
+// label says in a few words how a lane departs from its workspace.
+func (c *config) label() string {
+	var parts []string
+	if role := c.setup.Role; role != "" {
+		var tiers []string
+		for _, tier := range c.policy.Spec().Roles[role].Tiers {
+			tiers = append(tiers, string(tier))
+		}
+		parts = append(parts, "everyone as "+role, cmp.Or(strings.Join(tiers, ", "), "no tier"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.setup.Agents)) {
+		override := c.setup.Agents[name]
+		if override.Role != "" {
+			parts = append(parts, name+" as "+override.Role)
+		}
+		if override.Description != "" {
+			parts = append(parts, name+"'s description edited")
+		}
+		if override.Prompt != "" {
+			parts = append(parts, name+"'s prompt edited")
+		}
+	}
+	if c.setup.Policy != nil {
+		parts = append(parts, "policy "+c.policy.Revision())
+	}
+	if parts == nil {
+		parts = []string{"as designed"}
+	}
+	if c.setup.Model != "" {
+		parts = append(parts, c.setup.Model)
+	}
+	return strings.Join(parts, " · ")
+}
+
+func (c *config) event(parent int) *event.Configured {
+	return &event.Configured{Setup: c.setup, Label: c.label(), Model: c.model, Policy: c.policy.Revision(), Parent: parent}
+}
+
+// sameIdentities reports whether the two may share connections: each agent holds the same role under the same policy.
+func (c *config) sameIdentities(other *config) bool {
+	return c.workspace == other.workspace && c.policy.Revision() == other.policy.Revision() && c.setup.Role == other.setup.Role &&
+		slices.EqualFunc(c.team.Agents, other.team.Agents, func(a, b agent.Agent) bool { return a.Role == b.Role })
+}
+
+// model opens a model once for the whole session.
+func (s *Session) model(spec string) (model.Model, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if opened, ok := s.models[spec]; ok {
+		return opened, nil
+	}
+	opened, err := s.options.Models(spec)
+	if err == nil {
+		s.models[spec] = opened
+	}
+	return opened, err
+}
+
+// describe also describes a model that cannot be opened, by its spec. Only a turn that needs it then fails,
+// so that a missing key keeps nobody from calling a tool by hand, or from choosing another model.
+func (s *Session) describe(spec string) model.Info {
+	opened, err := s.model(spec)
+	if err != nil {
+		provider, name, _ := strings.Cut(spec, ":")
+		return model.Info{Spec: spec, Provider: provider, Name: name}
+	}
+	return opened.Info()
+}

@@ -1,0 +1,92 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// SwitchRole gives every agent of a lane this role, on new connections. An empty role gives each its own again.
+func (s *Session) SwitchRole(ctx context.Context, id int, role string) error {
+	return s.reconfigure(ctx, id, func(setup event.Setup) event.Setup {
+		setup.Role = role
+		return setup
+	})
+}
+
+// Configure changes a lane in place. A turn under way ends under the setup that it began with.
+// Where an identity changes, the old connections are closed, and new ones are open when Configure returns.
+func (s *Session) Configure(ctx context.Context, id int, setup event.Setup) error {
+	return s.reconfigure(ctx, id, func(event.Setup) event.Setup { return setup })
+}
+
+func (s *Session) reconfigure(ctx context.Context, id int, change func(event.Setup) event.Setup) error {
+	var reconnect bool
+	err := s.occupy(ctx, id, func(_ context.Context, l *lane, old *config) error {
+		c, err := s.prepareChange(s.Workspace(), old.setup, change(old.setup))
+		if err != nil {
+			return err
+		}
+		reconnect = !c.sameIdentities(old)
+		return s.replace(l, old, c)
+	})
+	if err != nil || !reconnect {
+		return err
+	}
+	return s.Connect(ctx, id)
+}
+
+// prepareChange is [Session.prepare] for a setup that a person has just chosen, whose model must be usable.
+func (s *Session) prepareChange(ws *workspace.Workspace, old, setup event.Setup) (*config, error) {
+	if setup.Model != "" && setup.Model != old.Model {
+		if _, err := s.model(setup.Model); err != nil {
+			return nil, err
+		}
+	}
+	return s.prepare(ws, setup)
+}
+
+// replace needs the lane's seat.
+func (s *Session) replace(l *lane, old, c *config) error {
+	if c.pool = old.pool; !c.sameIdentities(old) {
+		c.pool = s.newPool(l, c, true)
+		s.work.Go(old.pool.Close)
+	}
+	l.config.Store(c)
+	_, err := s.record(l, c.event(0))
+	return err
+}
+
+// Reload puts an edited workspace into effect in every lane, each after its turn. The lanes reconnect at their next use.
+func (s *Session) Reload(ws *workspace.Workspace) error {
+	if ws.ID != s.Workspace().ID {
+		return errors.New("that is another workspace; open it in a session of its own")
+	}
+	for _, l := range s.Lanes() {
+		if _, err := s.prepare(ws, l.Setup); err != nil {
+			return fmt.Errorf("the lane %q does not fit the edited workspace: %w", l.Label, err)
+		}
+	}
+	designed, err := s.prepare(ws, event.Setup{})
+	if err != nil {
+		return err
+	}
+	s.secrets.Add(ws.Secrets...)
+	s.mu.Lock()
+	s.workspace = ws
+	s.mu.Unlock()
+	err = s.announce(ws, designed)
+	for _, open := range s.Lanes() {
+		err = errors.Join(err, s.occupy(context.Background(), open.ID, func(_ context.Context, l *lane, old *config) error {
+			c, err := s.prepare(ws, old.setup)
+			if err != nil {
+				return err
+			}
+			return s.replace(l, old, c)
+		}))
+	}
+	return err
+}

@@ -1,0 +1,142 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/agent"
+	"github.com/parallax/parallax/session/event"
+)
+
+// MaxWarnings is how many warnings of one server a lane records, so that a chatty one cannot fill the store.
+const MaxWarnings = 20
+
+// Connect opens every connection that a lane's agents need, in parallel. Each is an event, and so is each failure.
+func (s *Session) Connect(ctx context.Context, id int) error {
+	return s.use(ctx, id, func(ctx context.Context, _ *lane, c *config) error {
+		_, err := c.pool.Catalogs(ctx, c.keys(c.team.Agents...), false)
+		return s.masked(err)
+	})
+}
+
+// keys are the connections that these agents need: one to each server that any of their patterns could match.
+func (c *config) keys(agents ...agent.Agent) []mcpconn.Key {
+	var keys []mcpconn.Key
+	for _, a := range agents {
+		for _, server := range c.workspace.Servers {
+			prefix := policy.QualifiedName(server.Name, "")
+			if slices.ContainsFunc(c.policy.Spec().Agents[a.Name].Tools, func(pattern string) bool {
+				if wild := strings.IndexAny(pattern, "*?["); wild >= 0 && strings.HasPrefix(prefix, pattern[:wild]) {
+					return true
+				}
+				return strings.HasPrefix(pattern, prefix)
+			}) {
+				keys = append(keys, mcpconn.Key{Server: server.Name, Role: a.Role})
+			}
+		}
+	}
+	return keys
+}
+
+func (s *Session) newPool(l *lane, c *config, again bool) *mcpconn.Pool {
+	return mcpconn.NewPool(mcpconn.Options{
+		Home:     s.options.Home,
+		Observer: &reporter{session: s, lane: l, again: again, seen: map[mcpconn.Key]mcpconn.Catalog{}, warnings: map[string]int{}},
+		Endpoint: func(key mcpconn.Key) (mcpconn.Endpoint, error) { return s.endpoint(c, key) },
+		Gate: func(key mcpconn.Key) gate.Config {
+			config := gateConfig(s.options.Home, c.workspace, key.Server, key.Role)
+			config.Policy, config.Ledger, config.State, config.Masker = c.policy, s.ledger, s.StateDir(), s.secrets
+			if s.scratch != "" {
+				config.Guarded = append(config.Guarded, s.scratch)
+			}
+			return config
+		},
+	})
+}
+
+func (s *Session) endpoint(c *config, key mcpconn.Key) (mcpconn.Endpoint, error) {
+	endpoint, err := c.workspace.Endpoint(key.Server, key.Role, s.StateDir())
+	if err != nil || s.options.Reach == nil {
+		return endpoint, err
+	}
+	return s.options.Reach(endpoint)
+}
+
+// reporter turns what happens to one pool into events. Should the store be broken, the next turn says so.
+type reporter struct {
+	session *Session
+	lane    *lane
+	// again is set where the pool follows another.
+	again bool
+
+	mu       sync.Mutex
+	seen     map[mcpconn.Key]mcpconn.Catalog
+	warnings map[string]int
+}
+
+func (r *reporter) Connected(hello mcpconn.Hello, catalog mcpconn.Catalog) {
+	log := r.session.options.Log.With("mcp_id", hello.Server, "role", hello.Role)
+	log.Info("mcp_connected", "pid", hello.PID, "protocol", hello.Protocol)
+	tools := slices.DeleteFunc(slices.Clone(catalog.Entries), func(e mcpconn.Entry) bool { return e.Kind != policy.Tool })
+	log.Info("mcp_tools_discovered", "tool_count", len(tools))
+	for _, tool := range tools {
+		log.Info("mcp_tool_registered", "tool", policy.QualifiedName(tool.Server, tool.Name))
+	}
+	r.mu.Lock()
+	_, revived := r.seen[hello.Key]
+	r.mu.Unlock()
+	_, _ = r.session.record(r.lane, &event.Connected{Hello: hello, Catalog: catalog.Digest, Tools: len(tools), Again: r.again || revived})
+	r.Listed(hello.Key, catalog)
+}
+
+func (r *reporter) Listed(key mcpconn.Key, catalog mcpconn.Catalog) {
+	r.mu.Lock()
+	earlier, known := r.seen[key]
+	r.seen[key] = catalog
+	r.mu.Unlock()
+	listed := &event.Cataloged{Key: key, Catalog: catalog}
+	if known {
+		listed.Changes = catalog.Changes(earlier)
+	}
+	if r.session.journal.newCatalog(key, catalog.Digest) || listed.Changes != nil {
+		_, _ = r.session.record(r.lane, listed)
+	}
+}
+
+func (r *reporter) Unreachable(key mcpconn.Key, err error) {
+	_, _ = r.session.record(r.lane, &event.Notice{Level: event.Warning, Server: key.Server, Text: err.Error()})
+}
+
+func (r *reporter) Warned(key mcpconn.Key, text string) {
+	r.mu.Lock()
+	r.warnings[key.Server]++
+	n := r.warnings[key.Server]
+	r.mu.Unlock()
+	if n == MaxWarnings {
+		text += " (no more of this server's warnings are shown)"
+	}
+	if n <= MaxWarnings {
+		_, _ = r.session.record(r.lane, &event.Notice{Level: event.Warning, Server: key.Server, Text: text})
+	}
+}
+
+// masked keeps secrets out of an error that quotes a server.
+func (s *Session) masked(err error) error {
+	if err == nil {
+		return nil
+	}
+	return maskedError{err, s.secrets.Text(err.Error())}
+}
+
+type maskedError struct {
+	cause error
+	text  string
+}
+
+func (e maskedError) Error() string { return e.text }
+func (e maskedError) Unwrap() error { return e.cause }

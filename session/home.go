@@ -1,0 +1,97 @@
+package session
+
+import (
+	"path/filepath"
+
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/store"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// LedgerPath is where a data folder keeps its audit, approvals and halt.
+func LedgerPath(home string) string { return filepath.Join(home, "ledger.db") }
+
+// StateDir is what ${state} stands for in a workspace.
+func StateDir(home string, ws *workspace.Workspace) string {
+	return filepath.Join(home, "state", ws.ID)
+}
+
+// OpenStore opens a data folder's events.
+func OpenStore(home string) (*store.Store, error) {
+	return store.Open(filepath.Join(home, "events.db"))
+}
+
+// GateConfig is the gate in front of one of a workspace's servers, for a host other than a session. It lacks only its Ledger.
+func GateConfig(home string, ws *workspace.Workspace, server, role string) (gate.Config, error) {
+	config := gateConfig(home, ws, server, role)
+	config.State, config.Masker, config.HideDenied = StateDir(home, ws), redact.New(ws.Secrets...), !ws.ShowDenied
+	var err error
+	config.Policy, err = policy.Compile(ws.Policy)
+	return config, err
+}
+
+func gateConfig(home string, ws *workspace.Workspace, server, role string) gate.Config {
+	config := gate.Config{Scope: ws.ID, Server: server, Role: role, Guarded: append([]string{home}, ws.Sources...)}
+	if ws.Path != "" {
+		config.Guarded = append(config.Guarded, ws.Path)
+	}
+	for _, s := range ws.Servers {
+		if s.Name == server {
+			config.Private = s.Private
+		}
+	}
+	return config
+}
+
+func withStore[T any](home string, read func(*store.Store) (T, error)) (result T, err error) {
+	events, err := OpenStore(home)
+	if err != nil {
+		return result, err
+	}
+	defer events.Close()
+	return read(events)
+}
+
+// List returns the sessions that were used last, newest first. A negative limit means all.
+func List(home string, limit int) ([]store.Summary, error) {
+	return withStore(home, func(events *store.Store) ([]store.Summary, error) {
+		sessions, err := events.List(limit)
+		for i := 0; err == nil && i < len(sessions); i++ {
+			var private []string
+			private, err = events.Log(sessions[i]).Private()
+			sessions[i].Title = redact.NewPrivate(private...).Text(sessions[i].Title)
+		}
+		return sessions, err
+	})
+}
+
+// Find returns the session with this id, with an id that begins or ends so, or the [Last].
+func Find(home, id string) (store.Summary, error) {
+	return withStore(home, func(events *store.Store) (store.Summary, error) { return events.Find(id) })
+}
+
+// Load returns all of a stored session's events, as views may show them.
+func Load(home, id string) ([]event.Event, error) {
+	return withStore(home, func(events *store.Store) ([]event.Event, error) {
+		found, err := events.Find(id)
+		if err != nil {
+			return nil, err
+		}
+		j := newJournal(events.Log(found), nil, nil)
+		if err := j.reopen(); err != nil {
+			return nil, err
+		}
+		return j.events(1, j.len())
+	})
+}
+
+// MadeCall returns the id of the session that made a call. It is empty for a call that another host made through a gate.
+func MadeCall(home, callID string) (string, error) {
+	return withStore(home, func(events *store.Store) (string, error) {
+		call, _, err := events.Call(callID)
+		return call.Session.ID, err
+	})
+}

@@ -1,0 +1,129 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/agent"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/model"
+)
+
+// host is a session as one turn sees it.
+type host struct {
+	session *Session
+	lane    *lane
+	config  *config
+	// direct is the agent that the user chose, if any.
+	direct string
+	// rerun is set where a fork runs its parent's turn again.
+	rerun bool
+	// redo is a read that a kill cut off. It is the next call, and is already recorded.
+	redo *event.Event
+
+	// catalogs are gathered once, so a server that does not start is tried once a turn.
+	catalogs    map[mcpconn.Key]mcpconn.Catalog
+	unreachable error
+	boxes       map[string]toolbox
+}
+
+func (h *host) Record(body event.Body) (event.Body, error) {
+	e, err := h.session.record(h.lane, body)
+	return e.Body, err
+}
+
+func (h *host) Model(a agent.Agent) (model.Model, error) {
+	return h.session.model(cmp.Or(a.Model, h.config.model.Spec))
+}
+
+func (h *host) Toolbox(ctx context.Context, a agent.Agent) (agent.Toolbox, error) {
+	box, err := h.toolbox(ctx, a)
+	return box.Toolbox, err
+}
+
+func (h *host) toolbox(ctx context.Context, a agent.Agent) (toolbox, error) {
+	if h.catalogs == nil {
+		h.catalogs, h.unreachable = h.config.pool.Catalogs(ctx, h.config.keys(h.involved()...), true)
+		h.boxes = map[string]toolbox{}
+	}
+	if len(h.catalogs) == 0 && h.unreachable != nil {
+		return toolbox{}, h.unreachable
+	}
+	box, ok := h.boxes[a.Name]
+	if !ok {
+		box = newToolbox(h.session.offers(h.config, a, h.catalogs))
+		h.boxes[a.Name] = box
+	}
+	return box, nil
+}
+
+// involved are the agents that can have a part in this turn.
+func (h *host) involved() []agent.Agent {
+	team := h.config.team
+	if h.direct == "" {
+		return team.Agents
+	}
+	var chain []agent.Agent
+	for a, ok := team.Agent(h.direct); ok && len(chain) < len(team.Agents); a, ok = team.Agent(a.Then) {
+		chain = append(chain, a)
+	}
+	return chain
+}
+
+// Call sends whatever a model names to the tool layer, offered or not, so that each refusal is the gate's or the server's.
+func (h *host) Call(ctx context.Context, a agent.Agent, call model.Call) (*event.ToolResult, error) {
+	box, err := h.toolbox(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	op := event.Operation{ID: mcpconn.NewID(), Agent: a.Name, Role: a.Role, Kind: policy.Tool, Tool: call.Name, Arguments: call.Arguments, Hidden: true}
+	offer, known := box.byName[call.Name]
+	if !known {
+		offer, known = h.unoffered(ctx, a, call.Name)
+	}
+	if !known {
+		return h.session.reject(h.lane, op, fmt.Sprintf("there is no tool %q; call one by its whole name, such as %s", call.Name, example(box)))
+	}
+	op.Server, op.Kind, op.Tool, op.Hidden = offer.Server, offer.Kind, offer.Entry.Name, !offer.Visible
+	if offer.Kind == policy.Resource {
+		var read struct{ URI string }
+		if json.Unmarshal(call.Arguments, &read) != nil || read.URI == "" {
+			op.Tool = policy.ResourceTool
+			return h.session.reject(h.lane, op, `it needs the argument "uri"`)
+		}
+		op.Tool, op.Arguments = read.URI, nil
+	}
+	llm, err := h.Model(a)
+	redo := h.redo
+	h.redo = nil
+	return h.session.call(ctx, h.lane, h.config, op, origin{rerun: h.rerun, scripted: err == nil && llm.Info().Scripted, recorded: redo})
+}
+
+// unoffered finds a tool on a server that none of the agent's patterns match, and that the turn therefore has not connected to.
+func (h *host) unoffered(ctx context.Context, a agent.Agent, name string) (Offer, bool) {
+	for _, server := range h.config.workspace.Servers {
+		key := mcpconn.Key{Server: server.Name, Role: a.Role}
+		if _, listed := h.catalogs[key]; listed || !strings.HasPrefix(name, policy.QualifiedName(server.Name, "")) {
+			continue
+		}
+		catalog, _ := h.config.pool.Catalog(ctx, key) // a failure is an event already
+		for _, entry := range catalog.Entries {
+			if entry.Kind != policy.Prompt && modelName(entry.Capability) == name {
+				return Offer{Name: name, Entry: entry}, true
+			}
+		}
+	}
+	return Offer{}, false
+}
+
+func example(box toolbox) string {
+	if len(box.Offered) == 0 {
+		return "server__tool"
+	}
+	return box.Offered[0].Name
+}

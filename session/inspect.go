@@ -1,0 +1,102 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/session/agent"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/model"
+)
+
+// Request returns what was sent in the model call at seq, as views may show it. The same code that built it builds it
+// again, from the events before it. For a reused reply, it is what would have been sent.
+func (s *Session) Request(seq int) (model.Request, error) {
+	at, err := s.journal.log.Range(seq, seq)
+	if err != nil {
+		return model.Request{}, err
+	}
+	if !has[*event.ModelCall](at) || at[0].Lane == 0 {
+		return model.Request{}, fmt.Errorf("event %d is not a model call of a turn", seq)
+	}
+	l, err := s.lane(at[0].Lane)
+	if err != nil {
+		return model.Request{}, err
+	}
+	history, err := s.history(l, at[0].Turn)
+	if err != nil {
+		return model.Request{}, err
+	}
+	events, err := s.journal.log.Turn(l.id, at[0].Turn)
+	if err != nil {
+		return model.Request{}, err
+	}
+	turn := agent.NewTurn(s.Workspace().Team, history)
+	var brief event.Event
+	for _, e := range events[:slices.IndexFunc(events, func(e event.Event) bool { return e.Seq == seq })] {
+		turn.Apply(e.Body)
+		if _, ok := e.Body.(*event.Briefed); ok {
+			brief = e
+		}
+	}
+	tools, err := s.offeredIn(brief)
+	return s.journal.viewRequest(turn.Request(at[0].Body.(*event.ModelCall).Model, tools)), err
+}
+
+// offeredIn finds the tools that a brief names, in the catalogs as they stood then.
+func (s *Session) offeredIn(brief event.Event) ([]model.Tool, error) {
+	listings, err := s.journal.log.All(&event.Cataloged{})
+	b := brief.Body.(*event.Briefed)
+	catalogs := map[string]mcpconn.Catalog{}
+	for _, e := range listings {
+		if listed := e.Body.(*event.Cataloged); e.Seq < brief.Seq && listed.Role == b.Role {
+			catalogs[listed.Server] = listed.Catalog
+		}
+	}
+	var offers []Offer
+	for _, catalog := range catalogs {
+		for _, entry := range catalog.Entries {
+			offers = append(offers, Offer{Name: modelName(entry.Capability), Entry: entry, Visible: true})
+		}
+	}
+	all := map[string]model.Tool{}
+	for _, tool := range newToolbox(offers).Offered {
+		all[tool.Name] = tool
+	}
+	var tools []model.Tool
+	for _, name := range b.Tools {
+		tools = append(tools, all[name])
+	}
+	return tools, err
+}
+
+// Route asks a lane's supervisor where a request would go. It runs no tool and is no turn, but its cost is recorded.
+func (s *Session) Route(ctx context.Context, id int, text string) (routes []event.Routed, err error) {
+	err = s.use(ctx, id, func(ctx context.Context, l *lane, c *config) error {
+		if s.checkHalt() {
+			return haltStop
+		}
+		history, err := s.history(l, int(l.turn.Load()))
+		if err != nil {
+			return err
+		}
+		turn := agent.NewTurn(c.team, history)
+		turn.Apply(&event.Message{Text: s.secrets.Text(text)})
+		routes, err = turn.Route(ctx, dryHost{&host{session: s, lane: l, config: c}})
+		return s.masked(err)
+	})
+	return routes, err
+}
+
+// dryHost stores only model calls, and those outside any lane.
+type dryHost struct{ *host }
+
+func (h dryHost) Record(body event.Body) (event.Body, error) {
+	if _, spent := body.(*event.ModelCall); !spent {
+		return body, nil
+	}
+	e, err := h.session.journal.record(0, 0, body)
+	return e.Body, err
+}

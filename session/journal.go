@@ -1,0 +1,140 @@
+package session
+
+import (
+	"sync"
+	"time"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/store"
+)
+
+// journal is the one way in and out of a session's events: secrets are masked on the way in, and private values on the way out.
+type journal struct {
+	log     store.Log
+	secrets *redact.Masker
+	observe func(event.Event)
+
+	mu      sync.Mutex
+	seq     int
+	tally   event.Tally
+	privacy privacy
+	// cataloged holds the digest of the catalog last recorded for each connection.
+	cataloged map[mcpconn.Key]string
+}
+
+func newJournal(log store.Log, secrets *redact.Masker, observe func(event.Event)) *journal {
+	return &journal{log: log, secrets: secrets, observe: observe, privacy: newPrivacy(), cataloged: map[mcpconn.Key]string{}}
+}
+
+// reopen picks up where the stored events end. Its cost does not grow with their number.
+func (j *journal) reopen() (err error) {
+	if j.seq, err = j.log.Len(); err != nil {
+		return err
+	}
+	openings, err := j.log.All(&event.Opened{})
+	if err != nil {
+		return err
+	}
+	for _, e := range openings {
+		j.privacy.learn(e.Body)
+	}
+	values, err := j.log.Private()
+	if err != nil {
+		return err
+	}
+	j.privacy.values.Add(values...)
+
+	done, ok, err := j.log.Last(&event.Done{})
+	if err != nil {
+		return err
+	} else if ok {
+		j.tally = done.Body.(*event.Done).Total
+	}
+	later, err := j.log.Range(done.Seq+1, j.seq)
+	for _, e := range later {
+		j.tally.Add(e.Body)
+	}
+	return err
+}
+
+// record stores an event, tells the observer, and returns the event as stored.
+func (j *journal) record(lane, turn int, body event.Body) (event.Event, error) {
+	body = event.Rewrite(body, j.secrets.Text, j.secrets.JSON)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if done, ok := body.(*event.Done); ok {
+		done.Total = j.tally
+	}
+	for _, value := range j.privacy.learn(body) {
+		if err := j.log.AddPrivate(value); err != nil {
+			return event.Event{}, err
+		}
+	}
+	e := event.Event{Seq: j.seq + 1, Time: time.Now().Truncate(time.Microsecond), Session: j.log.ID(), Lane: lane, Turn: turn, Body: body}
+	if err := j.log.Append(e, durable(body)); err != nil {
+		return event.Event{}, err
+	}
+	j.seq++
+	j.tally.Add(body)
+	if j.observe != nil {
+		j.observe(j.privacy.view(e))
+	}
+	return e, nil
+}
+
+// durable reports whether an event must be on the disk before anything else happens: those around a call that may change something.
+func durable(body event.Body) bool {
+	switch b := body.(type) {
+	case *event.ToolCall:
+		return b.Tier != policy.Read
+	case *event.ToolResult:
+		return b.Tier != policy.Read && b.Sent
+	default:
+		return false
+	}
+}
+
+// newCatalog reports whether a connection's catalog differs from the one last recorded for it, and notes it as recorded.
+func (j *journal) newCatalog(key mcpconn.Key, digest string) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	last := j.cataloged[key]
+	j.cataloged[key] = digest
+	return last != digest
+}
+
+func (j *journal) len() int {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.seq
+}
+
+func (j *journal) events(from, to int) ([]event.Event, error) {
+	events, err := j.log.Range(from, to)
+	for i, e := range events {
+		events[i] = j.view(e)
+	}
+	return events, err
+}
+
+func (j *journal) view(e event.Event) event.Event {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.privacy.view(e)
+}
+
+// Len is the number of the session's events, and so the Seq of the last.
+func (s *Session) Len() int { return s.journal.len() }
+
+// Events returns the events from one Seq to another, both included, as views may show them.
+func (s *Session) Events(from, to int) ([]event.Event, error) { return s.journal.events(from, to) }
+
+// Tally sums up the whole session.
+func (s *Session) Tally() event.Tally {
+	s.journal.mu.Lock()
+	defer s.journal.mu.Unlock()
+	return s.journal.tally
+}

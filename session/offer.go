@@ -1,0 +1,134 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/agent"
+	"github.com/parallax/parallax/session/model"
+)
+
+// Offer is one tool, resource or prompt, as an agent or a role meets it.
+type Offer struct {
+	// Name is as a model and a pattern see it: server__tool. A resource's is its server's read_resource.
+	Name string
+	mcpconn.Entry
+	// Decision is the listing's. Rules on arguments may still refuse a call.
+	policy.Decision
+	// Visible is set where the agent's model is shown it.
+	Visible bool
+}
+
+// Tools returns all that the servers offer an agent, a role, or an agent under another role.
+// With neither, it is the lane's role, or else the first agent's. A server that cannot be reached is
+// left out and named in the error, which comes with the offers of the rest.
+func (s *Session) Tools(ctx context.Context, id int, agentName, role string) (offers []Offer, err error) {
+	err = s.use(ctx, id, func(ctx context.Context, _ *lane, c *config) error {
+		who, err := c.identity(agentName, role)
+		if err != nil {
+			return err
+		}
+		var keys []mcpconn.Key
+		for _, server := range c.workspace.Servers {
+			keys = append(keys, mcpconn.Key{Server: server.Name, Role: who.Role})
+		}
+		catalogs, err := c.pool.Catalogs(ctx, keys, false)
+		offers = s.offers(c, who, catalogs)
+		return s.masked(err)
+	})
+	return offers, err
+}
+
+// identity resolves who makes a call by hand. The agent has no name if none was given.
+func (c *config) identity(agentName, role string) (agent.Agent, error) {
+	if err := cmp.Or(knows("agent", agentName, agentNames(c.workspace)), knows("role", role, c.workspace.Roles)); err != nil {
+		return agent.Agent{}, err
+	}
+	who, _ := c.team.Agent(agentName)
+	who.Role = cmp.Or(role, who.Role, c.team.Agents[0].Role)
+	return who, nil
+}
+
+func (s *Session) offers(c *config, who agent.Agent, catalogs map[mcpconn.Key]mcpconn.Catalog) []Offer {
+	var offers []Offer
+	showDenied := c.workspace.ShowDenied != c.setup.FlipListing
+	matched := 0
+	for _, server := range c.workspace.Servers {
+		for _, entry := range catalogs[mcpconn.Key{Server: server.Name, Role: who.Role}].Entries {
+			entry.Description, entry.Schema = s.secrets.Text(entry.Description), s.secrets.JSON(entry.Schema)
+			offer := Offer{Name: modelName(entry.Capability), Entry: entry, Decision: c.policy.List(who.Role, who.Name, entry.Capability)}
+			offer.Visible = offer.Allowed || showDenied && offer.Cause != policy.AgentPattern
+			if entry.Kind == policy.Tool && offer.Cause != policy.AgentPattern {
+				matched++
+			}
+			offers = append(offers, offer)
+		}
+	}
+	if who.Name != "" {
+		total := 0
+		for _, offer := range offers {
+			if offer.Kind == policy.Tool {
+				total++
+			}
+		}
+		s.options.Log.Info("mcp_tools_filtered_for_agent", "agent", who.Name, "total_tools", total, "allowed_tools", matched,
+			"patterns", c.policy.Spec().Agents[who.Name].Tools)
+	}
+	return offers
+}
+
+func modelName(c policy.Capability) string {
+	if c.Kind == policy.Resource {
+		return policy.QualifiedName(c.Server, policy.ResourceTool)
+	}
+	return policy.QualifiedName(c.Server, c.Name)
+}
+
+// toolbox is what an agent is offered, and what each name that its model may use stands for.
+type toolbox struct {
+	agent.Toolbox
+	byName map[string]Offer
+}
+
+// listedResources is how many of a server's resources the tool that reads them names.
+const listedResources = 50
+
+// newToolbox gives a model the tools, and for each server's resources one tool that reads them.
+// Where two would share a name, the first keeps it. Prompts are for people.
+func newToolbox(offers []Offer) toolbox {
+	box := toolbox{byName: map[string]Offer{}}
+	resources := map[string][]string{}
+	var named []Offer
+	for _, offer := range offers {
+		if offer.Kind == policy.Resource && offer.Visible && len(resources[offer.Name]) < listedResources {
+			resources[offer.Name] = append(resources[offer.Name], strings.TrimSuffix(fmt.Sprintf("- %s: %s", offer.Entry.Name, offer.Description), ": "))
+		}
+		if _, taken := box.byName[offer.Name]; !taken && offer.Kind != policy.Prompt {
+			box.byName[offer.Name] = offer
+			named = append(named, offer)
+		}
+	}
+	for _, offer := range named {
+		tool, own := model.Tool{Name: offer.Name, Description: offer.Description, Schema: offer.Schema}, offer.Entry.Name
+		if offer.Kind == policy.Resource {
+			offer.Visible, own = resources[offer.Name] != nil, policy.ResourceTool
+			tool.Description = "Read one resource, by its URI. The resources are:\n" + strings.Join(resources[offer.Name], "\n")
+			tool.Schema = json.RawMessage(`{"type":"object","properties":{"uri":{"type":"string","description":"The resource's URI."}},"required":["uri"]}`)
+			box.byName[offer.Name] = offer
+		}
+		if !offer.Visible {
+			box.Hidden = append(box.Hidden, offer.Name)
+			continue
+		}
+		box.Offered = append(box.Offered, tool)
+		if offer.Allowed {
+			box.Permitted = append(box.Permitted, own)
+		}
+	}
+	return box
+}

@@ -1,0 +1,95 @@
+package session
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// privacy makes the view of an event. A private argument is masked where it is an argument,
+// and once its value is known, wherever else that turns up: in a result, a diff or an answer.
+type privacy struct {
+	// names lists the private arguments of each tool, by its qualified name.
+	names  map[string][]string
+	values *redact.Masker
+}
+
+func newPrivacy() privacy { return privacy{map[string][]string{}, redact.NewPrivate()} }
+
+func privateNames(ws *workspace.Workspace) map[string][]string {
+	names := map[string][]string{}
+	for _, server := range ws.Servers {
+		for tool, arguments := range server.Private {
+			names[policy.QualifiedName(server.Name, tool)] = arguments
+		}
+	}
+	return names
+}
+
+func (p privacy) of(op event.Operation) []string {
+	return p.names[policy.QualifiedName(op.Server, op.Tool)]
+}
+
+// learn takes in what an event makes private, and returns the values among that.
+func (p privacy) learn(body event.Body) (values []string) {
+	switch b := body.(type) {
+	case *event.Opened:
+		for tool, names := range b.Private {
+			p.names[tool] = slices.Compact(slices.Sorted(slices.Values(append(p.names[tool], names...))))
+		}
+	case *event.ModelCall:
+		for _, call := range b.Message.Calls {
+			values = append(values, redact.Values(call.Arguments, p.names[call.Name])...)
+		}
+	case *event.ToolCall:
+		values = redact.Values(b.Arguments, p.of(b.Operation))
+	}
+	p.values.Add(values...)
+	return values
+}
+
+func (p privacy) view(e event.Event) event.Event {
+	if _, isReply := e.Body.(*event.ModelCall); len(p.names) == 0 && !isReply {
+		return e
+	}
+	e.Body = event.Rewrite(e.Body, p.values.Text, p.values.JSON)
+	switch b := e.Body.(type) {
+	case *event.ModelCall:
+		b.Message.Native = nil
+		for i, call := range b.Message.Calls {
+			b.Message.Calls[i].Arguments = redact.Arguments(call.Arguments, p.names[call.Name])
+		}
+	case *event.ToolCall:
+		b.Arguments = redact.Arguments(b.Arguments, p.of(b.Operation))
+	case *event.ToolResult:
+		b.Arguments = redact.Arguments(b.Arguments, p.of(b.Operation))
+		b.Request = maskFrame(b.Request, p.of(b.Operation))
+	case *event.Asked:
+		b.Arguments = redact.Arguments(b.Arguments, p.of(b.Operation))
+	}
+	return e
+}
+
+func maskFrame(frame json.RawMessage, private []string) json.RawMessage {
+	var request struct {
+		Params struct{ Arguments json.RawMessage }
+	}
+	if len(private) == 0 || json.Unmarshal(frame, &request) != nil {
+		return frame
+	}
+	arguments := request.Params.Arguments
+	return bytes.Replace(frame, arguments, redact.Arguments(arguments, private), 1)
+}
+
+func (j *journal) viewRequest(req model.Request) model.Request {
+	for i, message := range req.Messages {
+		req.Messages[i] = j.view(event.Event{Body: &event.ModelCall{Reply: model.Reply{Message: message}}}).Body.(*event.ModelCall).Message
+	}
+	return req
+}

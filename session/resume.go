@@ -1,0 +1,202 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/event"
+)
+
+// resume claims a stored session, and opens the lanes that were open. It reads only the last turn of each.
+func (s *Session) resume() error {
+	found, err := s.store.Find(s.options.Resume)
+	if err != nil {
+		return err
+	}
+	if found.Scope != s.workspace.ID {
+		return fmt.Errorf("session %s belongs to another workspace; resume it with -c %s", found.ID, found.Source)
+	}
+	log := s.store.Log(found)
+	if err := log.Claim(); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, log.Release)
+	s.journal = newJournal(log, s.secrets, s.options.Observe)
+	if err := s.journal.reopen(); err != nil {
+		return err
+	}
+	outline, err := log.All(&event.Opened{}, &event.Configured{}, &event.Closed{})
+	if err != nil {
+		return err
+	}
+	setups, chosen := s.restoreLanes(outline)
+	if s.options.Feature = found.Feature; s.options.Model == "" {
+		s.options.Model = chosen
+	}
+	designed, err := s.prepare(s.workspace, event.Setup{})
+	if err != nil {
+		return err
+	}
+	if err := s.announce(s.workspace, designed); err != nil {
+		return err
+	}
+	for _, l := range s.lanes {
+		if was, open := setups[l.id]; open {
+			if err := s.reopenLane(l, was); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// restoreLanes returns how each open lane was last configured, and the model that the user last chose.
+func (s *Session) restoreLanes(outline []event.Event) (setups map[int]*event.Configured, chosen string) {
+	setups = map[int]*event.Configured{}
+	for _, e := range outline {
+		switch b := e.Body.(type) {
+		case *event.Opened:
+			if chosen = ""; b.Chosen {
+				chosen = b.Model.Spec
+			}
+		case *event.Configured:
+			for len(s.lanes) < e.Lane {
+				s.lanes = append(s.lanes, newLane(len(s.lanes)+1, 0, 1))
+			}
+			if b.Parent != 0 {
+				s.lanes[e.Lane-1] = newLane(e.Lane, b.Parent, e.Turn)
+			}
+			setups[e.Lane] = b
+		case *event.Closed:
+			delete(setups, e.Lane)
+		}
+	}
+	return setups, chosen
+}
+
+func (s *Session) reopenLane(l *lane, was *event.Configured) error {
+	c, err := s.prepare(s.workspace, was.Setup)
+	if err != nil {
+		return fmt.Errorf("the lane %q does not fit the workspace as it is now, so the session can only be exported: %w", was.Label, err)
+	}
+	c.pool = s.newPool(l, c, false)
+	l.config.Store(c)
+	number, err := s.journal.log.LastTurn(l.id)
+	if err != nil {
+		return err
+	}
+	l.turn.Store(int64(number))
+	events, err := s.journal.log.Turn(l.id, number)
+	if err != nil {
+		return err
+	}
+	switch {
+	case has[*event.Done](events):
+		l.turn.Add(1)
+	case has[*event.Message](events) || has[*event.ToolCall](events):
+		l.unfinished.Store(true)
+		if err := s.mourn(l, events); err != nil {
+			return err
+		}
+	}
+	if c.policy.Revision() != was.Policy || c.model != was.Model {
+		_, err = s.record(l, c.event(0))
+	}
+	return err
+}
+
+func has[T event.Body](events []event.Event) bool {
+	return slices.ContainsFunc(events, func(e event.Event) bool {
+		_, ok := e.Body.(T)
+		return ok
+	})
+}
+
+// dangling returns the call that has no result, and whether it was waiting for consent, and so had not been sent.
+func dangling(events []event.Event) (call *event.Event, unsent bool) {
+	for _, e := range events {
+		switch b := e.Body.(type) {
+		case *event.ToolCall:
+			call, unsent = &e, false
+		case *event.Asked:
+			unsent = b.Hold != ""
+		case *event.Replied:
+			unsent = false
+		case *event.ToolResult:
+			call = nil
+		}
+	}
+	return call, unsent
+}
+
+// mourn gives a non-read call that a kill cut off its outcome: unknown. It is never sent again.
+func (s *Session) mourn(l *lane, events []event.Event) error {
+	e, unsent := dangling(events)
+	if e == nil {
+		return nil
+	}
+	call := e.Body.(*event.ToolCall)
+	if unsent || call.Tier == policy.Read {
+		return nil
+	}
+	if err := s.ledger.MarkLost(s.workspace.ID, call.Server, call.Tool, call.ID); err != nil {
+		return err
+	}
+	_, err := s.conclude(l, call.Operation, mcpconn.Result{
+		Outcome: mcpconn.Unknown, Tier: call.Tier, Sent: true, Effect: mcpconn.Unverified, Reason: "Parallax ended before a reply came",
+	})
+	return err
+}
+
+// Continue goes on with a turn that a kill cut off. No call that has a result is made again.
+func (s *Session) Continue(ctx context.Context, id int) error {
+	return s.occupy(ctx, id, func(ctx context.Context, l *lane, c *config) error {
+		if !l.unfinished.Load() {
+			return errors.New("the last turn was finished, so there is nothing to continue")
+		}
+		events, err := s.journal.log.Turn(l.id, int(l.turn.Load()))
+		if err != nil {
+			return err
+		}
+		if !has[*event.Message](events) {
+			return s.abandon(l) // a call by hand has nothing left to do
+		}
+		turn, err := s.newTurn(l, c)
+		if err != nil {
+			return err
+		}
+		h := &host{session: s, lane: l, config: c, rerun: l.parent != 0 && int(l.turn.Load()) == l.forkedAt}
+		h.redo, _ = dangling(events)
+		for _, e := range events {
+			turn.Apply(e.Body)
+		}
+		return s.during(l, func() error { return s.run(ctx, h, turn) })
+	})
+}
+
+// abandon ends a turn that a kill cut off, so that the next can begin.
+func (s *Session) abandon(l *lane) error {
+	if !l.unfinished.Load() {
+		return nil
+	}
+	events, err := s.journal.log.Turn(l.id, int(l.turn.Load()))
+	if err != nil {
+		return err
+	}
+	l.history = nil // it is read again, with this turn in it
+	return s.during(l, func() error {
+		const reason = "Parallax ended during this turn"
+		if e, _ := dangling(events); e != nil {
+			call := e.Body.(*event.ToolCall)
+			if _, err := s.conclude(l, call.Operation, mcpconn.Result{Outcome: mcpconn.Failed, Tier: call.Tier, Effect: mcpconn.Unverified, Reason: reason}); err != nil {
+				return err
+			}
+		}
+		_, err := s.record(l, &event.Stopped{Limit: event.Cancelled, Reason: reason})
+		return err
+	})
+}

@@ -1,0 +1,234 @@
+// Package session is the one API under the UI and the commands. A session holds lanes; each lane runs turns
+// against its own connections, and everything that happens is stored as an event before anyone hears of it.
+//
+// A Session is safe for concurrent use. Lanes run in parallel, and what is asked of a busy lane waits for its turn to end.
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/store"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// Last stands for the id of the session that was used last.
+const Last = store.Last
+
+// Options says what to open. Home, Workspace and Models are required.
+type Options struct {
+	// Home is the data folder.
+	Home      string
+	Workspace *workspace.Workspace
+	// Model replaces the model of the workspace, and of each of its agents.
+	Model string
+	// Models opens the model of a spec. It is passed in so that this package links no provider's SDK.
+	Models func(spec string) (model.Model, error)
+	// Secrets are masked beside the workspace's own.
+	Secrets []string
+	// Setup is the first lane's.
+	Setup event.Setup
+	// Resume is a session's id, or [Last].
+	Resume string
+	// Feature tags the spend. The default is the workspace's name.
+	Feature string
+
+	// Live names the servers that may be written to without asking.
+	Live []string
+	// Attended is set where a person can [Session.Reply] to an [event.Asked].
+	Attended bool
+	// Bulk runs on a state folder and a ledger that are thrown away at the end, and holds every write to a live server.
+	Bulk bool
+
+	// Log, if set, is told of connections, tools and their filtering.
+	Log *slog.Logger
+	// Reach, if set, changes each endpoint before it is dialled.
+	Reach func(mcpconn.Endpoint) (mcpconn.Endpoint, error)
+	// TraceParent, if set, gives the W3C trace context of an [event.ToolCall], which is sent with the call.
+	TraceParent func(event.Event) string
+	// Observe, if set, is given every event, in order, once it is stored, as views may show it.
+	// It must not block, or call the session.
+	Observe func(event.Event)
+	// OnHalt, if set, hears each halt and each lifting of one, by any process.
+	OnHalt func(halted bool)
+}
+
+// Session is an open conversation.
+type Session struct {
+	options Options
+	store   *store.Store
+	journal *journal
+	secrets *redact.Masker
+	// ledger is the one that gates write to. real is the data folder's: the same, unless the session is Bulk.
+	ledger, real *ledger.Ledger
+	// scratch is a Bulk session's own data folder.
+	scratch string
+
+	// ctx ends when the session closes, and work counts what Close must then wait for.
+	ctx    context.Context
+	cancel context.CancelFunc
+	work   sync.WaitGroup
+	halted atomic.Bool
+	// closers run at Close, last first.
+	closers []func() error
+
+	mu        sync.Mutex
+	workspace *workspace.Workspace
+	// lanes holds every lane that was ever opened. A lane's id is its index plus one.
+	lanes     []*lane
+	models    map[string]model.Model
+	questions map[string]chan mcpconn.Response
+	fault     mcpconn.Fault
+}
+
+// Open starts a session, or resumes one. It connects to nothing.
+func Open(options Options) (*Session, error) {
+	s := &Session{
+		options: options, workspace: options.Workspace, secrets: redact.New(options.Secrets...),
+		models: map[string]model.Model{}, questions: map[string]chan mcpconn.Response{},
+	}
+	s.options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
+	s.secrets.Add(s.workspace.Secrets...)
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	if err := s.open(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	s.work.Go(s.watchHalt)
+	return s, nil
+}
+
+func (s *Session) open() (err error) {
+	for _, name := range s.options.Live {
+		if err := knows("server", name, serverNames(s.workspace)); err != nil {
+			return err
+		}
+	}
+	if s.store, err = OpenStore(s.options.Home); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.store.Close)
+	if err := s.openLedgers(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(s.StateDir(), 0o700); err != nil {
+		return fmt.Errorf("%w; set PARALLAX_HOME to a folder that you can write", err)
+	}
+	if s.options.Resume != "" {
+		return s.resume()
+	}
+	return s.begin()
+}
+
+func (s *Session) openLedgers() (err error) {
+	if s.real, err = ledger.Open(LedgerPath(s.options.Home)); err != nil {
+		return err
+	}
+	s.ledger, s.closers = s.real, append(s.closers, s.real.Close)
+	s.checkHalt()
+	if !s.options.Bulk {
+		return nil
+	}
+	if s.scratch, err = os.MkdirTemp("", "parallax-"); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, func() error { return os.RemoveAll(s.scratch) })
+	if s.ledger, err = ledger.Open(LedgerPath(s.scratch)); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.ledger.Close)
+	return nil
+}
+
+func (s *Session) begin() error {
+	ws := s.workspace
+	first, err := s.prepare(ws, s.options.Setup)
+	if err != nil {
+		return err
+	}
+	s.options.Feature = cmp.Or(s.options.Feature, ws.Name)
+	log, err := s.store.Create(store.Summary{
+		Workspace: ws.Name, Source: cmp.Or(ws.Path, ws.Name), Scope: ws.ID, Feature: s.options.Feature, Bulk: s.options.Bulk,
+	})
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, log.Release)
+	s.journal = newJournal(log, s.secrets, s.options.Observe)
+	if err := s.announce(ws, first); err != nil {
+		return err
+	}
+	_, err = s.addLane(first, 0, 1)
+	return err
+}
+
+// announce records the workspace that is in effect from now on.
+func (s *Session) announce(ws *workspace.Workspace, designed *config) error {
+	opened := &event.Opened{
+		Format: event.Format, Workspace: ws.Name, Feature: s.options.Feature, Servers: serverNames(ws),
+		Model: s.describe(cmp.Or(s.options.Model, ws.Model)), Chosen: s.options.Model != "",
+		Policy: designed.policy.Revision(), Private: privateNames(ws),
+	}
+	for _, name := range ws.Roles {
+		opened.Roles = append(opened.Roles, event.Role{Name: name, Tiers: ws.Policy.Roles[name].Tiers})
+	}
+	for _, a := range ws.Team.Agents {
+		opened.Agents = append(opened.Agents, event.Agent{Name: a.Name, Role: a.Role, Description: a.Description})
+	}
+	_, err := s.journal.record(0, 0, opened)
+	return err
+}
+
+// Close cancels every turn, waits until each has recorded how it ended, and ends every server.
+func (s *Session) Close() error {
+	s.mu.Lock()
+	s.cancel()
+	s.mu.Unlock()
+	s.work.Wait()
+
+	s.mu.Lock()
+	lanes, closers := s.lanes, s.closers
+	s.closers = nil
+	s.mu.Unlock()
+	var pools sync.WaitGroup
+	for _, l := range lanes {
+		if c := l.config.Load(); c != nil && c.pool != nil {
+			pools.Go(c.pool.Close)
+		}
+	}
+	pools.Wait()
+
+	var err error
+	for i := len(closers) - 1; i >= 0; i-- {
+		err = errors.Join(err, closers[i]())
+	}
+	return err
+}
+
+// ID identifies the session to `export` and `--resume`.
+func (s *Session) ID() string { return s.journal.log.ID() }
+
+// Workspace is the workspace in effect.
+func (s *Session) Workspace() *workspace.Workspace {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.workspace
+}
+
+// Ledger is the ledger that the session's gates use.
+func (s *Session) Ledger() *ledger.Ledger { return s.ledger }
+
+// StateDir is the folder that ${state} stands for.
+func (s *Session) StateDir() string {
+	return StateDir(cmp.Or(s.scratch, s.options.Home), s.Workspace())
+}

@@ -1,0 +1,135 @@
+package store
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"time"
+
+	"github.com/parallax/parallax/mcpconn/proc"
+)
+
+// Last stands for the id of the session that was used last.
+const Last = "last"
+
+// ErrInUse is the error of claiming a session that another process has open.
+var ErrInUse = errors.New("the session is open in another Parallax")
+
+// Summary is a session's line in a list.
+type Summary struct {
+	ID        string `json:"id"`
+	Workspace string `json:"workspace"`
+	// Source is what -c takes to load the workspace again, and Scope is the workspace's ID.
+	Source  string `json:"source"`
+	Scope   string `json:"-"`
+	Feature string `json:"feature"`
+	// Bulk marks a session of an eval, a probe or a review. It is not listed.
+	Bulk bool `json:"-"`
+	// Title is the start of the first request.
+	Title   string    `json:"title"`
+	Turns   int       `json:"turns"`
+	Updated time.Time `json:"updated"`
+
+	n int64
+}
+
+// Create begins a session, claimed by this process. It is listed once it has a turn.
+func (s *Store) Create(about Summary) (Log, error) {
+	var random [4]byte
+	rand.Read(random[:])
+	now := time.Now()
+	log := Log{store: s, id: fmt.Sprintf("%s-%x", now.Format("20060102"), random)}
+	err := s.db.QueryRow(`INSERT INTO sessions (id, workspace, source, scope, feature, bulk, pid, updated) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING n`,
+		log.id, about.Workspace, about.Source, about.Scope, about.Feature, about.Bulk, os.Getpid(), now.UnixMicro()).Scan(&log.n)
+	return log, s.db.Explain(err)
+}
+
+// IsID reports whether text has the form of a whole session id.
+func IsID(text string) bool {
+	matched, _ := regexp.MatchString(`^\d{8}-[0-9a-f]{8}$`, text)
+	return matched
+}
+
+// List returns the sessions that were used last, newest first. A negative limit means all.
+func (s *Store) List(limit int) ([]Summary, error) {
+	return s.summaries(`turns > 0 AND NOT bulk ORDER BY updated DESC LIMIT ?`, limit)
+}
+
+// Find returns the session with this id, the only one whose id begins or ends so, or the [Last].
+func (s *Store) Find(id string) (Summary, error) {
+	find := func() ([]Summary, error) {
+		if id == Last {
+			return s.List(1)
+		}
+		if exact, err := s.summaries(`id = ?`, id); err != nil || exact != nil {
+			return exact, err
+		}
+		return s.summaries(`turns > 0 AND (instr(id, lower(?1)) = 1 OR substr(id, -length(?1)) = lower(?1)) LIMIT 2`, id)
+	}
+	switch found, err := find(); {
+	case err != nil:
+		return Summary{}, err
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return Summary{}, fmt.Errorf("several sessions match %q; give the whole id from `parallax sessions`", id)
+	case id == Last:
+		return Summary{}, errors.New("there is no session yet; start one with `parallax` or `parallax ask`")
+	default:
+		return Summary{}, fmt.Errorf("there is no session %q; `parallax sessions` lists them", id)
+	}
+}
+
+func (s *Store) summaries(where string, args ...any) ([]Summary, error) {
+	const columns = `SELECT n, id, workspace, source, scope, feature, bulk, title, turns, updated FROM sessions WHERE `
+	return collect(s.db, columns+where, args, func(rows *sql.Rows) (Summary, error) {
+		var m Summary
+		var micros int64
+		err := rows.Scan(&m.n, &m.ID, &m.Workspace, &m.Source, &m.Scope, &m.Feature, &m.Bulk, &m.Title, &m.Turns, &micros)
+		m.Updated = time.UnixMicro(micros)
+		return m, err
+	})
+}
+
+// Log returns the events of a session that was found or listed.
+func (s *Store) Log(session Summary) Log { return Log{s, session.n, session.ID} }
+
+// Claim makes this process the session's one writer.
+func (l Log) Claim() error {
+	return l.store.db.Write(false, func(tx *sql.Tx) error {
+		var holder int
+		if err := tx.QueryRow(`SELECT pid FROM sessions WHERE n = ?`, l.n).Scan(&holder); err != nil {
+			return err
+		}
+		if proc.Alive(holder) {
+			return fmt.Errorf("%w (process %d); close that one first, or start a new session", ErrInUse, holder)
+		}
+		_, err := tx.Exec(`UPDATE sessions SET pid = ? WHERE n = ?`, os.Getpid(), l.n)
+		return err
+	})
+}
+
+// Release gives up the claim.
+func (l Log) Release() error { return l.store.exec(`UPDATE sessions SET pid = 0 WHERE n = ?`, l.n) }
+
+// CountTurn moves the session to the top of the list. The first turn gives it its title.
+func (l Log) CountTurn(title string) error {
+	return l.store.exec(`UPDATE sessions SET turns = turns + 1, updated = ?, title = iif(turns = 0, substr(?, 1, 400), title) WHERE n = ?`,
+		time.Now().UnixMicro(), title, l.n)
+}
+
+// AddPrivate remembers a value that every view of the session must mask.
+func (l Log) AddPrivate(value string) error {
+	return l.store.exec(`INSERT OR IGNORE INTO private VALUES (?, ?)`, l.n, value)
+}
+
+// Private returns those values.
+func (l Log) Private() ([]string, error) {
+	return collect(l.store.db, `SELECT value FROM private WHERE session = ?`, []any{l.n}, func(rows *sql.Rows) (value string, err error) {
+		err = rows.Scan(&value)
+		return value, err
+	})
+}

@@ -1,0 +1,206 @@
+// Package store keeps every session's events in one SQLite file, which any number of processes share.
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/parallax/parallax/mcpconn/sqlite"
+	"github.com/parallax/parallax/session/event"
+)
+
+// marked is the condition of the index on the types that a resume seeks. A query must repeat it to use that index.
+const marked = `type IN ('session', 'lane', 'lane_closed', 'catalog', 'message', 'answer', 'done')`
+
+// migrations is the format's history. Only append to it: its length is the format's version.
+//
+// An event's id is its session's number in the high 32 bits and its seq in the low, so a session is one range of the table.
+var migrations = []string{`
+CREATE TABLE sessions (
+	n         INTEGER PRIMARY KEY,
+	id        TEXT NOT NULL UNIQUE,
+	workspace TEXT NOT NULL,
+	source    TEXT NOT NULL,
+	scope     TEXT NOT NULL,
+	feature   TEXT NOT NULL,
+	bulk      INTEGER NOT NULL,
+	pid       INTEGER NOT NULL,
+	title     TEXT NOT NULL DEFAULT '',
+	turns     INTEGER NOT NULL DEFAULT 0,
+	updated   INTEGER NOT NULL
+);
+CREATE INDEX recent ON sessions (updated);
+
+CREATE TABLE events (
+	id   INTEGER PRIMARY KEY,
+	time INTEGER NOT NULL,
+	lane INTEGER NOT NULL,
+	turn INTEGER NOT NULL,
+	type TEXT NOT NULL,
+	body TEXT NOT NULL
+);
+CREATE INDEX turns ON events (id >> 32, lane, turn);
+CREATE INDEX marks ON events (type) WHERE type IN ('session', 'lane', 'lane_closed', 'catalog', 'message', 'answer', 'done');
+CREATE INDEX calls ON events (body ->> 'id') WHERE type = 'tool_call';
+
+CREATE TABLE private (session INTEGER NOT NULL, value TEXT NOT NULL, PRIMARY KEY (session, value)) WITHOUT ROWID;
+
+CREATE TABLE spend (
+	time    INTEGER NOT NULL,
+	event   INTEGER NOT NULL,
+	agent   TEXT NOT NULL,
+	model   TEXT NOT NULL,
+	input   INTEGER NOT NULL,
+	output  INTEGER NOT NULL,
+	cost    REAL,
+	PRIMARY KEY (time, event)
+) WITHOUT ROWID;
+`}
+
+// Store is the file of events.
+type Store struct {
+	db     *sqlite.DB
+	insert *sql.Stmt
+}
+
+// Open opens the store at path, and creates it if need be.
+func Open(path string) (*Store, error) {
+	db, err := sqlite.Open(path, migrations)
+	if err != nil {
+		return nil, err
+	}
+	insert, err := db.Prepare(`INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)`)
+	if err != nil {
+		db.Close()
+		return nil, db.Explain(err)
+	}
+	return &Store{db, insert}, nil
+}
+
+// Close closes the file.
+func (s *Store) Close() error {
+	s.insert.Close()
+	return s.db.Close()
+}
+
+// Log is one session's events.
+type Log struct {
+	store *Store
+	n     int64
+	id    string
+}
+
+// ID is the session's id.
+func (l Log) ID() string { return l.id }
+
+func (l Log) key(seq int) int64 { return l.n<<32 | int64(seq) }
+
+const lastSeq = 1<<32 - 1
+
+// Append stores an event, which then survives a crash of the process. A durable one also survives a power cut.
+func (l Log) Append(e event.Event, durable bool) error {
+	body, err := json.Marshal(e.Body)
+	if err != nil {
+		return err
+	}
+	row := []any{l.key(e.Seq), e.Time.UnixMicro(), e.Lane, e.Turn, e.Body.Type(), string(body)}
+	call, ok := e.Body.(*event.ModelCall)
+	if !ok || call.Reused {
+		return l.store.db.Sync(durable, func() error {
+			_, err := l.store.insert.Exec(row...)
+			return err
+		})
+	}
+	return l.store.db.Write(durable, func(tx *sql.Tx) error {
+		if _, err := tx.Stmt(l.store.insert).Exec(row...); err != nil {
+			return err
+		}
+		_, err := tx.Exec(`INSERT INTO spend VALUES (?, ?, ?, ?, ?, ?, ?)`, e.Time.UnixMicro(), l.key(e.Seq),
+			call.Agent, call.Model.Spec, call.Usage.Total()-call.Usage.Output, call.Usage.Output, call.Cost)
+		return err
+	})
+}
+
+// Range returns the events from one seq to another, both included.
+func (l Log) Range(from, to int) ([]event.Event, error) {
+	return l.query(`id BETWEEN ? AND ? ORDER BY id`, l.key(max(from, 0)), l.key(min(max(to, 0), lastSeq)))
+}
+
+// Len is the number of events.
+func (l Log) Len() (int, error) {
+	var last int64
+	err := l.store.db.QueryRow(`SELECT coalesce(max(id), 0) FROM events WHERE id BETWEEN ? AND ?`, l.key(0), l.key(lastSeq)).Scan(&last)
+	return int(last & lastSeq), l.store.db.Explain(err)
+}
+
+// Turn returns the events of one turn of one lane.
+func (l Log) Turn(lane, turn int) ([]event.Event, error) {
+	return l.query(`id >> 32 = ? AND lane = ? AND turn = ? ORDER BY id`, l.n, lane, turn)
+}
+
+// LastTurn is the highest turn number that a lane's events bear.
+func (l Log) LastTurn(lane int) (turn int, err error) {
+	err = l.store.db.QueryRow(`SELECT coalesce(max(turn), 0) FROM events WHERE id >> 32 = ? AND lane = ?`, l.n, lane).Scan(&turn)
+	return turn, l.store.db.Explain(err)
+}
+
+// All returns the events of the given kinds, which must be among those that a resume seeks.
+func (l Log) All(kinds ...event.Body) ([]event.Event, error) {
+	args := []any{l.key(0), l.key(lastSeq)}
+	for _, kind := range kinds {
+		args = append(args, kind.Type())
+	}
+	return l.query(marked+` AND id BETWEEN ? AND ? AND type IN (?`+strings.Repeat(", ?", len(kinds)-1)+`) ORDER BY +id`, args...)
+}
+
+// Last returns the newest event of a kind that a resume seeks, if there is one.
+func (l Log) Last(kind event.Body) (event.Event, bool, error) {
+	events, err := l.query(marked+` AND type = ? AND id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1`, kind.Type(), l.key(0), l.key(lastSeq))
+	if len(events) == 0 {
+		return event.Event{}, false, err
+	}
+	return events[0], true, nil
+}
+
+func (l Log) query(where string, args ...any) ([]event.Event, error) {
+	return collect(l.store.db, `SELECT id, time, lane, turn, type, body FROM events WHERE `+where, args, func(rows *sql.Rows) (event.Event, error) {
+		e := event.Event{Session: l.id}
+		var id, micros int64
+		var kind string
+		var body sql.RawBytes
+		err := rows.Scan(&id, &micros, &e.Lane, &e.Turn, &kind, &body)
+		if err != nil {
+			return e, err
+		}
+		e.Seq, e.Time = int(id&lastSeq), time.UnixMicro(micros)
+		if e.Body, err = event.DecodeBody(kind, body); err != nil {
+			return e, fmt.Errorf("event %d of session %s cannot be read: %w", e.Seq, l.id, err)
+		}
+		return e, nil
+	})
+}
+
+func collect[T any](db *sqlite.DB, query string, args []any, scan func(*sql.Rows) (T, error)) ([]T, error) {
+	rows, err := db.Query(query, args...)
+	if err != nil {
+		return nil, db.Explain(err)
+	}
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		one, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, db.Explain(rows.Err())
+}
+
+func (s *Store) exec(query string, args ...any) error {
+	_, err := s.db.Exec(query, args...)
+	return s.db.Explain(err)
+}

@@ -1,0 +1,123 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/session/agent"
+	"github.com/parallax/parallax/session/event"
+)
+
+// MaxMessage is the size of the longest request.
+const MaxMessage = 1 << 20
+
+// ErrUnanswered is wrapped by the error of a turn that stopped or failed. Its events say the same, so a view need not.
+var ErrUnanswered = errors.New("no answer")
+
+// Send runs one turn. Cancelling ctx stops it.
+func (s *Session) Send(ctx context.Context, id int, message event.Message) error {
+	return s.occupy(ctx, id, func(ctx context.Context, l *lane, c *config) error {
+		return s.converse(ctx, l, c, message, nil)
+	})
+}
+
+// converse runs a turn. again is the parent's run of it, where a fork runs it again.
+func (s *Session) converse(ctx context.Context, l *lane, c *config, message event.Message, again *rerun) error {
+	switch {
+	case strings.TrimSpace(message.Text) == "":
+		return errors.New("the request is empty; say what you want done")
+	case len(message.Text) > MaxMessage:
+		return fmt.Errorf("the request is over %d KiB; send a shorter one", MaxMessage>>10)
+	}
+	if err := knows("agent", message.Agent, agentNames(c.workspace)); err != nil {
+		return err
+	}
+	if err := s.abandon(l); err != nil {
+		return err
+	}
+	turn, err := s.newTurn(l, c)
+	if err != nil {
+		return err
+	}
+	if again != nil && !again.fresh {
+		turn.Reuse(again.events)
+	}
+	if err := s.journal.log.CountTurn(s.secrets.Text(message.Text)); err != nil {
+		return err
+	}
+	return s.during(l, func() error {
+		begun, err := s.record(l, &message)
+		if err != nil {
+			return err
+		}
+		turn.Apply(begun.Body)
+		return s.run(ctx, &host{session: s, lane: l, config: c, direct: message.Agent, rerun: again != nil}, turn)
+	})
+}
+
+func (s *Session) newTurn(l *lane, c *config) (*agent.Turn, error) {
+	if l.history == nil {
+		var err error
+		if l.history, err = s.history(l, int(l.turn.Load())); err != nil {
+			return nil, err
+		}
+	}
+	return agent.NewTurn(c.team, l.history), nil
+}
+
+func (s *Session) run(ctx context.Context, h *host, turn *agent.Turn) error {
+	if s.checkHalt() {
+		s.stopForHalt()
+	}
+	err := turn.Run(ctx, h)
+	h.lane.history = append(h.lane.history, turn.Exchange())
+	if err != nil && turn.Over() {
+		return fmt.Errorf("%w: %w", ErrUnanswered, err)
+	}
+	return s.masked(err)
+}
+
+// during makes what fn records one turn of the lane.
+func (s *Session) during(l *lane, fn func() error) error {
+	started := time.Now()
+	l.busy.Store(true)
+	l.unfinished.Store(false)
+	err := fn()
+	// The lane is free before anyone hears that the turn is done.
+	number := int(l.turn.Add(1)) - 1
+	l.busy.Store(false)
+	_, doneErr := s.journal.record(l.id, number, &event.Done{Millis: mcpconn.Millis(started)})
+	if doneErr != nil {
+		return doneErr
+	}
+	return err
+}
+
+// history reads the turns of a lane, and of its ancestors, that come before the given one.
+func (s *Session) history(l *lane, before int) ([]agent.Exchange, error) {
+	history := []agent.Exchange{}
+	if before == 1 {
+		return history, nil
+	}
+	events, err := s.journal.log.All(&event.Message{}, &event.Answer{})
+	for _, e := range events {
+		if e.Turn < before && s.owner(l, e.Turn).id == e.Lane {
+			history = agent.Remember(history, e.Body)
+		}
+	}
+	return history, err
+}
+
+// owner is the lane in which one of l's turns ran: l itself, or the ancestor that it shares the turn with.
+func (s *Session) owner(l *lane, turn int) *lane {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for turn < l.forkedAt && l.parent != 0 {
+		l = s.lanes[l.parent-1]
+	}
+	return l
+}
