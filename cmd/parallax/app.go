@@ -1,0 +1,121 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/adrg/xdg"
+
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/model/providers"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// toStderr is the value of a bare --log.
+const toStderr = "-"
+
+// app holds the global flags, and turns them into what commands need.
+type app struct {
+	config, model, feature, log string
+	live                        []string
+	json                        bool
+
+	// parsed is set once the command line has been accepted. An error before then is one of usage.
+	parsed bool
+	// closers run after the command, last first.
+	closers []func() error
+}
+
+func (a *app) onExit(closer func() error) { a.closers = append(a.closers, closer) }
+
+func (a *app) close() (err error) {
+	for _, closer := range slices.Backward(a.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}
+
+// home is the data folder.
+func (*app) home() string {
+	dir := cmp.Or(os.Getenv("PARALLAX_HOME"), filepath.Join(xdg.StateHome, "parallax"))
+	if absolute, err := filepath.Abs(dir); err == nil {
+		return absolute
+	}
+	return dir
+}
+
+func (a *app) workspace() (*workspace.Workspace, error) { return workspace.Load(a.config) }
+
+// sessionOptions gives the options that the global flags ask for. A resumed session brings its own workspace, unless -c names one.
+func (a *app) sessionOptions(resume string) (session.Options, error) {
+	home := a.home()
+	options := session.Options{
+		Home: home, Model: a.model, Feature: a.feature, Live: a.live, Resume: resume, Secrets: providers.Secrets(),
+		Models: func(spec string) (model.Model, error) { return providers.Open(home, spec) },
+	}
+	if resume != "" && a.config == "" {
+		stored, err := session.Find(home, resume)
+		if err != nil {
+			return options, err
+		}
+		a.config = stored.Source
+	}
+	var err error
+	if options.Workspace, err = a.workspace(); err != nil {
+		return options, err
+	}
+	options.Log, err = a.logger()
+	return options, err
+}
+
+// open opens a session, which is closed when the command ends.
+func (a *app) open(options session.Options) (*session.Session, error) {
+	s, err := session.Open(options)
+	if err == nil {
+		a.onExit(s.Close)
+	}
+	return s, err
+}
+
+func (a *app) logger() (*slog.Logger, error) {
+	out := os.Stderr
+	switch a.log {
+	case "":
+		return nil, nil
+	case toStderr:
+	default:
+		var err error
+		if out, err = os.OpenFile(a.log, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600); err != nil {
+			return nil, fmt.Errorf("%w; give --log a file that you can write", err)
+		}
+		a.onExit(out.Close)
+	}
+	return slog.New(slog.NewTextHandler(out, nil)), nil
+}
+
+// warn prints what is doubtful in a workspace.
+func warn(ws *workspace.Workspace) {
+	for _, warning := range ws.Warnings {
+		fmt.Fprintln(os.Stderr, "warning:", inert.Text(warning))
+	}
+}
+
+// also adds an observer to a session's options.
+func also(options *session.Options, observe func(event.Event)) {
+	if earlier := options.Observe; earlier != nil {
+		options.Observe = func(e event.Event) {
+			earlier(e)
+			observe(e)
+		}
+		return
+	}
+	options.Observe = observe
+}

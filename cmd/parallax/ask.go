@@ -1,0 +1,69 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/store"
+)
+
+func (a *app) askCommand() *cobra.Command {
+	var agent, role, resume string
+	var fault faultFlag
+	cmd := &cobra.Command{
+		Use:   "ask TEXT",
+		Short: "Run one turn, and print its trace and its answer",
+		Example: `  parallax ask "Is SAML supported?"
+  parallax ask --agent docs_agent "Create a ticket: the SSO docs omit SCIM limits."
+  parallax ask --resume "Show that ticket."`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			resume, args := resumeID(resume, args)
+			text := strings.TrimSpace(strings.Join(args, " "))
+			if text == "" && resume == "" {
+				return usagef("ask needs a request, in quotes")
+			}
+			options, err := a.sessionOptions(resume)
+			if err != nil {
+				return err
+			}
+			options.Setup.Role = role
+			s, err := a.openPrinting(options)
+			if err != nil {
+				return err
+			}
+			lane := s.Lanes()[0]
+			if role != "" && role != lane.Setup.Role {
+				if err := s.SwitchRole(cmd.Context(), lane.ID, role); err != nil {
+					return err
+				}
+			}
+			s.Inject(fault.Fault)
+			if text == "" {
+				return a.turnStatus(s.Continue(cmd.Context(), lane.ID))
+			}
+			return a.turnStatus(s.Send(cmd.Context(), lane.ID, event.Message{Text: text, Agent: agent}))
+		},
+	}
+	cmd.Flags().StringVar(&agent, "agent", "", "send it to this `AGENT`, past the supervisor")
+	cmd.Flags().StringVar(&role, "role", "", "give every agent this `ROLE`")
+	cmd.Flags().StringVar(&resume, "resume", "", "go on with the last session, or the one with this `ID`; with no TEXT, finish a turn that was cut off")
+	cmd.Flags().Lookup("resume").NoOptDefVal = session.Last
+	fault.addTo(cmd)
+	a.complete(cmd, "agent", agents)
+	a.complete(cmd, "role", roles)
+	return cmd
+}
+
+// resumeID takes the id of `--resume ID` out of the arguments, where a flag with an optional value leaves it.
+func resumeID(flag string, args []string) (string, []string) {
+	i := slices.IndexFunc(args, store.IsID)
+	if flag != session.Last || i < 0 {
+		return flag, args
+	}
+	return args[i], slices.Delete(slices.Clone(args), i, i+1)
+}

@@ -1,0 +1,68 @@
+// Parallax is a terminal workbench for agents that use MCP tools. It shows one request under two identities,
+// side by side, and proves what the tool layer allowed, what it refused, and that a refusal changed nothing.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// status is an exit status. As an error it prints nothing: the command has said why already.
+type status int
+
+const (
+	statusFailed  status = 1
+	statusUsage   status = 2
+	statusDenied  status = 3
+	statusUnknown status = 4
+	statusHeld    status = 5
+)
+
+func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// usageError is an error in what was typed. It exits with [statusUsage].
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() { os.Exit(int(run())) }
+
+func run() status {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// The first signal winds everything down. A second one kills.
+	context.AfterFunc(ctx, stop)
+	// A closed pipe is then an error of the write, and does not kill a turn half way.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	a := &app{}
+	cmd, err := a.rootCommand().ExecuteContextC(ctx)
+	err = errors.Join(err, a.close())
+	if err == nil {
+		return 0
+	}
+	if silent, ok := errors.AsType[status](err); ok {
+		return silent
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		return statusFailed // whoever was reading has stopped, as head does
+	}
+	fmt.Fprintln(os.Stderr, "parallax:", inert.Text(err.Error()))
+	_, misused := errors.AsType[usageError](err)
+	if misused || !a.parsed {
+		fmt.Fprintf(os.Stderr, "Run `%s --help` for usage.\n", cmd.CommandPath())
+		return statusUsage
+	}
+	if _, unsound := errors.AsType[workspace.Problems](err); unsound || errors.Is(err, session.ErrUnknown) {
+		return statusUsage
+	}
+	return statusFailed
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/mcpconn"
+)
+
+func (a *app) rootCommand() *cobra.Command {
+	root := a.workbenchCommand()
+	root.Version = mcpconn.Version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		a.parsed = err == nil
+		a.model = cmp.Or(a.model, os.Getenv("PARALLAX_MODEL"))
+		return err
+	}
+
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.config, "config", "c", "", "the workspace: a `FILE`, orbit or storeops (default ./parallax.yaml, else orbit)")
+	flags.StringVar(&a.model, "model", "", "the `MODEL` for every agent, such as ollama:qwen3:8b (or set PARALLAX_MODEL)")
+	flags.BoolVar(&a.json, "json", false, "print one JSON object a line")
+	flags.StringSliceVar(&a.live, "live", nil, "send writes to this live `SERVER` without asking")
+	flags.StringVar(&a.feature, "feature", "", "tag this run's spend with a `NAME` (default the workspace's)")
+	flags.StringVar(&a.log, "log", "", "log connections and tool filtering to standard error, or with --log=`FILE` to a file")
+	flags.Lookup("log").NoOptDefVal = toStderr
+	a.complete(root, "live", servers)
+
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Run:", a.runCommands()},
+		{"Set up:", a.setupCommands()},
+		{"Serve:", a.serveCommands()},
+		{"Gather evidence:", a.evidenceCommands()},
+		{"Operate:", append(a.operateCommands(), a.reconcileCommand(), a.spendCommand())},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	return root
+}
