@@ -1,0 +1,79 @@
+package remote
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/mcpconn/oauth"
+	"github.com/parallax/parallax/mcpconn/policy"
+)
+
+// caller is who a token speaks for, and what it grants. Two callers never share a connection or a session.
+type caller struct {
+	subject, client, role string
+	// Scopes are tiers. There is no field for admin, so no token can carry it.
+	read, write bool
+}
+
+func (c caller) holds(tier policy.Tier) bool {
+	return tier == policy.Read && c.read || tier == policy.Write && c.write
+}
+
+// granted is those of a role's tiers that the token has as scopes.
+func (c caller) granted(role policy.Role) []policy.Tier {
+	return slices.DeleteFunc(slices.Clone(role.Tiers), func(t policy.Tier) bool { return !c.holds(t) })
+}
+
+// identify gives a token its role: the gate's own, else the one named like its client, else the one that fits its scopes best.
+func identify(cfg gate.Config, claims oauth.Claims) (caller, error) {
+	c := caller{
+		subject: claims.Subject, client: claims.Client, role: cfg.Role,
+		read:  slices.Contains(claims.Scopes, string(policy.Read)),
+		write: slices.Contains(claims.Scopes, string(policy.Write)),
+	}
+	roles := cfg.Policy.Spec().Roles
+	if _, named := roles[c.client]; c.role == "" && named {
+		c.role = c.client
+	}
+	if c.role != "" || !c.read && !c.write {
+		return c, nil
+	}
+	// A tier that the token grants counts for more than any number that it does not.
+	fit := func(role policy.Role) int { return 4*len(c.granted(role)) - len(role.Tiers) }
+	var best []string
+	for _, name := range slices.Sorted(maps.Keys(roles)) {
+		switch {
+		case best == nil || fit(roles[name]) > fit(roles[best[0]]):
+			best = []string{name}
+		case fit(roles[name]) == fit(roles[best[0]]):
+			best = append(best, name)
+		}
+	}
+	if len(best) != 1 {
+		return c, fmt.Errorf("the token's scopes fit the roles %s alike; name its client after one of them", strings.Join(best, ", "))
+	}
+	c.role = best[0]
+	return c, nil
+}
+
+// config is the gate for this caller: its role, less the tiers that its token lacks.
+func (c caller) config(cfg gate.Config) (gate.Config, error) {
+	cfg.Role = c.role
+	spec := cfg.Policy.Spec()
+	role := spec.Roles[c.role]
+	granted := c.granted(role)
+	if len(granted) == len(role.Tiers) {
+		return cfg, nil
+	}
+	role.Tiers = granted
+	spec.Roles = maps.Clone(spec.Roles)
+	spec.Roles[c.role] = role
+	// The server would see the whole role's credential, so it cannot be left to refuse.
+	cfg.Delegate = false
+	var err error
+	cfg.Policy, err = policy.Compile(spec)
+	return cfg, err
+}

@@ -1,0 +1,182 @@
+package remote
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/parallax/parallax/mcpconn/oauth"
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+const (
+	// idleTimeout is under the five seconds for which uvicorn and Node keep a connection.
+	// A write sent on a connection that the server is just closing would be lost for no good reason.
+	idleTimeout = 4 * time.Second
+	// orderTimeout bounds a frame that later ones wait for: a notification, a response or the handshake.
+	orderTimeout = 30 * time.Second
+	closeTimeout = 2 * time.Second
+)
+
+// Target is an HTTP server, and how one role presents itself to it.
+type Target struct {
+	URL    string
+	Header http.Header
+	// Tokens may be nil.
+	Tokens *oauth.Source
+	// Remedy is the next step for a person whose credential is not accepted.
+	Remedy string
+}
+
+// Stream is an HTTP server as a stream of frames. Every request written to it is answered, unless it is cancelled:
+// by the server, or else by an error that [FailureOf] reads. The stream ends if the server forgets its session.
+type Stream struct {
+	net.Conn
+	far    net.Conn
+	out    *wire.Writer
+	target Target
+	client *http.Client
+	tools  bindings
+
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+
+	mu sync.Mutex
+	// version and session come from an initialize handshake.
+	version, session string
+	// cancels holds the modern requests in flight, which are cancelled by hanging up.
+	cancels map[string]context.CancelFunc
+}
+
+// Dial returns a stream to the target. Nothing is sent before the first frame is written.
+func Dial(target Target) *Stream {
+	near, far := net.Pipe()
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.IdleConnTimeout = idleTimeout
+	ctx, stop := context.WithCancel(context.Background())
+	s := &Stream{
+		Conn: near, far: far, out: wire.NewWriter(far), target: target, stop: stop,
+		client:  &http.Client{Transport: transport, CheckRedirect: oauth.WithinOrigin},
+		cancels: map[string]context.CancelFunc{},
+	}
+	s.workers.Go(func() { s.pump(ctx) })
+	return s
+}
+
+// Close hangs up on every request, and ends the server's session if there is one.
+func (s *Stream) Close() error {
+	s.stop()
+	err := s.Conn.Close()
+	s.workers.Wait()
+	return err
+}
+
+// pump sends each frame that is written. Requests run side by side; all other frames keep their order.
+func (s *Stream) pump(ctx context.Context) {
+	defer s.leave(ctx)
+	for frames := wire.NewReader(s.far); ; {
+		line, err := frames.Next()
+		if err != nil {
+			return
+		}
+		f, err := wire.Parse(line)
+		switch {
+		case err != nil:
+			s.fail(f, notRun("the frame was not sent: %v", err))
+		case isRequest(f) && f.Method != "initialize":
+			s.start(ctx, f)
+		case f.Method == "notifications/cancelled" && s.hangUp(f):
+		default:
+			s.inOrder(ctx, f)
+		}
+	}
+}
+
+func (s *Stream) start(ctx context.Context, f *wire.Frame) {
+	ctx, cancel := context.WithCancel(ctx)
+	key := wire.Key(f.ID)
+	s.mu.Lock()
+	s.cancels[key] = cancel
+	s.mu.Unlock()
+	s.workers.Go(func() {
+		defer cancel()
+		answer, failure := s.post(ctx, f)
+		// The id is free again before its answer is out.
+		s.mu.Lock()
+		delete(s.cancels, key)
+		s.mu.Unlock()
+		if ctx.Err() == nil {
+			s.finish(f, answer, failure)
+		}
+	})
+}
+
+// hangUp ends the request that a cancellation names. It reports whether that says all:
+// only a server that holds a handshake expects the notification too.
+func (s *Stream) hangUp(cancellation *wire.Frame) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if cancel := s.cancels[wire.Key(wire.Get(cancellation.Params, "requestId"))]; cancel != nil {
+		cancel()
+	}
+	return s.version == ""
+}
+
+func (s *Stream) inOrder(ctx context.Context, f *wire.Frame) {
+	bounded, cancel := context.WithTimeout(ctx, orderTimeout)
+	defer cancel()
+	answer, failure := s.post(bounded, f)
+	if f.Method == "initialize" && answer != nil {
+		s.mu.Lock()
+		s.version = wire.Text(wire.Get(answer.Result, "protocolVersion"))
+		s.mu.Unlock()
+	}
+	s.finish(f, answer, failure)
+	if f.Method == "notifications/initialized" && failure == nil {
+		s.listen(ctx)
+	}
+}
+
+func (s *Stream) finish(f, answer *wire.Frame, failure *Failure) {
+	switch {
+	case failure != nil:
+		s.fail(f, failure)
+	case answer != nil:
+		if f.Method == "tools/list" {
+			s.tools.learn(answer.Result)
+		}
+		s.deliver(answer.Raw)
+	}
+}
+
+func (s *Stream) fail(f *wire.Frame, failure *Failure) {
+	if isRequest(f) {
+		s.deliver(failure.frame(f.ID))
+	}
+	if failure.sessionGone {
+		s.far.Close()
+	}
+}
+
+func (s *Stream) deliver(frame []byte) {
+	_ = s.out.Send(frame) // fails only once the stream is closed
+}
+
+// leave tells the server that its session can go.
+func (s *Stream) leave(ctx context.Context) {
+	defer s.client.CloseIdleConnections()
+	s.far.Close()
+	s.mu.Lock()
+	session := s.session
+	s.mu.Unlock()
+	if session == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
+	defer cancel()
+	if resp, failure := s.send(ctx, http.MethodDelete, nil, nil); failure == nil {
+		resp.Body.Close()
+	}
+}

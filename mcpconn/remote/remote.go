@@ -1,0 +1,36 @@
+// Package remote carries MCP's streamable HTTP to and from the newline-delimited frames that a gate reads.
+// [Dial] makes an HTTP server look like a child process, and [Server] makes HTTP clients look like a parent,
+// so one gate serves every pairing of the two transports.
+//
+// Both eras are carried, and neither is translated into the other. A POST is never sent twice.
+// The HTTP+SSE transport of 2024-11-05 is left out, and a Server's streams cannot be resumed.
+package remote
+
+import (
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+// firstModern is the first revision in which every request stands alone. Revisions are dates, and sort as text.
+const firstModern = "2026-07-28"
+
+const (
+	versionKey      = "io.modelcontextprotocol/protocolVersion"
+	capabilitiesKey = "io.modelcontextprotocol/clientCapabilities"
+	subscriptionKey = "io.modelcontextprotocol/subscriptionId"
+
+	jsonType   = "application/json"
+	eventsType = "text/event-stream"
+)
+
+// The error codes to which the specification gives an HTTP status.
+const (
+	codeInvalidParams      = -32602
+	codeHeaderMismatch     = -32020
+	codeMissingCapability  = -32021
+	codeUnsupportedVersion = -32022
+)
+
+// revision returns the revision that a modern request names, and "" for any other frame.
+func revision(f *wire.Frame) string { return wire.Text(wire.Get(f.Params, "_meta", versionKey)) }
+
+func isRequest(f *wire.Frame) bool { return f.Method != "" && f.ID != nil }

@@ -1,0 +1,162 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+// request is one HTTP request with a good token.
+type request struct {
+	*Server
+	w      http.ResponseWriter
+	r      *http.Request
+	who    caller
+	expiry time.Time
+}
+
+func (s *Server) handle(life context.Context, w http.ResponseWriter, r *http.Request) {
+	claims, ok := s.Resource.Admit(w, r)
+	if !ok {
+		return
+	}
+	who, err := identify(s.Gate, claims)
+	q := &request{Server: s, w: w, r: r, who: who, expiry: claims.Expiry}
+	switch {
+	case err != nil:
+		http.Error(w, err.Error(), http.StatusForbidden)
+	case !who.read && !who.write:
+		s.Resource.Demand(w, string(policy.Read))
+		http.Error(w, "the token has neither the scope read nor the scope write", http.StatusForbidden)
+	case r.Method == http.MethodPost:
+		q.post(life)
+	case r.Method == http.MethodGet && q.session() != "":
+		q.inSession(q.stand)
+	case r.Method == http.MethodDelete && q.session() != "":
+		q.inSession(func(l *link) {
+			s.close(l)
+			w.WriteHeader(http.StatusNoContent)
+		})
+	default:
+		w.Header().Set("Allow", http.MethodPost)
+		http.Error(w, "without a session, only POST is taken", http.StatusMethodNotAllowed)
+	}
+}
+
+func (q *request) session() string { return q.r.Header.Get(sessionHeader) }
+
+// inSession runs do on the request's session. Another caller's session is as absent as one that has ended.
+func (q *request) inSession(do func(*link)) {
+	l := q.take(q.who, q.session())
+	if l == nil {
+		http.Error(q.w, "there is no such session; initialize again", http.StatusNotFound)
+		return
+	}
+	defer q.release(l)
+	do(l)
+}
+
+func (q *request) post(life context.Context) {
+	f := q.frame()
+	if f == nil {
+		return
+	}
+	version, claimed := revision(f), q.r.Header.Get(versionHeader)
+	modern := version != "" || claimed >= firstModern && f.Method != "initialize"
+	if err := CheckHeaders(q.r.Header, f); err != nil {
+		q.refuse(f, codeHeaderMismatch, err.Error())
+		return
+	}
+	switch {
+	case modern && !isRequest(f):
+		q.w.WriteHeader(http.StatusAccepted) // with no session, it can concern nothing
+	case modern && version == "":
+		q.refuse(f, codeInvalidParams, "its _meta lacks "+versionKey)
+	case modern:
+		q.open(life, "", f)
+	case f.Method == "initialize" && isRequest(f):
+		q.open(life, rand.Text(), f)
+	case q.session() == "":
+		q.refuse(f, wire.CodeInvalidRequest, "it names neither a session nor a revision; begin with initialize")
+	default:
+		q.inSession(func(l *link) { q.forward(l, f) })
+	}
+}
+
+// frame reads the body. Where that is not one sound frame, it answers the request and returns nil.
+func (q *request) frame() *wire.Frame {
+	if mediaType(q.r.Header) != jsonType {
+		http.Error(q.w, "the Content-Type must be "+jsonType, http.StatusUnsupportedMediaType)
+		return nil
+	}
+	control := http.NewResponseController(q.w)
+	_ = control.SetReadDeadline(time.Now().Add(stallTimeout)) // net/http's own writers all have deadlines
+	body, err := readFrame(q.r.Body)
+	_ = control.SetReadDeadline(time.Time{})
+	if errors.Is(err, wire.ErrTooLong) {
+		http.Error(q.w, err.Error(), http.StatusRequestEntityTooLarge)
+		return nil
+	}
+	f, unsound := wire.Parse(body)
+	// This comes before any edit, which would settle a repeated key one way.
+	if err := cmp.Or(err, unsound, f.Unambiguous()); err != nil {
+		code := wire.CodeInvalidRequest
+		if errors.Is(err, wire.ErrSyntax) {
+			code = wire.CodeParse
+		}
+		q.refuse(f, code, err.Error())
+		return nil
+	}
+	return f
+}
+
+// open forwards a request that needs no session yet: a modern one, or the handshake that begins the session.
+func (q *request) open(life context.Context, session string, f *wire.Frame) {
+	l, err := q.connect(life, q.who, session)
+	if err != nil {
+		q.json(http.StatusTooManyRequests, wire.Failure(f.ID, gate.CodeNotSent, err.Error(), nil))
+		return
+	}
+	defer q.release(l)
+	if session != "" {
+		q.w.Header().Set(sessionHeader, session)
+	} else if f.Method == "tools/call" {
+		l.list(q.r.Context(), f)
+		if err := l.tools.check(q.r.Header, f); err != nil {
+			q.refuse(f, codeHeaderMismatch, err.Error())
+			return
+		}
+	}
+	q.forward(l, f)
+}
+
+func (q *request) forward(l *link, f *wire.Frame) {
+	switch {
+	case isRequest(f):
+		x := l.ask(f)
+		defer l.drop(x)
+		q.answer(l, x)
+		return
+	case f.Method == "notifications/cancelled":
+		l.cancel(f)
+	default:
+		l.tell(f.Raw)
+	}
+	q.w.WriteHeader(http.StatusAccepted)
+}
+
+// refuse has the gate record a request that never reaches it, and answers with the code that HTTP clients expect.
+func (q *request) refuse(f *wire.Frame, code int, reason string) {
+	cfg := q.Gate
+	cfg.Role = q.who.role
+	refusal := gate.New(cfg).Refuse(f.Raw, reason)
+	q.json(http.StatusBadRequest, wire.Set(refusal, strconv.AppendInt(nil, int64(code), 10), "error", "code"))
+}
