@@ -44,11 +44,11 @@ func TestEachServersWayOfStreamingTwoCalls(t *testing.T) {
 		"the same, name first":   {piece(0, "", "a", ""), piece(0, "", "", `{"n":1}`), piece(0, "", "b", ""), piece(0, "", "", `{}`)},
 		"the name on each piece": {piece(1, "1", "a", `{"n"`), piece(1, "1", "a", `:1}`), piece(1, "1", "a", ""), piece(2, "2", "b", `{}`)},
 	} {
-		var got string
+		var got []string
 		for _, call := range reply(t, deltas...).Calls {
-			got += call.Name + string(call.Arguments)
+			got = append(got, call.Name+string(call.Arguments))
 		}
-		if got != `a{"n":1}b{}` {
+		if strings.Join(got, " ") != `a{"n":1} b{}` {
 			t.Errorf("%s: got %s", name, got)
 		}
 	}
