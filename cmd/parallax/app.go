@@ -72,6 +72,7 @@ func (a *app) sessionOptions(resume string) (session.Options, error) {
 	if options.Workspace, err = a.workspace(); err != nil {
 		return options, err
 	}
+	a.sendSpans(&options)
 	options.Log, err = a.logger()
 	return options, err
 }

@@ -50,6 +50,11 @@ func (t *Tracer) Observe(e event.Event) {
 	}
 	if turn := s.turns[e.Lane]; turn != nil {
 		turn.observe(e, s)
+		// A routing probe is in no lane and has no Done, so each of its model calls is a tree by itself.
+		if _, done := e.Body.(*event.Done); done || e.Lane == 0 {
+			turn.end(e.Time)
+			delete(s.turns, e.Lane)
+		}
 	}
 }
 
@@ -100,9 +105,6 @@ func (t *turn) observe(e event.Event, s *session) {
 		fail(t.root, "stopped")
 	case *event.Failed:
 		fail(t.root, "failed")
-	case *event.Done:
-		t.end(e.Time)
-		delete(s.turns, e.Lane)
 	}
 }
 

@@ -121,6 +121,7 @@ func TestATurnIsOneTreeWithNoContent(t *testing.T) {
 			at(5, 1, &event.Done{}),
 			at(6, 2, &event.ToolResult{Operation: read, Result: mcpconn.Result{Outcome: mcpconn.Allowed}}),
 			at(6, 2, &event.Done{}),
+			at(7, 0, chat),
 		} {
 			tracer.Observe(e)
 			if call, ok := e.Body.(*event.ToolCall); ok && call.ID == write.ID {
@@ -136,6 +137,8 @@ func TestATurnIsOneTreeWithNoContent(t *testing.T) {
     chat down 0s
 invoke_workflow orbit 4s
   resources/read 4s
+invoke_workflow orbit 500ms
+  chat m 500ms
 `
 	if diff := cmp.Diff(want, tree(spans, span{}, "")); diff != "" {
 		t.Errorf("spans (-want +got):\n%s", diff)
