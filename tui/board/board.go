@@ -9,6 +9,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
@@ -21,6 +22,8 @@ type Board struct {
 	Trace *trace.Trace
 	// Tally covers the whole session, loaded or not.
 	Tally event.Tally
+	// Catalogs holds the newest catalog of each connection that has opened since the board was made.
+	Catalogs map[mcpconn.Key]mcpconn.Catalog
 
 	open []Lane
 	// firstTurn is the lowest turn that was seen.
@@ -35,7 +38,7 @@ type Lane struct {
 
 // New makes an empty board.
 func New(l *look.Look) *Board {
-	return &Board{Look: l, Trace: new(trace.Trace), firstTurn: math.MaxInt}
+	return &Board{Look: l, Trace: new(trace.Trace), Catalogs: map[mcpconn.Key]mcpconn.Catalog{}, firstTurn: math.MaxInt}
 }
 
 // Add takes the next event.
@@ -46,6 +49,8 @@ func (b *Board) Add(e event.Event) {
 	switch body := e.Body.(type) {
 	case *event.Configured:
 		b.SetLane(Lane{e.Lane, *body})
+	case *event.Cataloged:
+		b.Catalogs[body.Key] = body.Catalog
 	case *event.Closed:
 		b.open = slices.DeleteFunc(b.open, func(l Lane) bool { return l.ID == e.Lane })
 	}

@@ -2,6 +2,8 @@
 package composer
 
 import (
+	"fmt"
+	"math"
 	"strings"
 
 	"charm.land/bubbles/v2/textarea"
@@ -15,8 +17,8 @@ import (
 const (
 	// maxHeight is how tall the box grows before it scrolls.
 	maxHeight = 6
-	// maxLines is the most lines that the text area can hold.
-	maxLines = 10_000
+	// maxLines and maxBytes bound what can be pasted. The text area would drop further lines without a word.
+	maxLines, maxBytes = 10_000, 256 << 10
 	// barWidth is the room that the bar on the left takes.
 	barWidth = 2
 )
@@ -34,7 +36,7 @@ type Composer struct {
 func New() *Composer {
 	area := textarea.New()
 	area.Prompt, area.ShowLineNumbers = "", false
-	area.DynamicHeight, area.MinHeight, area.MaxHeight, area.MaxContentHeight = true, 1, maxHeight, maxLines
+	area.DynamicHeight, area.MinHeight, area.MaxHeight, area.MaxContentHeight = true, 1, maxHeight, math.MaxInt32
 	area.MaxWidth = 0
 	area.KeyMap.Paste.SetEnabled(false) // The terminal pastes; this binding would start a clipboard program.
 	area.SetVirtualCursor(false)
@@ -51,7 +53,7 @@ func (c *Composer) Text() string { return c.area.Value() }
 func (c *Composer) Set(text string) { c.area.SetValue(inert.Text(text)) }
 
 // Newline breaks the line at the cursor.
-func (c *Composer) Newline() { c.Update(tea.KeyPressMsg{Code: tea.KeyEnter}) }
+func (c *Composer) Newline() { c.Press(tea.KeyPressMsg{Code: tea.KeyEnter}) }
 
 // Take empties the box, and keeps what was in it in the history.
 func (c *Composer) Take() string {
@@ -72,7 +74,7 @@ func (c *Composer) Remember(text string) {
 // Up moves the cursor up, or from the first line to the message before.
 func (c *Composer) Up() {
 	if c.area.Line() > 0 || c.area.LineInfo().RowOffset > 0 {
-		c.Update(tea.KeyPressMsg{Code: tea.KeyUp})
+		c.Press(tea.KeyPressMsg{Code: tea.KeyUp})
 	} else if c.back < len(c.history) {
 		c.recall(c.back + 1)
 	}
@@ -81,7 +83,7 @@ func (c *Composer) Up() {
 // Down moves the cursor down, or from the last line to the next message, and at last back to the draft.
 func (c *Composer) Down() {
 	if row := c.area.LineInfo(); c.area.Line() < c.area.LineCount()-1 || row.RowOffset < row.Height-1 {
-		c.Update(tea.KeyPressMsg{Code: tea.KeyDown})
+		c.Press(tea.KeyPressMsg{Code: tea.KeyDown})
 	} else if c.back > 0 {
 		c.recall(c.back - 1)
 	}
@@ -98,13 +100,20 @@ func (c *Composer) recall(back int) {
 	}
 }
 
-// Update takes a key or a paste.
-func (c *Composer) Update(msg tea.Msg) {
-	if paste, ok := msg.(tea.PasteMsg); ok {
-		// Terminals send a pasted line break as a carriage return.
-		msg = tea.PasteMsg{Content: inert.Text(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(paste.Content))}
+// Press takes a key.
+func (c *Composer) Press(key tea.KeyPressMsg) {
+	c.area, _ = c.area.Update(key) // Its commands only blink a drawn cursor and reach the clipboard.
+}
+
+// Paste inserts text whole, or not at all.
+func (c *Composer) Paste(text string) error {
+	// Terminals send a pasted line break as a carriage return.
+	text = inert.Text(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	if len(c.Text())+len(text) > maxBytes || c.area.LineCount()+strings.Count(text, "\n") > maxLines {
+		return fmt.Errorf("nothing was pasted: the composer holds %d KiB and %d lines; paste a part of it", maxBytes>>10, maxLines)
 	}
-	c.area, _ = c.area.Update(msg) // Its commands only blink a drawn cursor and reach the clipboard.
+	c.area, _ = c.area.Update(tea.PasteMsg{Content: text})
+	return nil
 }
 
 // Resize sets the width of the whole box.

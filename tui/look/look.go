@@ -50,7 +50,9 @@ func (l *Look) Agent(n int) lipgloss.Style {
 }
 
 // Surface fits a styled line to width, on the colour that sets the user's own words apart.
-func (l *Look) Surface(line string, width int) string { return shade(Fit(line, width), l.Theme.Surface) }
+func (l *Look) Surface(line string, width int) string {
+	return shade(Fit(line, width), l.Theme.Surface)
+}
 
 // Selected fits a styled line to width, on the colour of the chosen row.
 func (l *Look) Selected(line string, width int) string {

@@ -52,6 +52,11 @@ func Wrap(text string, width int) []string {
 	return strings.Split(out.String(), "\n")
 }
 
+// Break cuts plain text into lines of at most width. Unlike [Wrap] it keeps every space, for text that must be exact.
+func Break(text string, width int) []string {
+	return strings.Split(ansi.Hardwrap(text, max(2, width), true), "\n")
+}
+
 // Hang wraps text after a lead, and indents the lines that follow to match.
 func Hang(lead, text string, width int) []string {
 	indent := Width(lead)
@@ -108,4 +113,13 @@ func Splice(line, patch string, x int) string {
 		right = " " + ansi.TruncateLeft(line, end+1, "")
 	}
 	return Fit(left, x) + ansi.ResetStyle + patch + right
+}
+
+// Tail is [Cut] from the other end: it keeps the last cells of a line.
+func Tail(line string, width int) string {
+	over := Width(line) - width
+	if over <= 0 {
+		return line
+	}
+	return ansi.TruncateLeft(line, over+2, "…") // One cell for the ellipsis, and one in case a wide character is split.
 }

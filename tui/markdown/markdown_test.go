@@ -49,7 +49,7 @@ func TestRender(t *testing.T) {
 		"[1]: https://example.com/a":               "[1]: https://example.com/a",
 		"```\na\n\n# b\n```\nafter":                "  a\n\n  # b\n\nafter",
 		"one\ntwo":                                 "one\ntwo",
-		"clear&#27;[2J, \x1b[2J and &rlm; &amp; c": `clear\x1b[2J, \x1b[2J and \u200f & c`,
+		"clear&#27;[2J, \x1b[2J and &rlm; &amp; c": `clear&#27;[2J, \x1b[2J and &rlm; &amp; c`,
 	} {
 		if diff := cmp.Diff(want, plain(text, 60)); diff != "" {
 			t.Errorf("%q:\n%s", text, diff)

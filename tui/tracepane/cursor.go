@@ -3,6 +3,7 @@ package tracepane
 import (
 	"slices"
 
+	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/trace"
 )
 
@@ -24,6 +25,39 @@ func (p *Pane) Selected() Selection {
 		return Selection{}
 	}
 	return Selection{p.board.Turns(p.cursor.turn)[side], steps[i].rows[side]}
+}
+
+// recent is how many turns back [Pane.Call] looks.
+const recent = 3
+
+// Call gives the call that a command should act on: the selected row, or with none selected the newest of the last few turns.
+// Its fields are nil unless match holds for that call's result.
+func (p *Pane) Call(match func(*event.ToolResult) bool) Selection {
+	fits := func(row *trace.Row) bool { return row.Result() != nil && match(row.Result()) }
+	if selected := p.Selected(); selected.Row != nil {
+		if fits(selected.Row) {
+			return selected
+		}
+		return Selection{}
+	}
+	first, last := p.Range()
+	for number := last; number >= max(first, last-recent); number-- {
+		for _, turn := range p.board.Turns(number) {
+			for i := len(rows(turn)) - 1; i >= 0; i-- {
+				if fits(turn.Rows[i]) {
+					return Selection{turn, turn.Rows[i]}
+				}
+			}
+		}
+	}
+	return Selection{}
+}
+
+func rows(turn *trace.Turn) []*trace.Row {
+	if turn == nil {
+		return nil
+	}
+	return turn.Rows
 }
 
 // Deselect lets go of the selected row, and follows the newest turn again.

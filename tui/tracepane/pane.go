@@ -120,10 +120,7 @@ func (p *Pane) draw(number int, k key) drawing {
 }
 
 func (p *Pane) shown(turn *trace.Turn) []*trace.Row {
-	if turn == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(turn.Rows), func(row *trace.Row) bool {
+	return slices.DeleteFunc(slices.Clone(rows(turn)), func(row *trace.Row) bool {
 		if p.Filter != nil {
 			return !p.Filter.Keep(row)
 		}

@@ -1,0 +1,67 @@
+// Package dialog holds the dialogs that features share: a picker, a pager and a confirmation.
+package dialog
+
+import (
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/tui/look"
+)
+
+// Measure is the width of a dialog's contents where the screen has room.
+const Measure = 76
+
+// Key names the key that msg is, or gives "" if it is none.
+func Key(msg tea.Msg) string {
+	if key, ok := msg.(tea.KeyPressMsg); ok {
+		return key.String()
+	}
+	return ""
+}
+
+// Input is one line of text that the user edits. The zero value is empty and ready.
+type Input struct {
+	field *textinput.Model
+}
+
+func (in *Input) model() *textinput.Model {
+	if in.field == nil {
+		in.field = new(textinput.New())
+		in.field.KeyMap.Paste.SetEnabled(false) // The terminal pastes; this binding would start a clipboard program.
+		in.field.SetVirtualCursor(false)
+		in.field.Focus()
+	}
+	return in.field
+}
+
+// Text is what has been typed.
+func (in *Input) Text() string { return in.model().Value() }
+
+// Set replaces the text, and puts the cursor at its end.
+func (in *Input) Set(text string) {
+	in.model().SetValue(inert.Text(text))
+	in.field.CursorEnd()
+}
+
+// Update takes a key or a paste.
+func (in *Input) Update(msg tea.Msg) {
+	if paste, ok := msg.(tea.PasteMsg); ok {
+		msg = tea.PasteMsg{Content: inert.Text(paste.Content)}
+	}
+	field := in.model()
+	*field, _ = field.Update(msg) // Its commands only blink a drawn cursor and reach the clipboard.
+}
+
+// View draws the text, or placeholder while there is none, and gives the cursor for a line that begins at x, y.
+func (in *Input) View(l *look.Look, placeholder string, x, y, width int) (string, *tea.Cursor) {
+	text := []rune(in.Text())
+	before, after := string(text[:in.field.Position()]), string(text[in.field.Position():])
+	before = look.Tail(before, width-1)
+	cursor := tea.NewCursor(x+look.Width(before), y)
+	cursor.Shape = tea.CursorBar
+	if len(text) == 0 {
+		after = l.Muted.Render(placeholder)
+	}
+	return look.Cut(before+after, width), cursor
+}

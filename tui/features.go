@@ -1,0 +1,30 @@
+package tui
+
+import (
+	"github.com/parallax/parallax/tui/appearance"
+	"github.com/parallax/parallax/tui/consent"
+	"github.com/parallax/parallax/tui/conversation"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/export"
+	"github.com/parallax/parallax/tui/help"
+	"github.com/parallax/parallax/tui/lanes"
+	"github.com/parallax/parallax/tui/navigation"
+	"github.com/parallax/parallax/tui/operate"
+	"github.com/parallax/parallax/tui/welcome"
+)
+
+// features lists all that the workbench can do. Their order is that of the footer,
+// and of two commands on one key the earlier is tried first.
+func features(opts Options) []desk.Feature {
+	return []desk.Feature{
+		conversation.Feature(),
+		welcome.Feature(),
+		consent.Feature(),
+		operate.Feature(),
+		lanes.Feature(opts.Models),
+		export.Feature(),
+		navigation.Feature(),
+		appearance.Feature(),
+		help.Feature(),
+	}
+}

@@ -1,0 +1,65 @@
+package tui
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/session/event"
+)
+
+// redraw is the least time between two batches of events. What arrives meanwhile is drawn together.
+const redraw = 33 * time.Millisecond
+
+// Feed carries events to the workbench from any goroutine. It never blocks its caller, and never drops an event.
+type Feed struct {
+	mu     sync.Mutex
+	events []event.Event
+	halted bool
+	ready  chan struct{}
+}
+
+// NewFeed makes an empty feed.
+func NewFeed() *Feed { return &Feed{ready: make(chan struct{}, 1)} }
+
+// Add queues an event. It fits session.Options.Observe.
+func (f *Feed) Add(e event.Event) { f.change(func() { f.events = append(f.events, e) }) }
+
+// Halt shows or hides the halt's banner. It fits session.Options.OnHalt.
+func (f *Feed) Halt(halted bool) { f.change(func() { f.halted = halted }) }
+
+func (f *Feed) change(apply func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	apply()
+	select {
+	case f.ready <- struct{}{}:
+	default:
+	}
+}
+
+func (f *Feed) take() (events []event.Event, halted bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	events, f.events = f.events, nil
+	return events, f.halted
+}
+
+// fed says that the feed has news. It carries none, so that events reach the desk in order whatever else comes between.
+type fed struct{}
+
+// wait sleeps until there is news.
+func (f *Feed) wait(ctx context.Context) tea.Cmd {
+	earliest := time.Now().Add(redraw)
+	return func() tea.Msg {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-f.ready:
+			time.Sleep(time.Until(earliest))
+			return fed{}
+		}
+	}
+}

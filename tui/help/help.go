@@ -1,0 +1,112 @@
+// Package help shows the table of commands: as a palette, as a page of help, and as Markdown for the documentation.
+package help
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/dialog"
+	"github.com/parallax/parallax/tui/look"
+	"github.com/parallax/parallax/tui/stage"
+)
+
+// Feature gives the palette and the help. List it last, so that its keys end the footer.
+func Feature() desk.Feature {
+	return desk.Feature{Commands: []desk.Command{{
+		Name: "commands", Keys: []string{"/", "ctrl+p"}, Group: desk.Viewing, Help: "search and run every command", Hint: "commands",
+		Run: desk.Do(func(d *desk.Desk) { d.Open(palette(d)) }),
+	}, {
+		Name: "help", Keys: []string{"?"}, Group: desk.Viewing, Help: "list the keys and commands", Hint: "help",
+		Run: func(d *desk.Desk, _ string) tea.Cmd {
+			draw := func(l *look.Look, width int) []string { return page(l, d.Commands, width) }
+			return d.Run(desk.Opening(&dialog.Pager{Title: "Keys and commands", Text: dialog.Text{Draw: draw}}))
+		},
+	}}}
+}
+
+func inGroup(commands []desk.Command, group desk.Group) []desk.Command {
+	return slices.DeleteFunc(slices.Clone(commands), func(c desk.Command) bool { return c.Group != group })
+}
+
+// place says where a command's keys work.
+func place(c desk.Command) string {
+	switch {
+	case len(c.Keys) == 0:
+		return ""
+	case c.Where == stage.Composer:
+		return "composer"
+	case c.Where == stage.Chat:
+		return "chat"
+	case c.Where == stage.Trace:
+		return "trace"
+	case c.Where == stage.Panes:
+		return "chat, trace"
+	default:
+		return "anywhere"
+	}
+}
+
+// The help's columns, and the width from which it takes two groups abreast.
+const keysWidth, usageWidth, abreast = 13, 26, 170
+
+func page(l *look.Look, commands []desk.Command, width int) []string {
+	column := width
+	if width >= abreast {
+		column = (width - look.Gap) / 2
+	}
+	var groups [][]string
+	for _, group := range desk.Groups() {
+		lines := []string{l.Accent.Bold(true).Render(string(group))}
+		for _, c := range inGroup(commands, group) {
+			lines = append(lines, entry(l, c, column)...)
+		}
+		if len(lines) > 1 {
+			groups = append(groups, append(lines, ""))
+		}
+	}
+	lines := slices.Concat(groups...)
+	if column < width {
+		var left []string
+		for ; len(left) < len(lines)/2; groups = groups[1:] {
+			left = append(left, groups[0]...)
+		}
+		lines = l.Beside(left, slices.Concat(groups...), column)
+	}
+	return append(lines, look.Wrap(l.Muted.Render("In the composer, / and ? work while it is empty. The wheel scrolls, and a click selects."), width)...)
+}
+
+func entry(l *look.Look, c desk.Command, width int) []string {
+	keys := strings.Join(c.Keys, " ")
+	if len(keys) >= keysWidth {
+		keys = c.Keys[0]
+	}
+	text := c.Help
+	if c.Where&stage.Panes != 0 {
+		text += l.Muted.Render(" (" + place(c) + ")")
+	}
+	usage := look.Fit("/"+c.Name+" "+l.Muted.Render(c.Args), min(usageWidth, width/3))
+	return look.Hang(look.Fit(l.Strong.Render(keys), keysWidth)+usage+" ", text, width)
+}
+
+// Markdown gives the commands as one table for each group.
+func Markdown(commands []desk.Command) string {
+	var out strings.Builder
+	code := func(text string) string { return "`" + strings.ReplaceAll(text, "|", `\|`) + "`" }
+	for _, group := range desk.Groups() {
+		for i, c := range inGroup(commands, group) {
+			if i == 0 {
+				fmt.Fprintf(&out, "\n## %s\n\n| Command | Keys | Where the keys work | Does |\n| --- | --- | --- | --- |\n", group)
+			}
+			keys := make([]string, len(c.Keys))
+			for i, key := range c.Keys {
+				keys[i] = code(key)
+			}
+			fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", code(c.Usage()), strings.Join(keys, " "), place(c), c.Help)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,51 @@
+package help
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/dialog"
+)
+
+// palette is also the line on which a slash command is typed: its first word is matched, and the rest are arguments.
+func palette(d *desk.Desk) *dialog.Picker {
+	return &dialog.Picker{
+		Title: "Commands", Prompt: "type a command and its arguments",
+		Items:   func(query string) []dialog.Item { return search(d, query) },
+		Choices: []dialog.Choice{dialog.Enter("run", func(item dialog.Item) desk.Action { return desk.Executing(item.Value) })},
+	}
+}
+
+// search ranks the exact name first, then names that hold the word's letters in order, then help that holds the word.
+// Where nothing matches it offers the line as typed, so that enter says what is wrong with it.
+func search(d *desk.Desk, query string) []dialog.Item {
+	word, args := desk.SplitWord(strings.TrimLeft(query, "/ "))
+	word = strings.ToLower(word)
+	var all []dialog.Item
+	for _, group := range desk.Groups() {
+		for _, c := range inGroup(d.Commands, group) {
+			item := dialog.Item{Label: "/" + c.Name, Detail: c.Help, Value: c.Name + " " + args, Dim: c.Why(d) != ""}
+			if len(c.Keys) > 0 {
+				item.Aside = c.Keys[0]
+			}
+			if c.Name == word {
+				item.Detail = strings.TrimSpace(c.Args + " " + c.Help)
+			}
+			all = append(all, item)
+		}
+	}
+	found := slices.Clone(dialog.Match(all, word))
+	if i := slices.IndexFunc(found, func(item dialog.Item) bool { return item.Label == "/"+word }); i > 0 {
+		found[0], found[i] = found[i], found[0]
+	}
+	for _, item := range all {
+		if word != "" && strings.Contains(strings.ToLower(item.Detail), word) && !slices.Contains(found, item) {
+			found = append(found, item)
+		}
+	}
+	if len(found) == 0 {
+		return []dialog.Item{{Label: "/" + word, Detail: "no such command", Value: word, Dim: true}}
+	}
+	return found
+}

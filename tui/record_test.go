@@ -1,0 +1,156 @@
+package tui
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/tui/desk"
+)
+
+// record builds the events of a session. Its name stands wherever outside text can.
+type record struct {
+	name   string
+	events []event.Event
+}
+
+func newRecord(name string) *record {
+	r := &record{name: name}
+	r.add(0, 0, &event.Opened{Format: event.Format, Workspace: name, Agents: []event.Agent{{Name: name + "_agent", Role: "writer"}}})
+	r.lane(1, 1, 0, "as designed")
+	return r
+}
+
+func (r *record) add(lane, turn int, bodies ...event.Body) {
+	for _, body := range bodies {
+		r.events = append(r.events, event.Event{Seq: len(r.events) + 1, Lane: lane, Turn: turn, Body: body})
+	}
+}
+
+func (r *record) lane(id, turn, parent int, label string) {
+	r.add(id, turn, &event.Configured{Label: label, Parent: parent, Model: model.Info{Spec: "offline", Scripted: true}, Policy: "3f9a1c"})
+}
+
+// turn is a request that writes. Any role but writer is refused.
+func (r *record) turn(lane, turn int, role string) {
+	agent, answer := r.name+"_agent", fmt.Sprintf("Created **T-%03d** for %s.", turn, r.name)
+	op := event.Operation{ID: fmt.Sprint(lane, "-", turn), Agent: agent, Role: role, Server: r.name, Tool: "create_" + r.name, Arguments: json.RawMessage(`{}`)}
+	result := mcpconn.Result{Outcome: mcpconn.Allowed, Tier: policy.Write, Sent: true, Effect: mcpconn.Changed, Millis: 2}
+	result.State = &mcpconn.State{Watched: "tickets.json", Summary: fmt.Sprintf("+ T-%03d", turn)}
+	if role != "writer" {
+		result.Outcome, result.Effect, result.DeniedBy, result.Cause = mcpconn.Denied, mcpconn.Unchanged, mcpconn.ByServer, policy.LacksTier
+		result.Reason, answer = "role '"+role+"' lacks tier 'write'", "That was refused."
+	}
+	reply := model.Reply{Cost: new(0.0), Message: model.Message{Text: answer, Thinking: "It asks for " + r.name + "."}}
+	r.add(lane, turn,
+		&event.Message{Text: fmt.Sprintf("Request %d about %s", turn, r.name)},
+		&event.Routed{From: event.Supervisor, Agent: agent, Reason: "asks for " + r.name},
+		&event.ToolCall{Operation: op, Tier: policy.Write},
+		&event.ToolResult{Operation: op, Result: result},
+		&event.ModelCall{Agent: agent, Model: model.Info{Spec: "offline", Scripted: true}, Reply: reply},
+		&event.Answer{Agent: agent, Text: answer},
+		&event.Done{Millis: 9},
+	)
+}
+
+// compared is some turns in one lane, and the last of them again as reader.
+func compared(name string, turns int) []event.Event {
+	r := newRecord(name)
+	for turn := 1; turn <= turns; turn++ {
+		r.turn(1, turn, "writer")
+	}
+	r.lane(2, turns, 1, "everyone as reader · read")
+	r.turn(2, turns, "reader")
+	return r.events
+}
+
+// driver runs the root model with no terminal and no goroutine.
+type driver struct {
+	*root
+	t testing.TB
+}
+
+func drive(t testing.TB, opts Options, width, height int) driver {
+	t.Helper()
+	m, err := New(t.Context(), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m.Update(tea.WindowSizeMsg{Width: width, Height: height})
+	return driver{m.(*root), t}
+}
+
+// watch shows events in a read-only workbench.
+func watch(t testing.TB, events []event.Event, width, height int, features ...desk.Feature) driver {
+	t.Helper()
+	feed := NewFeed()
+	for _, e := range events {
+		feed.Add(e)
+	}
+	return drive(t, Options{Feed: feed, Features: features}, width, height)
+}
+
+// send passes a message, and then the results of whatever work it started.
+func (d driver) send(msg tea.Msg) {
+	_, cmd := d.Update(msg)
+	for pending := []tea.Cmd{cmd}; len(pending) > 0; pending = pending[1:] {
+		if pending[0] == nil {
+			continue
+		}
+		switch next := pending[0]().(type) {
+		case tea.BatchMsg:
+			pending = append(pending, next...)
+		case desk.Action:
+			d.send(next)
+		}
+	}
+}
+
+// press takes keys by name. Any other word is typed.
+func (d driver) press(keys ...string) {
+	named := map[string]rune{
+		"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "pgup": tea.KeyPgUp,
+		"up": tea.KeyUp, "down": tea.KeyDown, "left": tea.KeyLeft, "right": tea.KeyRight,
+	}
+	for _, key := range keys {
+		if code, ok := named[key]; ok {
+			d.send(tea.KeyPressMsg{Code: code})
+			continue
+		}
+		for _, r := range key {
+			d.send(tea.KeyPressMsg{Code: r, Text: string(r)})
+		}
+	}
+}
+
+func (d driver) screen() string {
+	lines := strings.Split(ansi.Strip(d.View().Content), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (d driver) want(texts ...string) {
+	d.t.Helper()
+	for _, text := range texts {
+		if !strings.Contains(d.screen(), text) {
+			d.t.Fatalf("the screen lacks %q:\n%s", text, d.screen())
+		}
+	}
+}
+
+func (d driver) wantNo(text string) {
+	d.t.Helper()
+	if strings.Contains(d.screen(), text) {
+		d.t.Fatalf("the screen shows %q:\n%s", text, d.screen())
+	}
+}

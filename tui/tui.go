@@ -1,0 +1,181 @@
+// Package tui is the workbench's root model. It only routes: input to a dialog, a command or the composer,
+// and events to the desk. What the workbench can do is in its features, each a package below this one.
+package tui
+
+import (
+	"context"
+	"errors"
+	"image"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/themes"
+	"github.com/parallax/parallax/tui/appearance"
+	"github.com/parallax/parallax/tui/chrome"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/stage"
+)
+
+// Options set up a workbench.
+type Options struct {
+	// Session is nil for a read-only workbench, which shows what Feed or a feature gives it.
+	Session *session.Session
+	// Feed must be the session's Observe and OnHalt. It may be nil where there is no session.
+	Feed *Feed
+	Home string
+	// Theme is nil to follow the terminal.
+	Theme   *themes.Theme
+	NoMouse bool
+	// Models lists the models that can be used here.
+	Models func(context.Context) []model.Info
+	// Features are added for this run alone, and their keys come before all others.
+	Features []desk.Feature
+}
+
+// Run shows the workbench until the user quits or ctx ends. It cancels whatever is still running then.
+func Run(ctx context.Context, opts Options) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	root, err := New(ctx, opts)
+	if err != nil {
+		return err
+	}
+	_, err = tea.NewProgram(root, tea.WithContext(ctx)).Run()
+	if ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted) {
+		return nil
+	}
+	return err
+}
+
+// wheelLines is how far one step of the wheel scrolls.
+const wheelLines = 3
+
+type root struct {
+	ctx     context.Context
+	desk    *desk.Desk
+	feed    *Feed
+	history history
+	frame   chrome.Frame
+	ticking bool
+}
+
+// tick turns the spinner. It is the only clock, and runs only while a turn does.
+type tick struct{}
+
+// New makes the root model that [Run] shows.
+func New(ctx context.Context, opts Options) (tea.Model, error) {
+	d := desk.New(ctx, opts.Session, slices.Concat(opts.Features, features(opts)))
+	d.Home, d.Mouse = opts.Home, !opts.NoMouse
+	if opts.Theme != nil {
+		appearance.Choose(d, *opts.Theme)
+	}
+	r := &root{ctx: ctx, desk: d, feed: opts.Feed}
+	if r.feed == nil {
+		r.feed = NewFeed()
+	}
+	var err error
+	if d.Session != nil {
+		r.history, err = resume(d, r.feed)
+	}
+	return r, err
+}
+
+// Init starts the features, and with them the connections: the first frame does not wait for any.
+func (r *root) Init() tea.Cmd {
+	return tea.Batch(tea.RequestBackgroundColor, r.feed.wait(r.ctx), r.desk.Start())
+}
+
+func (r *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	// Events come first, so that whatever ends a piece of work finds the work's events on the board.
+	events, halted := r.feed.take()
+	r.desk.Halted = halted
+	cmds := []tea.Cmd{r.desk.Add(events...), r.route(msg)}
+	if r.frame.Layout(r.desk) {
+		cmds = append(cmds, r.history.more(r.desk))
+	}
+	if !r.ticking && r.desk.Busy() && r.desk.Top() == nil {
+		r.ticking = true
+		cmds = append(cmds, tea.Tick(chrome.Beat, func(time.Time) tea.Msg { return tick{} }))
+	}
+	return r, tea.Batch(cmds...)
+}
+
+func (r *root) View() tea.View { return r.frame.View(r.desk) }
+
+func (r *root) route(msg tea.Msg) tea.Cmd {
+	d := r.desk
+	switch msg := msg.(type) {
+	case desk.Action:
+		return d.Run(msg)
+	case fed:
+		return r.feed.wait(r.ctx)
+	case tick:
+		r.ticking = false
+		r.frame.Beats++
+	case tea.WindowSizeMsg:
+		r.frame.Size = image.Pt(msg.Width, msg.Height)
+	case tea.BackgroundColorMsg:
+		appearance.Follow(d, msg.IsDark())
+	case tea.KeyPressMsg:
+		return r.key(msg)
+	case tea.PasteMsg:
+		return r.paste(msg)
+	case tea.MouseWheelMsg:
+		return r.wheel(msg)
+	case tea.MouseClickMsg:
+		if msg.Button == tea.MouseLeft && d.Top() == nil {
+			r.frame.Click(d, image.Pt(msg.X, msg.Y))
+		}
+	}
+	return nil
+}
+
+func (r *root) key(key tea.KeyPressMsg) tea.Cmd {
+	d := r.desk
+	d.Note = desk.Note{}
+	// A dialog takes every key but the terminal's own two.
+	if name := key.String(); d.Top() == nil || name == "ctrl+c" || name == "ctrl+z" {
+		if cmd, taken := d.Press(key); taken {
+			return cmd
+		}
+	}
+	if d.Top() != nil {
+		return d.Tell(key)
+	}
+	if d.Stage.Focus() == stage.Composer {
+		d.Composer.Press(key)
+	}
+	return nil
+}
+
+func (r *root) paste(msg tea.PasteMsg) tea.Cmd {
+	d := r.desk
+	if d.Top() != nil {
+		return d.Tell(msg)
+	}
+	if d.Session != nil {
+		d.Stage.SetFocus(stage.Composer)
+		if err := d.Composer.Paste(msg.Content); err != nil {
+			d.Fail(err)
+		}
+	}
+	return nil
+}
+
+func (r *root) wheel(msg tea.MouseWheelMsg) tea.Cmd {
+	key, lines := tea.KeyDown, wheelLines
+	if msg.Button == tea.MouseWheelUp {
+		key, lines = tea.KeyUp, -wheelLines
+	} else if msg.Button != tea.MouseWheelDown {
+		return nil
+	}
+	if r.desk.Top() != nil {
+		return r.desk.Tell(tea.KeyPressMsg{Code: key})
+	}
+	r.frame.Wheel(r.desk, image.Pt(msg.X, msg.Y), lines)
+	return nil
+}

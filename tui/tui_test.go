@@ -1,0 +1,189 @@
+package tui
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/themes"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/look"
+	"github.com/parallax/parallax/tui/tracepane"
+)
+
+func TestTwoLanesLineUpOnASmallScreen(t *testing.T) {
+	const want = `
+ parallax  ticket · offline model (not an LLM)     1 allowed · 1 denied · $0.00
+ ─ as designed ─────────────────────── │ ─ everyone as reader · read ─────────
+ ▌ Request 1 about ticket              │ ▌ Request 1 about ticket
+                                       │
+   ticket_agent                        │   ticket_agent
+   ▸ thinking · 4 words · /unfold      │   ▸ thinking · 4 words · /unfold
+   Created T-001 for ticket.           │   That was refused.
+   9 ms                                │   9 ms
+                                       │
+                                       │
+ ─ ▸ trace ─────────────────────────── │ ─ ▸ trace ───────────────────────────
+   supervisor → ticket_agent           │   supervisor → ticket_agent
+     asks for ticket                   │     asks for ticket
+ ▶ ✓ allowed  create_ticket       2 ms │ ▶ ✗ denied   create_ticket       2 ms
+     writer · write                    │     reader · write
+     tickets.json changed: + T-001     │     by the server: role 'reader'
+                                       │     lacks tier 'write'
+                                       │     tickets.json unchanged
+                                       │
+                                       │
+                                       │
+ ▶ The paths part at create_ticket: same arguments, different role.
+ tab pane · z zoom · v all steps · / commands · ? help`
+	if diff := cmp.Diff(want[1:], watch(t, compared("ticket", 1), 80, 23).screen()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestNoScreenOverflowsOrCarriesAnEscape(t *testing.T) {
+	t.Parallel()
+	names := []string{"ticket", "工单🎫" + strings.Repeat("很长的名字", 12), strings.Repeat("long-", 40), "x\r\x1b]52;c;eA==\a\x1b[2A\u202e&#27;[8m\n"}
+	keys := []string{"tab", "up", "down", "left", "right", "pgup", "g", "G", "z", "v", "t", "?", "/", "esc"}
+	colour := regexp.MustCompile("\x1b\\[[0-9;]*m")
+	rapid.Check(t, func(rt *rapid.T) {
+		events := compared(rapid.SampledFrom(names).Draw(rt, "name"), 2)
+		d := watch(t, events[:rapid.IntRange(0, len(events)).Draw(rt, "events")], 80, 24)
+		d.desk.Caption = rapid.SampledFrom(append(names, "")).Draw(rt, "caption")
+		for range 6 {
+			size := tea.WindowSizeMsg{Width: rapid.IntRange(30, 200).Draw(rt, "width"), Height: rapid.IntRange(8, 50).Draw(rt, "height")}
+			d.send(size)
+			d.press(rapid.SampledFrom(keys).Draw(rt, "key"))
+			d.send(tea.MouseClickMsg{X: rapid.IntRange(0, size.Width).Draw(rt, "x"), Y: rapid.IntRange(0, size.Height).Draw(rt, "y"), Button: tea.MouseLeft})
+			content := d.View().Content
+			if lines := strings.Split(content, "\n"); len(lines) > size.Height || look.Widest(lines) > size.Width {
+				rt.Fatalf("%d by %d on a screen of %v:\n%s", look.Widest(lines), len(lines), size, d.screen())
+			}
+			if strings.ContainsFunc(colour.ReplaceAllString(content, ""), inert.Active) || strings.Contains(content, "\x1b[8m") {
+				rt.Fatalf("outside text acts on the terminal: %q", content)
+			}
+		}
+	})
+}
+
+func TestTheSelectionCrossesLanesAndTurns(t *testing.T) {
+	d := watch(t, compared("ticket", 30), 120, 30)
+	for _, step := range []struct{ key, want string }{
+		{"up", "lane 1 turn 30 call"}, {"right", "lane 2 turn 30 call"}, {"up", "lane 2 turn 30 route"},
+		{"up", "lane 1 turn 29 call"}, {"g", "lane 1 turn 1 route"}, {"G", "lane 1 turn 30 call"},
+	} {
+		d.press(step.key)
+		s := d.desk.Stage.Trace.Selected()
+		if got := fmt.Sprintf("lane %d turn %d %s", s.Turn.Lane.ID, s.Turn.Number, s.Row.Kind); got != step.want {
+			t.Fatalf("after %s: %s is selected, want %s", step.key, got, step.want)
+		}
+		d.want("▌ " + s.Row.Head.String())
+	}
+}
+
+func TestTheTraceTakesAFilterAndJumps(t *testing.T) {
+	d := watch(t, compared("ticket", 30), 120, 30)
+	pane := d.desk.Stage.Trace
+	turn := d.desk.Board.Turns(7)[0]
+	if !pane.Jump(7, turn.Rows[1]) {
+		t.Fatal("the call of turn 7 is not shown")
+	}
+	d.want("+ T-007", "↓ more")
+
+	pane.Filter = &tracepane.Filter{Label: "only readers", Keep: func(r *trace.Row) bool { return r.Operation() != nil && r.Operation().Role == "reader" }}
+	d.want("only readers", "✗ denied")
+	d.wantNo("✓ allowed")
+}
+
+func TestAViewThatWasScrolledStaysPutAsEventsArrive(t *testing.T) {
+	r := newRecord("ticket")
+	for turn := 1; turn <= 20; turn++ {
+		r.turn(1, turn, "writer")
+	}
+	d := watch(t, r.events[:len(r.events)-7], 120, 30)
+	for range 8 {
+		d.send(tea.MouseWheelMsg{X: 5, Y: 10, Button: tea.MouseWheelUp})
+	}
+	d.desk.Add(r.events[len(r.events)-7:]...)
+	d.want("+ T-020")
+	d.wantNo("Created T-020")
+	d.press("tab", "G")
+	d.want("Created T-020")
+}
+
+func TestAStreamedAnswerKeepsItsQuestionInSight(t *testing.T) {
+	r := newRecord("ticket")
+	r.add(1, 1, &event.Message{Text: "List the regions."}, &event.Delta{Agent: "a", Delta: model.Delta{Thinking: "Look them up first."}})
+	d := watch(t, r.events, 120, 24)
+	d.want("▸ thinking · 4 words")
+	d.press("tab", "t")
+	d.want("│ Look them up first.")
+	for i := range 60 {
+		d.desk.Add(event.Event{Lane: 1, Turn: 1, Body: &event.Delta{Agent: "a", Delta: model.Delta{Text: fmt.Sprintf("- region **%d**\n", i)}}})
+	}
+	d.want("▌ List the regions.", "• region 59")
+	d.wantNo("• region 1\n")
+}
+
+func TestThePaletteRunsWhatIsTyped(t *testing.T) {
+	var got []string
+	note := func(name string) desk.Command {
+		return desk.Command{Name: name, Group: desk.Debugging, Help: "about " + name + "-ness", Run: func(_ *desk.Desk, args string) tea.Cmd {
+			got = append(got, name+"("+args+")")
+			return nil
+		}}
+	}
+	d := watch(t, nil, 80, 24, desk.Feature{Commands: []desk.Command{note("waterfall-all"), note("waterfall")}})
+	for _, line := range []string{"/waterfall Two  Words", "/wtrfl-a", "/all-ness", "/zzz"} {
+		d.press(line, "enter")
+	}
+	if diff := cmp.Diff([]string{"waterfall(Two  Words)", "waterfall-all()", "waterfall-all()"}, got); diff != "" {
+		t.Error(diff)
+	}
+	d.want("there is no command /zzz")
+}
+
+func TestAThemeIsPreviewedAndPutBack(t *testing.T) {
+	d := watch(t, compared("ticket", 1), 80, 24)
+	d.desk.Home = t.TempDir()
+	before := d.View()
+	d.press("/theme", "enter", "down")
+	if light := themes.Builtin()[1]; d.View().BackgroundColor != look.Colour(light.Background) || d.desk.Look().Theme.Name != light.Name {
+		t.Errorf("the preview shows %s", d.desk.Look().Theme.Name)
+	}
+	if d.press("esc"); d.View().Content != before.Content || d.View().BackgroundColor != nil {
+		t.Error("esc does not put the colours back")
+	}
+}
+
+func TestAnIdleWorkbenchSetsNoTimer(t *testing.T) {
+	d := watch(t, compared("ticket", 1), 80, 24)
+	for _, msg := range []tea.Msg{tick{}, tea.KeyPressMsg{Code: tea.KeyUp}} {
+		if _, cmd := d.Update(msg); cmd != nil {
+			t.Errorf("%T starts more work", msg)
+		}
+	}
+}
+
+// BenchmarkFrame is one key that moves the selection, and the frame after it.
+func BenchmarkFrame(b *testing.B) {
+	for _, events := range []int{100, 100_000} {
+		b.Run(fmt.Sprint(events, " events"), func(b *testing.B) {
+			d := watch(b, compared("ticket", events/7), 120, 36)
+			keys := []rune{tea.KeyUp, tea.KeyUp, tea.KeyDown, tea.KeyDown}
+			for i := 0; b.Loop(); i++ {
+				d.Update(tea.KeyPressMsg{Code: keys[i%len(keys)]})
+				d.View()
+			}
+		})
+	}
+}
