@@ -17,6 +17,8 @@ import (
 	"github.com/parallax/parallax/tui/stage"
 )
 
+const approvalTerms = "No role may call an admin tool. An approval is for this role and exactly these arguments, is spent by one call, and expires."
+
 func approveCommand() desk.Command {
 	needsAdmin := func(r *event.ToolResult) bool { return r.Cause == policy.NeedsAdmin }
 	return desk.Command{
@@ -28,16 +30,15 @@ func approveCommand() desk.Command {
 			}
 			return ""
 		},
-		Run: desk.Do(func(d *desk.Desk) {
+		Run: func(d *desk.Desk, _ string) tea.Cmd {
 			chosen := d.Stage.Trace.Call(needsAdmin)
-			op := *chosen.Row.Operation()
-			d.Ask(&dialog.Confirm{
-				Title: "Approve this admin operation?",
-				Text: describe("No role may call an admin tool. An approval is for this role and exactly these arguments, "+
-					"is spent by one call, and expires.", op, laneLabel(d, chosen.Turn.Lane.ID)),
-				No: dialog.Button{Label: "Deny"}, Yes: dialog.Button{Label: "Approve once", Run: approve(op)},
+			return exactly(d, *chosen.Row.Operation(), func(op event.Operation) {
+				d.Ask(&dialog.Confirm{
+					Title: "Approve this admin operation?", Text: describe(approvalTerms, op, laneLabel(d, chosen.Turn.Lane.ID)),
+					No: dialog.Button{Label: "Deny"}, Yes: dialog.Button{Label: "Approve once", Run: approve(op)},
+				})
 			})
-		}),
+		},
 	}
 }
 

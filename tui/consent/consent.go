@@ -27,8 +27,13 @@ func Feature() desk.Feature {
 			}
 			switch b := e.Body.(type) {
 			case *event.Asked:
-				waiting[b.ID] = prompt(b, laneLabel(d, e.Lane))
-				d.Ask(waiting[b.ID])
+				waiting[b.ID] = nil
+				return exactly(d, b.Operation, func(op event.Operation) {
+					if _, still := waiting[b.ID]; still {
+						waiting[b.ID] = prompt(event.Asked{Operation: op, Hold: b.Hold, Question: b.Question}, laneLabel(d, e.Lane))
+						d.Ask(waiting[b.ID])
+					}
+				})
 			case *event.ToolResult:
 				// The call has ended, by a reply or without one, so there is nothing left to ask.
 				d.Dismiss(waiting[b.ID])
@@ -39,6 +44,21 @@ func Feature() desk.Feature {
 	}
 }
 
+// exactly gives show the operation with its private arguments unmasked: nobody can agree to what they cannot see.
+// Where they cannot be read, it says so and shows them masked, so that a waiting call can still be refused.
+func exactly(d *desk.Desk, op event.Operation, show func(event.Operation)) tea.Cmd {
+	return d.Go(func(context.Context) (desk.Action, error) {
+		arguments, err := d.Session.Arguments(op.ID)
+		if err == nil {
+			op.Arguments = arguments
+		}
+		return func(*desk.Desk) tea.Cmd {
+			show(op)
+			return nil
+		}, err
+	})
+}
+
 func laneLabel(d *desk.Desk, id int) string {
 	if lane := d.Board.Trace.Lane(id); lane != nil && d.Board.Split() {
 		return lane.Label()
@@ -46,7 +66,7 @@ func laneLabel(d *desk.Desk, id int) string {
 	return ""
 }
 
-func prompt(asked *event.Asked, lane string) desk.Dialog {
+func prompt(asked event.Asked, lane string) desk.Dialog {
 	decline, accept := reply(asked.ID, mcpconn.Response{}), reply(asked.ID, mcpconn.Response{Accept: true})
 	q := asked.Question
 	if q == nil {

@@ -31,11 +31,15 @@ func release(d *desk.Desk, _ string) tea.Cmd {
 		warning := "Nobody knows whether this call to " + inert.Line(lost.Tool) + " ran. Once it is released, an agent may " +
 			"call the tool again, and so may do the same thing twice. /reconcile tries to find out first."
 		return func(d *desk.Desk) tea.Cmd {
+			settle := func() error {
+				_, err := d.Session.Release(lost.ID)
+				return err
+			}
 			d.Ask(&dialog.Confirm{
 				Title: "Release this call?",
 				Text:  dialog.Text{Draw: func(_ *look.Look, width int) []string { return look.Wrap(warning, width) }},
 				No:    dialog.Button{Label: "Keep holding"},
-				Yes:   dialog.Button{Label: "Release", Run: inBackground(func() error { return d.Session.Release(lost.ID) }, "")},
+				Yes:   dialog.Button{Label: "Release", Run: inBackground(settle, "")},
 			})
 			return nil
 		}
