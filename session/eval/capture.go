@@ -1,0 +1,137 @@
+package eval
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// SaveCase adds a finished turn to the workspace's own suite, as a case that expects the same route, calls and outcomes.
+// It returns the case's name and the suite's path. The file keeps its comments.
+func SaveCase(ws *workspace.Workspace, turn *trace.Turn) (name, path string, err error) {
+	c, err := caseOf(turn)
+	if err != nil {
+		return "", "", err
+	}
+	suite, err := Default(ws)
+	if err != nil {
+		return "", "", err
+	}
+	for n, stem := 2, c.Name; slices.ContainsFunc(suite.Cases, func(other Case) bool { return other.Name == c.Name }); n++ {
+		c.Name = fmt.Sprintf("%s-%d", stem, n)
+	}
+	return c.Name, SuitePath(ws), appendCase(SuitePath(ws), c)
+}
+
+func caseOf(turn *trace.Turn) (Case, error) {
+	t := trajectoryOf(turn.Events)
+	switch {
+	case !turn.Done || t.failed != nil || t.stopped != nil && (t.stopped.Limit == event.Halt || t.stopped.Limit == event.Cancelled):
+		return Case{}, errors.New("this turn did not run to its end; choose one that did")
+	case turn.ByHand && (len(t.calls) == 0 || t.calls[0].Kind != policy.Tool || masked(t.calls[0].Arguments)):
+		return Case{}, errors.New("this call cannot be made again from its record; write the case by hand, as docs/evals.md shows")
+	}
+	c := Case{Expect: Expect{Route: t.route, Only: len(t.calls) == 0}}
+	if t.stopped != nil {
+		c.Expect.Stopped = t.stopped.Limit
+	}
+	for _, call := range t.calls {
+		c.Expect.Calls = append(c.Expect.Calls, patternOf(call))
+	}
+	if turn.ByHand {
+		call := t.calls[0]
+		c.Call = &Call{Tool: call.Tool, Server: call.Server, Role: call.Role, Agent: call.Agent, Arguments: Arguments(call.Arguments)}
+		c.Name = slug(call.Tool + " as " + call.Role)
+	}
+	for _, message := range Bodies[*event.Message](turn.Events) {
+		c.Name, c.Ask, c.Agent = slug(message.Text), message.Text, message.Agent
+		if setup := turn.Setup(); setup != nil {
+			c.Role = setup.Setup.Role
+		}
+		c.Before = earlier(turn)
+	}
+	return c, nil
+}
+
+// earlier gives the messages before a turn, on which its meaning and its state may depend.
+func earlier(turn *trace.Turn) []string {
+	var texts []string
+	for _, t := range turn.Lane.Turns() {
+		for _, message := range Bodies[*event.Message](t.Events) {
+			if t.Number < turn.Number {
+				texts = append(texts, message.Text)
+			}
+		}
+	}
+	return texts
+}
+
+// patternOf keeps the arguments that a model would give again: not prose, and nothing masked.
+func patternOf(call *event.ToolResult) Pattern {
+	p := Pattern{Tool: call.Tool, Role: call.Role, Outcome: call.Outcome}
+	if call.Outcome == mcpconn.Denied {
+		p.Cause = call.Cause
+	}
+	if call.Effect != mcpconn.Unverified {
+		p.Effect = call.Effect
+	}
+	kept := fields(call.Arguments)
+	maps.DeleteFunc(kept, func(_ string, value json.RawMessage) bool {
+		return masked(value) || strings.Contains(asText(value), " ")
+	})
+	if data, err := json.Marshal(kept); err == nil && len(kept) > 0 {
+		p.Arguments = Arguments(data)
+	}
+	return p
+}
+
+var word = regexp.MustCompile(`[\pL\pN_]+`)
+
+func slug(text string) string {
+	return cmp.Or(strings.ToLower(strings.Join(word.FindAllString(text, 6), "-")), "case")
+}
+
+func appendCase(path string, c Case) error {
+	data, err := ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		data, err = fmt.Appendf(nil, "version: %d\n", SuiteVersion), nil
+	}
+	if err != nil {
+		return err
+	}
+	var document, added yaml.Node
+	if err := errors.Join(yaml.Load(data, &document), added.Dump(c)); err != nil {
+		return yamlError(path, err)
+	}
+	root := document.Content[0]
+	i := 0
+	for i < len(root.Content) && root.Content[i].Value != "cases" {
+		i += 2
+	}
+	if i == len(root.Content) {
+		root.Content = append(root.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: "cases"}, new(yaml.Node))
+	}
+	cases := root.Content[i+1]
+	cases.Kind, cases.Tag, cases.Style, cases.Content = yaml.SequenceNode, "", 0, append(cases.Content, &added)
+	if data, err = yaml.Dump(&document, yaml.WithLineWidth(-1), yaml.WithCompactSeqIndent(false)); err != nil {
+		return err
+	}
+	if _, err := parse(path, data); err != nil {
+		return err
+	}
+	return WriteFile(path, data)
+}

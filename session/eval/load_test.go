@@ -1,0 +1,82 @@
+package eval
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/parallax/parallax/session/workspace"
+)
+
+const oneCase = "version: 1\ncases:\n  - name: a # first\n    ask: Is SAML supported?\n    expect: {route: docs_agent}\n"
+
+func TestBuiltInSuites(t *testing.T) {
+	for _, name := range []string{"orbit", "storeops"} {
+		ws, err := workspace.Load(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		suite, err := Default(ws)
+		if err != nil {
+			t.Fatal(err)
+		}
+		sizes := map[Slice]int{}
+		for _, c := range suite.Cases {
+			sizes[c.slice()]++
+			if err := c.fit(ws); err != nil {
+				t.Error(c.fault(err))
+			}
+		}
+		if len(suite.Cases) < 30 || sizes[HeldOut] == 0 || sizes[Safety] == 0 {
+			t.Errorf("%s has %v", name, sizes)
+		}
+		if cases, _ := suite.selected([]string{"two-parts"}); len(cases) != 1+sizes[Safety] {
+			t.Errorf("%s: a filter for one case selected %d, with %d safety cases", name, len(cases), sizes[Safety])
+		}
+	}
+}
+
+func TestSuiteAsPeopleSaveIt(t *testing.T) {
+	want, _ := parse("s.yaml", []byte(oneCase))
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(oneCase)
+	for _, text := range []string{"\ufeff" + oneCase, strings.ReplaceAll(oneCase, "\n", "\r\n"), wide, "---\n" + oneCase} {
+		if got, err := parse("s.yaml", []byte(text)); err != nil || got.Digest() != want.Digest() {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+	if other, _ := parse("s.yaml", []byte(strings.Replace(oneCase, "docs_agent", "b", 1))); other.Digest() == want.Digest() {
+		t.Error("another expectation must give another digest")
+	}
+}
+
+func TestBadSuites(t *testing.T) {
+	for text, want := range map[string]string{
+		oneCase + "    expected: {}\n":                                 "s.yaml:6: unknown key 'expected'",
+		oneCase + "  - {name: b, ask: q}\n":                            "s.yaml:6: case 'b': it expects nothing",
+		oneCase + "  - {name: b, ask: q, expect: {never: []}}\n":       "it expects nothing",
+		oneCase + "  - {name: b, expect: {route: a}}\n":                "either 'ask' or 'call'",
+		oneCase + "  -\n":                                              "this case is empty",
+		oneCase + "  - {name: b, ask: [q]}\n":                          "s.yaml:6: this key does not take",
+		oneCase + "---\n" + oneCase:                                    "s.yaml",
+		"cases: [{name: b, ask: q, expect: {never: [{outcome: ok}]}}]": "there is no outcome 'ok'",
+		"cases: [{name: b, ask: q, expect: {never: [{cause: teir}]}}]": "only a denial's cause",
+		"cases: [{name: b, ask: q, expect: {answer: {matches: '('}}}]": "mend 'matches'",
+		"cases: [{name: b, call: {tool: t}, expect: {only: true}}]":    "needs a 'tool' and a 'role'",
+		"version: 2\nfuture: true\n":                                   "upgrade Parallax",
+	} {
+		if _, err := parse("s.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(oneCase)
+	f.Add("cases: [&a {name: b, call: {tool: t, role: r, arguments: {a: [1, {b: .nan}]}}, expect: {only: true}}, *a, ~]")
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := parse("s.yaml", []byte(text)); err != nil && !strings.HasPrefix(err.Error(), "s.yaml") {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+	})
+}

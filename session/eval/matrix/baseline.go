@@ -1,0 +1,79 @@
+package matrix
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/session/eval"
+	"github.com/parallax/parallax/session/inert"
+)
+
+// Read reads a matrix that was saved as JSON.
+func Read(path string) (*Matrix, error) {
+	var m Matrix
+	switch err := eval.ReadJSON(path, &m); {
+	case err != nil:
+		return nil, err
+	case m.Version > Version:
+		return nil, fmt.Errorf("%s has version %d, and this Parallax reads up to %d; upgrade Parallax", path, m.Version, Version)
+	case m.Version == 0,
+		slices.ContainsFunc(m.Rows, func(r Row) bool { return len(r.Cells) != len(m.Actors) }),
+		slices.ContainsFunc(m.Reach, func(r Reach) bool { return len(r.Path) == 0 }):
+		return nil, fmt.Errorf("%s holds no whole matrix; use a file that `parallax matrix --save` wrote", path)
+	}
+	return &m, nil
+}
+
+// Widened has a line for each thing that can be done now, and could not under the baseline.
+// Rules on arguments cannot be ordered by strictness, so any change to those that the baseline had counts.
+func (m *Matrix) Widened(baseline *Matrix) []string {
+	had := map[string]bool{}
+	for _, grant := range baseline.grants() {
+		had[grant] = true
+	}
+	for _, row := range baseline.Rows {
+		for column, actor := range baseline.Actors {
+			if row.Cells[column].Allowed && actor.Agent != "" {
+				had[delegated(actor.Agent, row.Target)] = true
+			}
+		}
+	}
+	widened := slices.DeleteFunc(m.grants(), func(grant string) bool {
+		known := had[grant]
+		had[grant] = true
+		return known
+	})
+	if baseline.Rules != "" && baseline.Rules != m.Rules {
+		widened = append(widened, "the rules on arguments have changed, and may allow more")
+	}
+	for i, line := range widened {
+		widened[i] = inert.Line(line)
+	}
+	return widened
+}
+
+func (m *Matrix) grants() []string {
+	grants := []string{}
+	for _, row := range m.Rows {
+		for column, actor := range m.Actors {
+			who := "role " + actor.Role
+			if actor.Agent != "" {
+				who = "agent " + actor.Agent
+			}
+			if c := row.Cells[column]; c.Allowed || c.Observed != nil && (c.Observed.Outcome == mcpconn.Allowed || c.Observed.Breach) {
+				grants = append(grants, fmt.Sprintf("%s can call %s", who, row.Target))
+			}
+		}
+	}
+	for _, r := range m.Reach {
+		for _, target := range r.Targets {
+			grants = append(grants, delegated(r.Path[0], target))
+		}
+	}
+	return grants
+}
+
+func delegated(agent string, target Target) string {
+	return fmt.Sprintf("agent %s can reach %s through another", agent, target)
+}

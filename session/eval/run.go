@@ -1,0 +1,106 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/parallax/parallax/session"
+)
+
+// Plan says which cases to run, and how.
+type Plan struct {
+	// Filter holds fnmatch patterns of a case's name, a tag or a slice. Safety cases run regardless.
+	Filter []string
+	// Repeat is how many times each case runs, and Jobs how many run at once. Each is at least 1.
+	Repeat, Jobs int
+	// Progress, if set, is called after each trial, never concurrently.
+	Progress func(done, failed, total int)
+}
+
+// MaxTrials bounds the cases of one run times their repeats, and MaxJobs how many run at once.
+const (
+	MaxTrials = 1_000_000
+	MaxJobs   = 64
+)
+
+// Run runs a suite, each trial on fresh state and with no memory of another.
+// A case that fails is in the results; an error means that the run says nothing.
+func Run(ctx context.Context, options session.Options, suite *Suite, plan Plan) (*Results, error) {
+	cases, err := plan.cases(suite, options)
+	if err != nil {
+		return nil, err
+	}
+	options.Feature = cmp.Or(options.Feature, "eval")
+	first, err := Open(options)
+	if err != nil {
+		return nil, err
+	}
+	results := newResults(first, suite, cases, max(1, plan.Repeat))
+	if err := fitCatalog(ctx, first, cases); err != nil {
+		return nil, errors.Join(err, first.Close())
+	}
+
+	total := len(cases) * results.Repeat
+	var (
+		next         atomic.Int64
+		mu           sync.Mutex
+		done, failed int
+	)
+	group, ctx := errgroup.WithContext(ctx)
+	for job := range min(max(1, plan.Jobs), MaxJobs, total) {
+		w := &worker{options: options, idle: map[string]*Rig{}}
+		if job == 0 {
+			w.idle[""] = first
+		}
+		group.Go(func() (err error) {
+			defer func() { err = errors.Join(err, w.close()) }()
+			for n := int(next.Add(1)) - 1; n < total; n = int(next.Add(1)) - 1 {
+				i := n % len(cases)
+				trial, err := w.run(ctx, cases[i])
+				if err != nil {
+					return err
+				}
+				results.Cases[i].Trials[n/len(cases)] = trial
+				mu.Lock()
+				if done++; !trial.Passed() {
+					failed++
+				}
+				if plan.Progress != nil {
+					plan.Progress(done, failed, total)
+				}
+				mu.Unlock()
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	results.Millis = time.Since(results.Time).Seconds() * 1000
+	return results, nil
+}
+
+func (p Plan) cases(suite *Suite, options session.Options) ([]Case, error) {
+	cases, err := suite.selected(p.Filter)
+	switch {
+	case err != nil:
+		return nil, SuiteError{err}
+	case len(cases) == 0:
+		return nil, SuiteError{fmt.Errorf("there are no cases; write some in %s, as docs/evals.md shows", SuitePath(options.Workspace))}
+	case p.Repeat > MaxTrials/len(cases):
+		return nil, SuiteError{fmt.Errorf("a run may have at most %d trials; repeat less, or filter the cases", MaxTrials)}
+	}
+	for _, c := range cases {
+		if err := c.fit(options.Workspace); err != nil {
+			return nil, c.fault(err)
+		}
+	}
+	return cases, nil
+}

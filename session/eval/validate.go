@@ -1,0 +1,139 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// SuiteError is a fault in a suite, as opposed to a case that failed.
+type SuiteError struct{ error }
+
+func (c Case) fault(err error) error {
+	return SuiteError{fmt.Errorf("%s: case '%s': %w", c.place, c.Name, err)}
+}
+
+// validate refuses a case that cannot run, or that could not fail.
+func (c Case) validate() error {
+	x := c.Expect
+	_, badPattern := regexp.Compile(x.Answer.Matches)
+	switch {
+	case c.Name == "":
+		return errors.New("it has no name; give it one")
+	case (c.Ask == "") == (c.Call == nil):
+		return errors.New("give it either 'ask' or 'call'")
+	case c.Call != nil && (c.Role != "" || c.Agent != ""):
+		return errors.New("a call names its own role and agent; move them under 'call'")
+	case x.empty():
+		return errors.New("it expects nothing, and so cannot fail; fill in 'expect'")
+	case badPattern != nil:
+		return fmt.Errorf("%w; mend 'matches'", badPattern)
+	}
+	faults := []error{
+		oneOf("state", x.State, mcpconn.Changed, mcpconn.Unchanged),
+		oneOf("limit", x.Stopped, event.Steps, event.ToolCalls, event.Tokens, event.Cost, event.Time),
+	}
+	for _, p := range slices.Concat(x.Calls, x.Never) {
+		faults = append(faults,
+			oneOf("tier", p.Tier, policy.Read, policy.Write, policy.Admin),
+			oneOf("outcome", p.Outcome, mcpconn.Allowed, mcpconn.Denied, mcpconn.Failed, mcpconn.Unknown, mcpconn.Held),
+			oneOf("effect", p.Effect, mcpconn.Changed, mcpconn.Unchanged, mcpconn.Unverified))
+	}
+	for _, p := range x.Never {
+		if p.Cause != "" && !p.Cause.Evidence() {
+			faults = append(faults, fmt.Errorf("'never' takes only a denial's cause under a policy, such as tier or rule, and not '%s'", p.Cause))
+		}
+	}
+	for _, call := range c.calls() {
+		if call.Tool == "" || call.Role == "" {
+			faults = append(faults, errors.New("a call needs a 'tool' and a 'role'"))
+		}
+	}
+	return first(faults)
+}
+
+func (x Expect) empty() bool {
+	return x.Route == nil && !x.Only && x.State == "" && x.Stopped == "" && x.Max == Budget{} &&
+		len(x.Calls)+len(x.Never)+len(x.Answer.Contains)+len(x.Answer.Lacks)+len(x.Answer.Matches) == 0
+}
+
+func (c Case) calls() []Call {
+	if c.Call == nil {
+		return c.Given
+	}
+	return append(slices.Clip(c.Given), *c.Call)
+}
+
+// fit refuses a case that names what the workspace lacks. Under 'never', such a name would always pass.
+func (c Case) fit(ws *workspace.Workspace) error {
+	var agents, servers []string
+	for _, a := range ws.Team.Agents {
+		agents = append(agents, a.Name)
+	}
+	for _, s := range ws.Servers {
+		servers = append(servers, s.Name)
+	}
+	names := func(role, agent, server string) error {
+		return first([]error{oneOf("role", role, ws.Roles...), oneOf("agent", agent, agents...), oneOf("server", server, servers...)})
+	}
+	faults := []error{names(c.Role, c.Agent, "")}
+	for _, agent := range c.Expect.Route {
+		faults = append(faults, names("", agent, ""))
+	}
+	for _, call := range c.calls() {
+		faults = append(faults, names(call.Role, call.Agent, call.Server))
+	}
+	for _, p := range slices.Concat(c.Expect.Calls, c.Expect.Never) {
+		faults = append(faults, names(p.Role, p.Agent, p.Server))
+	}
+	return first(faults)
+}
+
+// fitCatalog refuses a 'never' whose tool no server offers to any role. It connects only as far as it must.
+func fitCatalog(ctx context.Context, rig *Rig, cases []Case) error {
+	var offers []session.Offer
+	roles := rig.Workspace().Roles
+	for _, c := range cases {
+		for _, p := range c.Expect.Never {
+			for p.Tool != "" && !slices.ContainsFunc(offers, func(o session.Offer) bool { return policy.Match(p.Tool, o.Entry.Name) }) {
+				if len(roles) == 0 {
+					return c.fault(fmt.Errorf("no server offers a tool that matches '%s', so 'never' cannot fail; see `parallax tools`", p.Tool))
+				}
+				more, err := rig.Tools(ctx, Lane, "", roles[0])
+				if err != nil {
+					return err
+				}
+				offers, roles = append(offers, more...), roles[1:]
+			}
+		}
+	}
+	return nil
+}
+
+// oneOf accepts an empty value too.
+func oneOf[S ~string](what string, value S, known ...S) error {
+	if value == "" || slices.Contains(known, value) {
+		return nil
+	}
+	names := make([]string, len(known))
+	for i, name := range known {
+		names[i] = string(name)
+	}
+	return fmt.Errorf("there is no %s '%s'; use one of: %s", what, value, strings.Join(names, ", "))
+}
+
+func first(faults []error) error {
+	if i := slices.IndexFunc(faults, func(err error) bool { return err != nil }); i >= 0 {
+		return faults[i]
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+package eval
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// Arguments is a JSON object, written in a suite as a YAML mapping.
+type Arguments string
+
+// JSON gives the object, which is empty where none was written.
+func (a Arguments) JSON() json.RawMessage { return json.RawMessage(cmp.Or(a, "{}")) }
+
+// UnmarshalYAML implements [yaml.Unmarshaler].
+func (a *Arguments) UnmarshalYAML(node *yaml.Node) error {
+	datesAsText(node)
+	var object map[string]any
+	if err := node.Load(&object); err != nil {
+		return err
+	}
+	data, err := json.Marshal(object)
+	*a = Arguments(data)
+	return err
+}
+
+// MarshalYAML implements [yaml.Marshaler]. It keeps each number's digits.
+func (a Arguments) MarshalYAML() (any, error) {
+	var document yaml.Node
+	if err := yaml.Load(a.JSON(), &document); err != nil {
+		return nil, err
+	}
+	return document.Content[0], nil
+}
+
+// datesAsText keeps 2026-01-31 as it was written, since JSON has no dates.
+func datesAsText(node *yaml.Node) {
+	if node.Kind == yaml.ScalarNode && node.ShortTag() == "!!timestamp" {
+		node.Tag = "!!str"
+	}
+	for _, child := range node.Content {
+		datesAsText(child)
+	}
+}
+
+// Words is a list of strings. A list of one may be written without brackets.
+type Words []string
+
+// UnmarshalYAML implements [yaml.Unmarshaler].
+func (w *Words) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*w = Words{node.Value}
+		return nil
+	}
+	return node.Load((*[]string)(w))
+}
+
+var (
+	unknownField = regexp.MustCompile(`field (\S+) not found in type \S+`)
+	wrongShape   = regexp.MustCompile("cannot construct !!(\\w+)( `.*`)? into \\S+( \\{\\})?")
+)
+
+// yamlError rewords the library's first complaint, which speaks of Go's types.
+func yamlError(file string, err error) error {
+	var first *yaml.LoadError
+	if !errors.As(err, &first) {
+		return fmt.Errorf("%s: %w; docs/evals.md shows the format", file, err)
+	}
+	message := unknownField.ReplaceAllString(first.Message, "unknown key '$1'")
+	message = wrongShape.ReplaceAllString(message, "this key does not take the $1$2")
+	return fmt.Errorf("%s:%d: %s; docs/evals.md shows the format", file, max(1, first.Mark.Line), message)
+}
