@@ -1,0 +1,125 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/session/eval"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+type evalFlags struct {
+	plan                  eval.Plan
+	save, baseline, junit string
+}
+
+func (a *app) evalCommand() *cobra.Command {
+	var f evalFlags
+	cmd := &cobra.Command{
+		Use:   "eval [SUITE...]",
+		Short: "Run a suite of cases, and score the routes, calls, effects and answers",
+		Long: `Run a suite of cases, each on fresh state, and score the routes, calls, effects and answers.
+The suite of NAME.yaml is NAME.evals.yaml. The built-in workspaces have their own.
+
+It exits with 1 if a case fails, or with --baseline if one regresses.`,
+		Example: `  parallax eval
+  parallax eval --filter 'file-*' --repeat 5
+  parallax eval --save baseline.json
+  parallax eval --baseline baseline.json --junit junit.xml`,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.eval(cmd, args, f) },
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.plan.Filter, "filter", nil, "run the cases whose name, tag or slice matches this `PATTERN`, and the safety cases")
+	flags.IntVar(&f.plan.Repeat, "repeat", 1, "run each case `N` times")
+	flags.IntVarP(&f.plan.Jobs, "jobs", "j", 4, "run `N` cases at once")
+	flags.StringVar(&f.save, "save", "", "write the results to this `FILE`, as JSON")
+	flags.StringVar(&f.baseline, "baseline", "", "fail only on what is worse than in this saved `FILE`")
+	flags.StringVar(&f.junit, "junit", "", "write JUnit XML to this `FILE`")
+	return cmd
+}
+
+func (a *app) eval(cmd *cobra.Command, refs []string, f evalFlags) (err error) {
+	if f.plan.Repeat < 1 || f.plan.Jobs < 1 || f.plan.Jobs > eval.MaxJobs {
+		return usagef("--repeat must be at least 1, and --jobs from 1 to %d", eval.MaxJobs)
+	}
+	if err := errors.Join(replaceable(f.save, "eval_version"), replaceable(f.junit, "<testsuite")); err != nil {
+		return err
+	}
+	var baseline *eval.Results
+	if f.baseline != "" {
+		if baseline, err = eval.ReadResults(f.baseline); err != nil {
+			return usageError{err}
+		}
+	}
+	options, err := a.sessionOptions("")
+	if err != nil {
+		return err
+	}
+	warn(options.Workspace)
+	suite, err := loadSuite(options.Workspace, refs)
+	if err != nil {
+		return usageError{err}
+	}
+	if term.IsTerminal(os.Stderr.Fd()) {
+		f.plan.Progress = showProgress
+	}
+	results, err := eval.Run(cmd.Context(), options, suite, f.plan)
+	if f.plan.Progress != nil {
+		fmt.Fprint(os.Stderr, clearLine)
+	}
+	if _, unfit := errors.AsType[eval.SuiteError](err); unfit {
+		return usageError{err}
+	} else if err != nil {
+		return err
+	}
+	if err := errors.Join(eval.WriteJSON(eval.LastPath(options.Home, options.Workspace), results), f.write(results), a.report(results)); err != nil {
+		return err
+	}
+
+	failed := len(results.Failed()) > 0
+	if baseline != nil {
+		comparison := results.Compare(baseline)
+		fmt.Fprint(a.aside(), "\n", comparison)
+		failed = len(comparison.Regressed) > 0
+	}
+	if failed {
+		return statusFailed
+	}
+	return nil
+}
+
+func loadSuite(ws *workspace.Workspace, refs []string) (*eval.Suite, error) {
+	if len(refs) == 0 {
+		return eval.Default(ws)
+	}
+	return eval.Load(refs...)
+}
+
+func (f evalFlags) write(results *eval.Results) error {
+	if f.save != "" {
+		if err := eval.WriteJSON(f.save, results); err != nil {
+			return err
+		}
+	}
+	if f.junit == "" {
+		return nil
+	}
+	data, err := results.JUnit()
+	if err != nil {
+		return err
+	}
+	return eval.WriteFile(f.junit, data)
+}
+
+const clearLine = "\r\x1b[K"
+
+func showProgress(done, failed, total int) {
+	const width = 30
+	filled := width * done / total
+	fmt.Fprintf(os.Stderr, "%s%s%s %d/%d, %d failed", clearLine, strings.Repeat("█", filled), strings.Repeat("░", width-filled), done, total, failed)
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/transcript"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	var name, dir string
+	var noContent bool
+	cmd := &cobra.Command{
+		Use:   "export [ID]",
+		Short: "Write the last or the named session to transcripts/, and print the path",
+		Example: `  parallax export
+  parallax export --format html
+  parallax export --format jsonl --no-content`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(_ *cobra.Command, args []string) error {
+			format, err := transcript.ParseFormat(name)
+			if err != nil {
+				return usageError{err}
+			}
+			id := session.Last
+			if len(args) == 1 {
+				id = args[0]
+			}
+			events, err := session.Load(a.home(), id)
+			if err != nil {
+				return err
+			}
+			if noContent {
+				events = transcript.WithoutContent(events)
+			}
+			path, err := transcript.Export(dir, format, events)
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return printJSON(map[string]string{"session": events[0].Session, "path": path})
+			}
+			_, err = fmt.Println(inert.Text(path))
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&name, "format", string(transcript.Markdown), "the `FORMAT`: md, html or jsonl")
+	cmd.Flags().StringVar(&dir, "dir", transcript.Dir, "write into this `FOLDER`")
+	cmd.Flags().BoolVar(&noContent, "no-content", false, "leave out all that a user, a model or a server wrote")
+	formats := []string{string(transcript.Markdown), string(transcript.HTML), string(transcript.JSONL)}
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
+	return cmd
+}
