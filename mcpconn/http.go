@@ -4,10 +4,105 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/mcpconn/oauth"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/remote"
 )
 
-func (c *conn) dial(context.Context, string) error {
-	return errors.New("this build reaches only stdio servers")
+// Logins is where a data folder keeps its browser logins. PARALLAX_KEYRING=off keeps new ones out of the system keyring.
+func Logins(home string) oauth.Store {
+	return oauth.Store{Dir: filepath.Join(home, "logins"), Keyring: os.Getenv("PARALLAX_KEYRING") != "off"}
 }
 
-func httpOutcome(json.RawMessage, *Result) bool { return false }
+// Client is the endpoint's role as an OAuth client. It asks for no scope named like a tier that p withholds from the role,
+// unless the endpoint lists that scope itself.
+func (e Endpoint) Client(p *policy.Policy) oauth.Client {
+	c := oauth.Client{URL: e.URL, Header: http.Header{}, Role: e.Role}
+	for name, value := range e.Headers {
+		c.Header.Set(name, value)
+	}
+	if o := e.OAuth; o != nil {
+		c.ID, c.Secret, c.Issuer, c.Scopes = o.ClientID, o.ClientSecret, o.Issuer, o.Scopes
+	}
+	for _, tier := range []policy.Tier{policy.Read, policy.Write, policy.Admin} {
+		if !slices.Contains(p.Spec().Roles[e.Role].Tiers, tier) {
+			c.Unwanted = append(c.Unwanted, string(tier))
+		}
+	}
+	return c
+}
+
+// SignsIn reports whether the role's credential is, or could be, a browser login.
+// That includes an HTTP server for which the workspace gives no credential at all.
+func (e Endpoint) SignsIn() bool {
+	if e.OAuth != nil {
+		return e.OAuth.Login || e.OAuth.ClientSecret == ""
+	}
+	for name := range e.Headers {
+		if http.CanonicalHeaderKey(name) == "Authorization" {
+			return false
+		}
+	}
+	return e.URL != ""
+}
+
+// DialHTTP returns a stream of frames to an endpoint with a URL, with no gate in front of it, and what may be shown
+// of its token, if it has one. Every token goes to cfg's masker before it is used.
+func DialHTTP(ctx context.Context, e Endpoint, home string, cfg gate.Config) (*remote.Stream, *Token, error) {
+	client, logins := e.Client(cfg.Policy), Logins(home)
+	target := remote.Target{URL: e.URL, Header: client.Header, Remedy: "check the role's headers or oauth in the workspace"}
+	login := fmt.Sprintf("run `parallax login --server %s --role %s`", e.Server, e.Role)
+
+	var err error
+	switch {
+	case e.SignsIn() && (e.OAuth != nil || logins.Has(client)):
+		target.Remedy = login
+		target.Tokens, err = client.SignedIn(ctx, logins, cfg.Masker.Add)
+	case e.SignsIn():
+		target.Remedy += ", or " + login
+	case e.OAuth != nil:
+		cfg.Masker.Add(client.Secret)
+		target.Tokens, err = client.Credentials(ctx, cfg.Masker.Add)
+	}
+	switch {
+	case errors.Is(err, oauth.ErrLoginNeeded):
+		return nil, nil, fmt.Errorf("%w; %s", err, login)
+	case err != nil:
+		return nil, nil, err
+	case target.Tokens == nil:
+		return remote.Dial(target), nil, nil
+	}
+	claims := target.Tokens.Claims()
+	return remote.Dial(target), &Token{Issuer: claims.Issuer, Subject: claims.Subject, Scopes: claims.Scopes}, nil
+}
+
+func (c *conn) dial(ctx context.Context, home string) (err error) {
+	c.upstream, c.token, err = DialHTTP(ctx, c.endpoint, home, c.gate)
+	return err
+}
+
+// httpOutcome fills in the outcome that HTTP decided, and reports whether it did.
+// A status other than 401 may be a refusal in disguise, and is left for the denial patterns to see.
+func httpOutcome(response json.RawMessage, r *Result) bool {
+	failure, ok := remote.FailureOf(response)
+	switch {
+	case !ok:
+		return false
+	case failure.InsufficientScope:
+		r.Outcome, r.DeniedBy, r.Cause, r.Reason = Denied, ByServer, policy.InsufficientScope, failure.Reason
+	case failure.Status != 0 && failure.Status != http.StatusUnauthorized:
+		return false
+	case failure.Lost:
+		r.lose(failure.Reason)
+	default:
+		r.Reason, r.Sent = failure.Reason, false
+	}
+	return true
+}

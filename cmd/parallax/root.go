@@ -38,7 +38,7 @@ func (a *app) rootCommand() *cobra.Command {
 		{"Set up:", a.setupCommands()},
 		{"Serve:", a.serveCommands()},
 		{"Gather evidence:", a.evidenceCommands()},
-		{"Operate:", append(a.operateCommands(), a.reconcileCommand(), a.spendCommand())},
+		{"Operate:", append(a.operateCommands(), a.loginCommand(), a.reconcileCommand(), a.spendCommand())},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {
