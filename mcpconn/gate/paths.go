@@ -13,6 +13,17 @@ import (
 // maxLinks is how many symbolic links are followed in one path. Linux itself gives up there.
 const maxLinks = 40
 
+// Roots returns the folders among the arguments of a server that starts in dir, for [Config.Roots].
+func Roots(dir string, args []string) (roots []string) {
+	for _, arg := range args {
+		folder, _ := reading(dir, filepath.Clean)(arg)
+		if info, err := os.Stat(folder); err == nil && info.IsDir() {
+			roots = append(roots, filepath.FromSlash(folder))
+		}
+	}
+	return roots
+}
+
 // Readings returns the ways in which the server may resolve a path, from its folder and from each of its roots:
 // by dot segments alone; by those and then links, as Node does; and in the order written, as the system does.
 func (cfg Config) Readings() []policy.Reading {

@@ -30,6 +30,14 @@ const (
 	Settled  Action = "settled"
 )
 
+// Actions lists the name of every action.
+func Actions() (names []string) {
+	for _, a := range []Action{Allowed, Denied, Held, Delegated, Repeated, Halted, Lifted, Revoked, Restored, Approved, Settled} {
+		names = append(names, string(a))
+	}
+	return names
+}
+
 // Record is one link of the audit chain. It holds no argument's value.
 type Record struct {
 	// Seq counts the records from 1.

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/mcpconn/ledger"
+)
+
+func (a *app) approveCommand() *cobra.Command {
+	var ttl time.Duration
+	cmd := &cobra.Command{
+		Use:   "approve [CALL]",
+		Short: "Let one refused admin call run, once",
+		Long: `Let one refused admin call run, once. With no CALL it lists those that can be approved.
+
+Nothing is sent now. The next call that has the same role, tool and arguments, under the same policy, is let through.`,
+		Example:           "  parallax approve\n  parallax approve 3f9a1c0b5d2e7a64 --for 1m",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(_ *cobra.Command, calls []string) error {
+			ws, err := a.workspace()
+			if err != nil {
+				return err
+			}
+			book, err := a.ledger()
+			if err == nil && len(calls) > 0 {
+				err = book.Approve(ws.ID, calls[0], ttl)
+			}
+			if err != nil {
+				return err
+			}
+			pending, err := book.Approvals(ws.ID)
+			if err != nil {
+				return err
+			}
+			if len(calls) > 0 {
+				pending = slices.DeleteFunc(pending, func(p ledger.Approval) bool { return p.ID != calls[0] })
+			}
+			switch {
+			case a.json:
+				return printJSON(pending...)
+			case len(pending) == 0:
+				return a.tell(nil, "No call of the workspace %s awaits approval.", ws.Name)
+			}
+			for i := 0; i < len(pending) && err == nil; i++ {
+				p, state := pending[i], "awaits approval"
+				if p.Expires.After(time.Now()) {
+					state = "may run once, until " + p.Expires.Local().Format(time.DateTime)
+				}
+				// Not a table, whose cells are cut: a person must see all that they approve.
+				err = a.tell(nil, "%s  %s on %s as %s %s\n  %s", p.ID, p.Tool, p.Server, p.Role, state, p.Arguments)
+			}
+			return err
+		},
+	}
+	cmd.Flags().DurationVar(&ttl, "for", ledger.DefaultTTL, "how long the approval lasts")
+	return cmd
+}

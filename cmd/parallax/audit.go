@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/mcpconn/ledger"
+)
+
+func (a *app) auditCommand() *cobra.Command {
+	var filter ledger.Filter
+	var since moment
+	var last int
+	var verify bool
+	var anchor string
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "List the gates' decisions, or check that none was edited or removed",
+		Long: `List the gates' decisions, oldest first: those of every workspace, or with -c of one.
+A record names a call's arguments, and holds none of their values.`,
+		Example: "  parallax audit --action denied --since today\n  parallax audit --tool 'create_*' --json\n  parallax audit --verify",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if err := oneOf("--action", string(cmp.Or(filter.Action, ledger.Allowed)), ledger.Actions()); err != nil {
+				return err
+			}
+			book, err := a.ledger()
+			if err != nil {
+				return err
+			}
+			if verify || anchor != "" {
+				return a.verify(book, anchor)
+			}
+			if filter.Since = since.Time; a.config != "" {
+				ws, err := a.workspace()
+				if err != nil {
+					return err
+				}
+				filter.Scope = ws.ID
+			}
+			records, err := book.Last(filter, last)
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				return printJSON(records...)
+			case len(records) == 0:
+				return a.tell(nil, "No record matches.")
+			}
+			return printTable([]string{"#", "TIME", "ACTION", "ROLE", "SERVER", "CALL", "ID", "REASON"}, auditRows(records))
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&filter.Action), "action", "", "only this `ACTION`: "+strings.Join(ledger.Actions(), ", "))
+	flags.StringVar(&filter.Role, "role", "", "only this `ROLE`")
+	flags.StringVar(&filter.Agent, "agent", "", "only this `AGENT`")
+	flags.StringVar(&filter.Server, "server", "", "only this `SERVER`")
+	flags.StringVar(&filter.Tool, "tool", "", "only tools that match this `PATTERN`")
+	flags.StringVar(&filter.ID, "id", "", "only this `CALL`")
+	flags.Var(&since, "since", "from this time: "+momentForms)
+	flags.IntVarP(&last, "last", "n", 0, "only the newest `N`")
+	flags.BoolVar(&verify, "verify", false, "check the whole hash chain, and print its head")
+	flags.StringVar(&anchor, "head", "", "verify, and check that a `HASH` which --verify once printed is still in the chain")
+	a.complete(cmd, "role", roles)
+	a.complete(cmd, "agent", agents)
+	a.complete(cmd, "server", servers)
+	return cmd
+}
+
+func auditRows(records []ledger.Record) (rows [][]string) {
+	for _, r := range records {
+		call := cmp.Or(r.Tool, r.Method)
+		if len(r.Arguments) > 0 {
+			call += "(" + strings.Join(slices.Sorted(maps.Keys(r.Arguments)), ", ") + ")"
+		}
+		if r.Approved {
+			r.Reason = "by " + r.Rule
+		}
+		rows = append(rows, []string{fmt.Sprint(r.Seq), r.Time.Local().Format(time.DateTime), string(r.Action), r.Role, r.Server, call, r.ID, r.Reason})
+	}
+	return rows
+}
+
+func (a *app) verify(book *ledger.Ledger, anchor string) error {
+	proof, err := book.Verify(anchor)
+	switch {
+	case err != nil:
+		return err
+	case proof.Fault != "":
+		return cmp.Or[error](a.tell(proof, "The audit chain is broken: %s.", proof.Fault), statusFailed)
+	case proof.Records == 0:
+		return a.tell(proof, "The audit chain is empty.")
+	}
+	return a.tell(proof, "The audit chain is whole up to its last record, number %d.\nHead: %s", proof.Records, proof.Head)
+}

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/mcpconn/proc"
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/model/providers"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// opener returns a new connection to a server as a role, with no gate in it.
+type opener = func(ctx context.Context, role string) (io.ReadWriteCloser, error)
+
+func (a *app) gateCommand() *cobra.Command {
+	var role, server, agent string
+	cmd := &cobra.Command{
+		Use:   "gate --role ROLE",
+		Short: "Put a workspace's policy between another MCP host and one of its servers",
+		Long: `Put a workspace's policy between another MCP host and one of its servers.
+
+Give this command to the host in place of the server's own. It speaks MCP on standard input and output, and starts
+the server itself. Its decisions show in parallax audit and parallax watch.`,
+		Example: "  parallax gate -c /path/to/parallax.yaml --role reader --server files",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ws, err := a.workspace()
+			if err != nil {
+				return err
+			}
+			warn(ws)
+			if server == "" && len(ws.Servers) == 1 {
+				server = ws.Servers[0].Name
+			}
+			err = cmp.Or(oneOf("--role", role, roles(ws)), oneOf("--server", server, servers(ws)))
+			if err == nil && agent != "" {
+				err = oneOf("--agent", agent, agents(ws))
+			}
+			if err != nil {
+				return err
+			}
+			cfg, err := a.gateConfig(ws, server, role)
+			if err != nil {
+				return err
+			}
+			e, err := ws.Endpoint(server, role, cfg.State)
+			if err != nil {
+				return err
+			}
+			cfg.Agent, cfg.Delegate, cfg.Dir, cfg.Roots = agent, e.Enforcer == mcpconn.ByServer, e.Dir, gate.Roots(e.Dir, e.Args)
+			open, err := a.endpointOpener(e, cfg.State)
+			if err != nil {
+				return err
+			}
+			return pipeStdio(cmd.Context(), cfg, open)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&role, "role", "", "the `ROLE` that the host's calls are made in")
+	flags.StringVar(&server, "server", "", "the `SERVER`, where the workspace has several")
+	flags.StringVar(&agent, "agent", "", "also keep to this `AGENT`'s tool patterns")
+	cobra.CheckErr(cmd.MarkFlagRequired("role"))
+	a.complete(cmd, "role", roles)
+	a.complete(cmd, "server", servers)
+	a.complete(cmd, "agent", agents)
+	return cmd
+}
+
+func oneOf(what, given string, known []string) error {
+	if slices.Contains(known, given) {
+		return nil
+	}
+	return usagef("%s must be one of: %s", what, strings.Join(known, ", "))
+}
+
+// gateConfig is the gate for another host, with its ledger open.
+func (a *app) gateConfig(ws *workspace.Workspace, server, role string) (gate.Config, error) {
+	cfg, err := session.GateConfig(a.home(), ws, server, role)
+	if err != nil {
+		return cfg, err
+	}
+	cfg.Masker.Add(providers.Secrets()...)
+	cfg.Warn = func(text string) { fmt.Fprintln(os.Stderr, "warning:", inert.Line(text)) }
+	cfg.Ledger, err = a.ledger()
+	return cfg, err
+}
+
+func (a *app) endpointOpener(e mcpconn.Endpoint, state string) (opener, error) {
+	if err := os.MkdirAll(state, 0o700); err != nil {
+		return nil, err
+	}
+	if e.Enforcer == mcpconn.ByOwnGate {
+		// As a process it would bring a second gate, and so record each decision twice.
+		serve := a.serveCommand()
+		if err := cmp.Or(serve.ParseFlags(e.Args[1:]), serve.ValidateArgs(serve.Flags().Args())); err != nil {
+			return nil, usagef("the args of server '%s' are not those of parallax serve: %v", e.Server, err)
+		}
+		dir := serve.Flag("state").Value.String()
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(e.Dir, dir)
+		}
+		return demoOpener(serve.Flags().Arg(0), dir), nil
+	}
+	return func(context.Context, string) (io.ReadWriteCloser, error) {
+		return proc.Start(proc.Command{Path: e.Command, Args: e.Args, Env: e.Env, Dir: e.Dir})
+	}, nil
+}
+
+// pipeStdio serves one client, on standard input and output.
+func pipeStdio(ctx context.Context, cfg gate.Config, open opener) error {
+	server, err := open(ctx, cfg.Role)
+	if err == nil {
+		err = gate.New(cfg).Pipe(ctx, proc.Stdio(), server)
+		if process, ok := server.(*proc.Process); ok && err != nil {
+			err = fmt.Errorf("%w (%s)\n%s", err, process.Status(), process.Stderr())
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("server '%s': %s", cfg.Server, cfg.Masker.Text(strings.TrimSpace(err.Error())))
+	}
+	return nil
+}

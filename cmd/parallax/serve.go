@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/demo/orbit"
+	"github.com/parallax/parallax/mcpconn/demo/storeops"
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+var demos = map[string]func(stateDir string) *mcp.Server{"orbit": orbit.New, "storeops": storeops.New}
+
+func (a *app) serveCommand() *cobra.Command {
+	var state string
+	cmd := &cobra.Command{
+		Use:   "serve orbit|storeops",
+		Short: "Run a demo MCP server, which refuses what its role may not do",
+		Long: `Run a demo MCP server on standard input and output, for any MCP host. It refuses what its role may not do.
+
+The role is MCP_AGENT_ROLE (default reader). The policy is that of -c, else of the server's built-in workspace.`,
+		Example:   "  MCP_AGENT_ROLE=writer parallax serve orbit\n  parallax serve storeops --state ./store",
+		ValidArgs: []string{"orbit", "storeops"},
+		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg, err := a.serveConfig(args[0])
+			if err != nil {
+				return err
+			}
+			return pipeStdio(cmd.Context(), cfg, demoOpener(args[0], state))
+		},
+	}
+	cmd.Flags().StringVar(&state, "state", ".", "keep the server's data in this `DIR`")
+	return cmd
+}
+
+// serveConfig is the gate that the workbench handed over, else that of a workspace.
+func (a *app) serveConfig(demo string) (gate.Config, error) {
+	cfg, handed, err := gate.FromHandoff(os.Getenv)
+	if handed {
+		a.onExit(cfg.Ledger.Close)
+	}
+	if handed || err != nil {
+		return cfg, err
+	}
+	if a.config == "" {
+		a.config = demo
+	}
+	ws, err := a.workspace()
+	if err != nil {
+		return cfg, err
+	}
+	role, set := os.LookupEnv("MCP_AGENT_ROLE")
+	if !set {
+		role = "reader"
+	}
+	names := servers(ws)
+	if slices.Contains(names, demo) {
+		return a.gateConfig(ws, demo, role)
+	}
+	i := slices.IndexFunc(names, func(name string) bool { return runsDemo(ws, name, demo) })
+	if i < 0 {
+		return cfg, usagef("the workspace %s has no server '%s'; add one with its tiers, or leave out -c", ws.Name, demo)
+	}
+	return a.gateConfig(ws, names[i], role)
+}
+
+func runsDemo(ws *workspace.Workspace, server, demo string) bool {
+	e, err := ws.Endpoint(server, ws.Roles[0], "")
+	return err == nil && e.Enforcer == mcpconn.ByOwnGate && slices.Contains(e.Args, demo)
+}
+
+// demoOpener runs a demo server in this process, once for each connection.
+func demoOpener(demo, state string) opener {
+	return func(ctx context.Context, _ string) (io.ReadWriteCloser, error) {
+		near, far := net.Pipe()
+		running, err := demos[demo](state).Connect(ctx, &mcp.IOTransport{Reader: far, Writer: far}, nil)
+		if err != nil {
+			return nil, fmt.Errorf("starting %s: %w", demo, err)
+		}
+		return demoStream{near, running}, nil
+	}
+}
+
+// demoStream is a connection to a demo server. Closing it lets the calls that are under way finish.
+type demoStream struct {
+	net.Conn
+	running *mcp.ServerSession
+}
+
+func (s demoStream) Close() error {
+	err := s.Conn.Close()
+	_ = s.running.Wait() // it can only report the closing of its pipe
+	return err
+}
