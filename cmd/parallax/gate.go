@@ -26,6 +26,7 @@ type opener = func(ctx context.Context, role string) (io.ReadWriteCloser, error)
 
 func (a *app) gateCommand() *cobra.Command {
 	var role, server, agent string
+	var h httpFlags
 	cmd := &cobra.Command{
 		Use:   "gate --role ROLE",
 		Short: "Put a workspace's policy between another MCP host and one of its servers",
@@ -60,17 +61,18 @@ the server itself. Its decisions show in parallax audit and parallax watch.`,
 				return err
 			}
 			cfg.Agent, cfg.Delegate, cfg.Dir, cfg.Roots = agent, e.Enforcer == mcpconn.ByServer, e.Dir, gate.Roots(e.Dir, e.Args)
-			open, err := a.endpointOpener(e, cfg.State)
+			open, err := a.endpointOpener(e, cfg)
 			if err != nil {
 				return err
 			}
-			return pipeStdio(cmd.Context(), cfg, open)
+			return a.serve(cmd.Context(), &h, cfg, open)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&role, "role", "", "the `ROLE` that the host's calls are made in")
 	flags.StringVar(&server, "server", "", "the `SERVER`, where the workspace has several")
 	flags.StringVar(&agent, "agent", "", "also keep to this `AGENT`'s tool patterns")
+	h.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("role"))
 	a.complete(cmd, "role", roles)
 	a.complete(cmd, "server", servers)
@@ -97,8 +99,8 @@ func (a *app) gateConfig(ws *workspace.Workspace, server, role string) (gate.Con
 	return cfg, err
 }
 
-func (a *app) endpointOpener(e mcpconn.Endpoint, state string) (opener, error) {
-	if err := os.MkdirAll(state, 0o700); err != nil {
+func (a *app) endpointOpener(e mcpconn.Endpoint, cfg gate.Config) (opener, error) {
+	if err := os.MkdirAll(cfg.State, 0o700); err != nil {
 		return nil, err
 	}
 	if e.Enforcer == mcpconn.ByOwnGate {
@@ -113,13 +115,20 @@ func (a *app) endpointOpener(e mcpconn.Endpoint, state string) (opener, error) {
 		}
 		return demoOpener(serve.Flags().Arg(0), dir), nil
 	}
-	return func(context.Context, string) (io.ReadWriteCloser, error) {
+	return func(ctx context.Context, _ string) (io.ReadWriteCloser, error) {
+		if e.URL != "" {
+			stream, _, err := mcpconn.DialHTTP(ctx, e, a.home(), cfg)
+			return stream, err
+		}
 		return proc.Start(proc.Command{Path: e.Command, Args: e.Args, Env: e.Env, Dir: e.Dir})
 	}, nil
 }
 
-// pipeStdio serves one client, on standard input and output.
-func pipeStdio(ctx context.Context, cfg gate.Config, open opener) error {
+// serve runs the gate: over HTTP, or for one client on standard input and output.
+func (a *app) serve(ctx context.Context, h *httpFlags, cfg gate.Config, open opener) error {
+	if h.addr != "" {
+		return a.serveHTTP(ctx, h, cfg, open)
+	}
 	server, err := open(ctx, cfg.Role)
 	if err == nil {
 		err = gate.New(cfg).Pipe(ctx, proc.Stdio(), server)

@@ -22,13 +22,15 @@ var demos = map[string]func(stateDir string) *mcp.Server{"orbit": orbit.New, "st
 
 func (a *app) serveCommand() *cobra.Command {
 	var state string
+	var h httpFlags
 	cmd := &cobra.Command{
 		Use:   "serve orbit|storeops",
 		Short: "Run a demo MCP server, which refuses what its role may not do",
 		Long: `Run a demo MCP server on standard input and output, for any MCP host. It refuses what its role may not do.
 
-The role is MCP_AGENT_ROLE (default reader). The policy is that of -c, else of the server's built-in workspace.`,
-		Example:   "  MCP_AGENT_ROLE=writer parallax serve orbit\n  parallax serve storeops --state ./store",
+The role is MCP_AGENT_ROLE (default reader), or with --http that of each request's token.
+The policy is that of -c, else of the server's built-in workspace.`,
+		Example:   "  MCP_AGENT_ROLE=writer parallax serve orbit\n  parallax serve storeops --state ./store\n  parallax serve orbit --http 8080",
 		ValidArgs: []string{"orbit", "storeops"},
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -36,10 +38,14 @@ The role is MCP_AGENT_ROLE (default reader). The policy is that of -c, else of t
 			if err != nil {
 				return err
 			}
-			return pipeStdio(cmd.Context(), cfg, demoOpener(args[0], state))
+			if h.addr != "" {
+				cfg.Role = "" // each token chooses
+			}
+			return a.serve(cmd.Context(), &h, cfg, demoOpener(args[0], state))
 		},
 	}
 	cmd.Flags().StringVar(&state, "state", ".", "keep the server's data in this `DIR`")
+	h.register(cmd)
 	return cmd
 }
 
