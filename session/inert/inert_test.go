@@ -23,7 +23,7 @@ func addHostile(f *testing.F) {
 		"&#27;[2J", "&#x1b;[2J", "&#27[2J", "`&#27;[2J`", "~~&*#27*;[2J~~", "&rlm;", "<div>&#27;[2J</div>", "&amp;#27;",
 		"<div>\n```\n&#27;\n</div>", "term\n: text\n\n    &#27;[2J", "| a |\n|---|\n| &#27;[2J |", "![&#27;](x)",
 		"<script>alert(1)</script>", "[x](javascript:alert(1))", "![](https://example.com/p.png)", "www.example.com",
-		"# title", "1. one", "- item", "a\n===", "a | b\n--- | ---", "**b** _i_ a__b_ ~~s~~", "```\n````", `a\`, "$x$ :smile:",
+		"# title", "1. one", "- item", "a\n===", "a | b\n--- | ---", "**b** _i_ a__b_ ~~s~~", "```\n````", `a\`, "$x$",
 	} {
 		f.Add(s)
 	}
@@ -126,7 +126,7 @@ func FuzzMarkdownFile(f *testing.F) {
 }
 
 func TestEscapeLeavesOrdinaryTextAlone(t *testing.T) {
-	const s = "ticket_agent: created T-001 (role 'writer'), in 1.5 s."
+	const s = "orbit__get_ticket: T-001 (role 'writer'), at 04:52, in 1.5 s."
 	if got := inert.Escape(s); got != s {
 		t.Errorf("Escape(%q) = %q", s, got)
 	}

@@ -63,11 +63,12 @@ func codeBlockLines(s string) []text.Segment {
 }
 
 // Escape makes text into one line of a Markdown file that GitHub shows as that text, and not as formatting, HTML,
-// mathematics, an emoji or a web link. It is safe at the start of a line, in a heading and in a table.
+// mathematics or a web link. It is safe at the start of a line, in a heading and in a table.
 func Escape(s string) string {
 	s = Line(s)
 	afterNumber := len(s) - len(strings.TrimLeft(s, "0123456789"))
 	var out strings.Builder
+	var emphatic bool
 	for i, r := range s {
 		before, after := s[:i], s[i+utf8.RuneLen(r):]
 		var special bool
@@ -75,11 +76,14 @@ func Escape(s string) string {
 		case '\\', '`', '*', '~', '[', ']', '<', '>', '&', '|', '$', '#':
 			special = true
 		case '_':
-			special = !inWord(before, after)
+			if !strings.HasSuffix(before, "_") {
+				emphatic = !inWord(before, strings.TrimLeft(after, "_"))
+			}
+			special = emphatic
 		case '-', '+', '=':
 			special = i == 0
 		case ':':
-			special = i == 0 || after != "" && after[0] != ' '
+			special = i == 0 || strings.HasPrefix(after, "/")
 		case '.', ')':
 			special = i > 0 && i == afterNumber || strings.EqualFold(before[max(0, i-3):], "www")
 		}
@@ -91,7 +95,7 @@ func Escape(s string) string {
 	return out.String()
 }
 
-// inWord reports whether one underscore stands between letters or digits, where it cannot begin or end emphasis.
+// inWord reports whether a run of underscores stands between letters or digits, where it cannot begin or end emphasis.
 func inWord(before, after string) bool {
 	last, _ := utf8.DecodeLastRuneInString(before)
 	next, _ := utf8.DecodeRuneInString(after)

@@ -171,7 +171,7 @@ func head(row *trace.Row) string {
 	if row.Kind == trace.Call {
 		line, status = line[1:], "**"+inert.Escape(line[0].Text)+"** "
 	}
-	text := gap.ReplaceAllString(strings.TrimSpace(line.String()), " · ")
+	text := gap.ReplaceAllString(strings.TrimLeft(line.String(), "· "), " · ")
 	if row.Aside != "" {
 		text += " (" + row.Aside + ")"
 	}
