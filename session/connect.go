@@ -48,15 +48,17 @@ func (s *Session) newPool(l *lane, c *config, again bool) *mcpconn.Pool {
 		Home:     s.options.Home,
 		Observer: &reporter{session: s, lane: l, again: again, seen: map[mcpconn.Key]mcpconn.Catalog{}, warnings: map[string]int{}},
 		Endpoint: func(key mcpconn.Key) (mcpconn.Endpoint, error) { return s.endpoint(c, key) },
-		Gate: func(key mcpconn.Key) gate.Config {
-			config := gateConfig(s.options.Home, c.workspace, key.Server, key.Role)
-			config.Policy, config.Ledger, config.State, config.Masker = c.policy, s.ledger, s.StateDir(), s.secrets
-			if s.scratch != "" {
-				config.Guarded = append(config.Guarded, s.scratch)
-			}
-			return config
-		},
+		Gate:     func(key mcpconn.Key) gate.Config { return s.gate(c, key) },
 	})
+}
+
+func (s *Session) gate(c *config, key mcpconn.Key) gate.Config {
+	config := gateConfig(s.options.Home, c.workspace, key.Server, key.Role)
+	config.Policy, config.Ledger, config.State, config.Masker = c.policy, s.ledger, s.StateDir(), s.secrets
+	if s.scratch != "" {
+		config.Guarded = append(config.Guarded, s.scratch)
+	}
+	return config
 }
 
 func (s *Session) endpoint(c *config, key mcpconn.Key) (mcpconn.Endpoint, error) {
@@ -64,7 +66,7 @@ func (s *Session) endpoint(c *config, key mcpconn.Key) (mcpconn.Endpoint, error)
 	if err != nil || s.options.Reach == nil {
 		return endpoint, err
 	}
-	return s.options.Reach(endpoint)
+	return s.options.Reach(endpoint, s.gate(c, key))
 }
 
 // reporter turns what happens to one pool into events. Should the store be broken, the next turn says so.

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/ledger"
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/event"
@@ -53,8 +54,8 @@ type Options struct {
 
 	// Log, if set, is told of connections, tools and their filtering.
 	Log *slog.Logger
-	// Reach, if set, changes each endpoint before it is dialled.
-	Reach func(mcpconn.Endpoint) (mcpconn.Endpoint, error)
+	// Reach, if set, changes each endpoint before it is dialled. It is told the gate that is to apply there.
+	Reach func(mcpconn.Endpoint, gate.Config) (mcpconn.Endpoint, error)
 	// TraceParent, if set, gives the W3C trace context of an [event.ToolCall], which is sent with the call.
 	TraceParent func(event.Event) string
 	// Observe, if set, is given every event, in order, once it is stored, as views may show it.

@@ -26,7 +26,7 @@ const toStderr = "-"
 type app struct {
 	config, model, feature, log string
 	live                        []string
-	json                        bool
+	json, oauth                 bool
 
 	// parsed is set once the command line has been accepted. An error before then is one of usage.
 	parsed bool
@@ -73,6 +73,11 @@ func (a *app) sessionOptions(resume string) (session.Options, error) {
 		return options, err
 	}
 	a.sendSpans(&options)
+	if a.oauth {
+		if err := a.useOAuthDemo(&options); err != nil {
+			return options, err
+		}
+	}
 	options.Log, err = a.logger()
 	return options, err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -81,17 +80,19 @@ func (h *httpFlags) protect(ctx context.Context, server *remote.Server, origin s
 func roleScopes(cfg gate.Config) map[string][]string {
 	scopes := map[string][]string{}
 	for name, role := range cfg.Policy.Spec().Roles {
+		if cfg.Role != "" && cfg.Role != name {
+			continue
+		}
+		scopes[name] = []string{}
 		for _, tier := range role.Tiers {
-			if cfg.Role == "" || cfg.Role == name {
-				scopes[name] = append(scopes[name], string(tier))
-			}
+			scopes[name] = append(scopes[name], string(tier))
 		}
 	}
 	return scopes
 }
 
-// serveHTTP serves cfg's gate until the command is interrupted. open connects to the server behind it, as a role.
-func (a *app) serveHTTP(ctx context.Context, h *httpFlags, cfg gate.Config, open func(context.Context, string) (io.ReadWriteCloser, error)) error {
+// serveHTTP serves cfg's gate until the command is interrupted.
+func (a *app) serveHTTP(ctx context.Context, h *httpFlags, cfg gate.Config, open opener) error {
 	server, listener, err := h.listen(ctx, cfg)
 	if err != nil {
 		return err

@@ -24,6 +24,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVarP(&a.config, "config", "c", "", "the workspace: a `FILE`, orbit or storeops (default ./parallax.yaml, else orbit)")
 	flags.StringVar(&a.model, "model", "", "the `MODEL` for every agent, such as ollama:qwen3:8b (or set PARALLAX_MODEL)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object a line")
+	flags.BoolVar(&a.oauth, "oauth", false, "run the built-in server over HTTP, with an OAuth token for each role")
 	flags.StringSliceVar(&a.live, "live", nil, "send writes to this live `SERVER` without asking")
 	flags.StringVar(&a.feature, "feature", "", "tag this run's spend with a `NAME` (default the workspace's)")
 	flags.StringVar(&a.log, "log", "", "log connections and tool filtering to standard error, or with --log=`FILE` to a file")

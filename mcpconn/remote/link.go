@@ -28,6 +28,8 @@ type link struct {
 	in      *wire.Writer
 	// ended is closed once nothing more will come from the gate.
 	ended chan struct{}
+	// unreached is set where that is because the server could not be started.
+	unreached atomic.Bool
 
 	tools  bindings
 	listed atomic.Bool

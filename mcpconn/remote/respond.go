@@ -34,7 +34,12 @@ func (q *request) answer(l *link, x *exchange) {
 			return
 		}
 	}
-	if !streaming {
+	switch {
+	case streaming:
+	case l.unreached.Load():
+		// Not a 5xx, which would leave the client unsure whether its call had run.
+		q.json(http.StatusFailedDependency, wire.Failure(x.id, gate.CodeNotSent, "the gate cannot reach its server; the gate's own output says why", nil))
+	default:
 		q.json(http.StatusBadGateway, wire.Failure(x.id, wire.CodeInternal, "the server behind the gate gave no answer", nil))
 	}
 }

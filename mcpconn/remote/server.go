@@ -131,7 +131,7 @@ func (s *Server) connect(life context.Context, who caller, session string) (*lin
 			close(l.ended)
 		}()
 		if err := s.pipe(life, l, far); err != nil && life.Err() == nil && cfg.Warn != nil {
-			cfg.Warn(err.Error())
+			cfg.Warn(cfg.Masker.Text(err.Error()))
 		}
 	})
 	return l, nil
@@ -142,9 +142,9 @@ func (s *Server) pipe(ctx context.Context, l *link, client net.Conn) error {
 	defer client.Close()
 	server, err := s.Open(ctx, l.caller.role)
 	if err != nil {
+		l.unreached.Store(true)
 		return err
 	}
-	defer server.Close()
 	return l.gate.Pipe(ctx, client, server)
 }
 
