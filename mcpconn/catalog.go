@@ -17,6 +17,8 @@ type Catalog struct {
 type Entry struct {
 	policy.Capability
 	Description string `json:"description,omitempty" content:""`
+	// Annotations are a tool's hints as the server gives them now. Hint is the strictest that it ever gave.
+	Annotations json.RawMessage `json:"annotations,omitempty" content:""`
 	// Template is set on a resource whose Name is a URI template.
 	Template bool `json:"template,omitempty"`
 }
@@ -84,7 +86,7 @@ func (c Catalog) Changes(earlier Catalog) []string {
 		switch {
 		case !existed:
 			changes = append(changes, "+ "+is.Name)
-		case was.Hint != is.Hint:
+		case !bytes.Equal(was.Annotations, is.Annotations):
 			changes = append(changes, "~ "+is.Name+": hints")
 		case !bytes.Equal(was.Schema, is.Schema):
 			changes = append(changes, "~ "+is.Name+": schema")

@@ -52,7 +52,7 @@ type running struct {
 func (p *Pool) open(ctx context.Context, endpoint Endpoint) (*conn, error) {
 	c := &conn{endpoint: endpoint, gate: p.options.Gate(endpoint.Key), turn: make(chan struct{}, 1)}
 	c.gate.Delegate = endpoint.Enforcer == ByServer
-	c.gate.Dir = endpoint.Dir
+	c.gate.Dir, c.gate.Roots = endpoint.Dir, endpoint.Roots()
 	c.gate.Warn = func(text string) { p.options.Observer.Warned(endpoint.Key, text) }
 
 	var err error
@@ -72,7 +72,8 @@ func (p *Pool) open(ctx context.Context, endpoint Endpoint) (*conn, error) {
 	c.link = newLink(ours, c.notified)
 	c.gating.Go(func() {
 		defer gates.Close()
-		if err := gate.New(c.gate).Pipe(context.Background(), gates, c.upstream); err != nil && !c.link.ended() {
+		// That the server ended is told by the call that it cut off, or by the next connection.
+		if err := gate.New(c.gate).Pipe(context.Background(), gates, c.upstream); err != nil && !errors.Is(err, gate.ErrServerEnded) {
 			c.gate.Warn(err.Error())
 		}
 	})

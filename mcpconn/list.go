@@ -99,20 +99,25 @@ func (c *conn) assemble(all page) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	descriptions := make(map[string]string, len(all.Tools))
+	described := make(map[string]Entry, len(all.Tools))
 	for _, raw := range all.Tools {
-		var tool struct{ Name, Description string }
+		var tool struct {
+			Name, Description string
+			Annotations       json.RawMessage
+		}
 		if json.Unmarshal(raw, &tool) == nil {
-			descriptions[tool.Name] = tool.Description
+			described[tool.Name] = Entry{Description: tool.Description, Annotations: tool.Annotations}
 		}
 	}
 	catalog := &Catalog{}
 	for _, tool := range tools {
-		catalog.Entries = append(catalog.Entries, Entry{Capability: tool, Description: descriptions[tool.Name]})
+		entry := described[tool.Name]
+		entry.Capability = tool
+		catalog.Entries = append(catalog.Entries, entry)
 	}
 	add := func(kind policy.Kind, name, description string, schema json.RawMessage, template bool) {
 		capability := policy.Capability{Kind: kind, Server: c.endpoint.Server, Name: name, Schema: schema}
-		catalog.Entries = append(catalog.Entries, Entry{capability, description, template})
+		catalog.Entries = append(catalog.Entries, Entry{Capability: capability, Description: description, Template: template})
 	}
 	for _, r := range all.Resources {
 		add(policy.Resource, r.URI, r.Description, nil, false)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/ledger"
@@ -12,15 +11,12 @@ import (
 	"github.com/parallax/parallax/session/event"
 )
 
-// ApprovalTTL is how long an approval waits to be used.
-const ApprovalTTL = 5 * time.Minute
-
 // Approve lets the operation of a denied admin call run once, when the same role next makes exactly that call.
 func (s *Session) Approve(callID string) error {
-	if err := s.ledger.Approve(s.Workspace().ID, callID, ApprovalTTL); err != nil {
+	if err := s.ledger.Approve(s.Workspace().ID, callID, ledger.DefaultTTL); err != nil {
 		return err
 	}
-	text := fmt.Sprintf("a person approved call %s: the same operation may run once, within %.0f minutes", callID, ApprovalTTL.Minutes())
+	text := fmt.Sprintf("a person approved call %s: the same operation may run once, within %.0f minutes", callID, ledger.DefaultTTL.Minutes())
 	return s.recordAbout(callID, &event.Notice{Level: event.Info, Text: text})
 }
 

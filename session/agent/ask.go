@@ -25,16 +25,17 @@ func (t *Turn) ask(ctx context.Context, host Host) error {
 	if err != nil {
 		return err
 	}
+	info := llm.Info()
 	var box Toolbox
 	if agent.Name != event.Supervisor {
 		if box, err = host.Toolbox(ctx, agent); err != nil {
 			return err
 		}
 	}
-	if kept := t.fit(llm.Info(), box.Offered); kept < len(t.remembered()) {
+	if kept := t.fit(info, box.Offered); kept < len(t.remembered()) {
 		return t.record(host, &event.Trimmed{Agent: agent.Name, Dropped: len(t.history) - kept, Kept: kept})
 	}
-	req := t.Request(llm.Info(), box.Offered)
+	req := t.Request(info, box.Offered)
 	if stop := t.beforeModelCall(tokens(req)); stop != nil {
 		return stop
 	}
@@ -43,13 +44,16 @@ func (t *Turn) ask(ctx context.Context, host Host) error {
 	deltas := &merger{agent: agent.Name, host: host}
 	reply, err := llm.Reply(ctx, req, deltas.add)
 	streamed := deltas.close()
-	call := &event.ModelCall{Agent: agent.Name, Model: llm.Info(), Reply: reply, Millis: mcpconn.Millis(started)}
+	call := &event.ModelCall{Agent: agent.Name, Model: info, Reply: reply, Millis: mcpconn.Millis(started)}
 	if err != nil {
 		// What was streamed is kept to be read. Nothing of a broken reply is acted on.
 		call.Message, call.Error = streamed, err.Error()
-		if llm.Info().Scripted {
+		if info.Scripted {
 			call.Cost = new(float64)
 		}
+	}
+	if llm.Info().Context != info.Context {
+		err = nil // An overflow has taught it the size of its context, so the next step trims and asks again.
 	}
 	return errors.Join(err, t.record(host, call))
 }

@@ -1,0 +1,46 @@
+// Package conntest lets a test binary stand in as an MCP server, started as a real subprocess.
+package conntest
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/parallax/parallax/mcpconn/demo/orbit"
+	"github.com/parallax/parallax/mcpconn/demo/storeops"
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/mcpconn/proc"
+)
+
+// Main is a TestMain. Started as `serve NAME --state DIR`, the binary is a demo server behind the gate that it is handed,
+// so that built-in workspaces work. Started as `awkward QUIRK...`, it is the server of [Awkward].
+func Main(m *testing.M) {
+	switch {
+	case len(os.Args) == 5 && os.Args[1] == "serve":
+		if err := serve(os.Args[2], os.Args[4]); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+	case len(os.Args) > 1 && os.Args[1] == "awkward":
+		Awkward(os.Args[2:])
+	default:
+		m.Run()
+	}
+}
+
+func serve(name, state string) error {
+	config, _, err := gate.FromHandoff(os.Getenv)
+	if err != nil {
+		return err
+	}
+	server := map[string]func(string) *mcp.Server{"orbit": orbit.New, "storeops": storeops.New}[name](state)
+	gates, servers := net.Pipe()
+	if _, err := server.Connect(context.Background(), &mcp.IOTransport{Reader: servers, Writer: servers}, nil); err != nil {
+		return err
+	}
+	return gate.New(config).Pipe(context.Background(), proc.Stdio(), gates)
+}

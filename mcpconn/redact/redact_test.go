@@ -1,0 +1,100 @@
+package redact_test
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/parallax/parallax/mcpconn/redact"
+)
+
+func TestText(t *testing.T) {
+	m := redact.New("hunter2", "hunter2-long", `p@ss "word"`)
+	filler := strings.Repeat("a1B2", 9)
+	for text, want := range map[string]string{
+		"use hunter2-long, not hunter2":       "use [redacted], not [redacted]",
+		`{"password":"p@ss \"word\""}`:        `{"password":"[redacted]"}`,
+		"?password=p%40ss+%22word%22":         "?password=[redacted]",
+		"key sk-ant-" + filler + ".":          "key [redacted].",
+		`one\nghp_` + filler:                  `one\n[redacted]`,
+		"Authorization: Bearer " + filler:     "Authorization: [redacted]",
+		"eyJhbGciOiJub25l.eyJzdWIiOiJ4In0.c2": "[redacted]",
+		"-----BEGIN RSA PRIVATE KEY-----\nAAAA\n-----END RSA PRIVATE KEY----- rest": "[redacted] rest",
+
+		"task-" + filler:                         "",
+		"Bearer authentication-is-required-here": "",
+		"a high score in ASIA":                   "",
+	} {
+		if want == "" {
+			want = text
+		}
+		if got := m.Text(text); got != want {
+			t.Errorf("Text(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestJSONChangesOnlyWhatItMasks(t *testing.T) {
+	got := redact.New("hunter2").JSON(json.RawMessage(`{ "n": 9007199254740993, "a": "\u00e9\"", "b": ["x \u0068unter2"] }`))
+	if want := `{ "n": 9007199254740993, "a": "\u00e9\"", "b": ["x [redacted]"] }`; string(got) != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestCredentialName(t *testing.T) {
+	for _, name := range strings.Fields("GITHUB_TOKEN --api-key Authorization X-Api-Key clientSecret PGPASSWORD AWS_SECRET_ACCESS_KEY DB_PASS Cookie") {
+		if !redact.CredentialName(name) {
+			t.Errorf("%s is a credential", name)
+		}
+	}
+	for _, name := range strings.Fields("MAX_TOKENS TOKEN_FILE AUTH_URL PWD PATH KEYBOARD AWS_REGION MCP_AGENT_ROLE author") {
+		if redact.CredentialName(name) {
+			t.Errorf("%s is no credential", name)
+		}
+	}
+}
+
+func TestSecrets(t *testing.T) {
+	got := redact.Secrets(
+		map[string]string{"API_TOKEN": "s1", "DB": "postgres://me:s2@example.com/db", "REGION": "north", "USE_AUTH": "true"},
+		map[string]string{"Authorization": "Bearer s3"},
+		[]string{"--token", "s4", "--password=s5", "-e", "MY_SECRET=s6", "--header", "X-Api-Key: s7", "--port", "80", "folder"},
+		"https://example.com/mcp?api_key=s8&page=2")
+	if diff := cmp.Diff(strings.Fields("s1 s2 s3 s4 s5 s6 s7 s8"), got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestPrivateArguments(t *testing.T) {
+	args, private := json.RawMessage(`{"sku":"A", "who":{"name":"C-1042","pin":7311},"n":1,"id":"x"}`), []string{"who", "id"}
+	if got := redact.Arguments(args, private); string(got) != `{"sku":"A", "who":"[private]","n":1,"id":"[private]"}` {
+		t.Errorf("got %s", got)
+	}
+	if got := redact.Values(args, private); !slices.Equal(got, []string{"C-1042", "7311", "x"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func FuzzJSON(f *testing.F) {
+	f.Add(`{"a":"x hunter2","b":["\\","\"",1e3]}`)
+	f.Add(`"\u0068unter2`)
+	m := redact.New("hunter2")
+	f.Fuzz(func(t *testing.T, text string) {
+		masked := redact.Arguments(m.JSON([]byte(text)), []string{"b"})
+		if !json.Valid([]byte(text)) {
+			return
+		}
+		if !json.Valid(masked) {
+			t.Fatalf("%q is no longer JSON", masked)
+		}
+		tokens := json.NewDecoder(strings.NewReader(string(masked)))
+		for token, err := tokens.Token(); err == nil; token, err = tokens.Token() {
+			if s, ok := token.(string); ok && strings.Contains(s, "hunter2") {
+				t.Fatalf("%q holds the secret", masked)
+			}
+		}
+	})
+}

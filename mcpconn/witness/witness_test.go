@@ -1,0 +1,59 @@
+package witness_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/parallax/parallax/mcpconn/witness"
+)
+
+func TestTextsAreComparedByRecordOrByLine(t *testing.T) {
+	for _, c := range []struct{ before, after, want string }{
+		{``, `{"next":2,"tickets":[{"id":"T-001"}]}`, "+ T-001"},
+		{`[{"id":1,"n":5},{"id":2}]`, `[{"id":1,"n":4},{"id":3}]`, "+ 3, - 2, ~ 1"},
+		{"{\"name\":\"a\"}\n", "{\"name\":\"a\"}\n{\"name\":\"b\"}\n", "+ b"},
+		{`[{"id":1,"n":9007199254740992}]`, `[{"id":1,"n":9007199254740993}]`, "~ 1"},
+		{"one\ntwo\n", "one\n2\n3\n", "+2 -1 lines"},
+		{`[]`, `[{"id":1},{"id":2},{"id":3},{"id":4},{"id":5},{"id":6},{"id":7}]`, "+ 1, + 2, + 3, + 4, + 5, and 2 more"},
+	} {
+		if got, diff := witness.Compare("state", witness.Text(c.before), witness.Text(c.after)); got != c.want || !strings.Contains(diff, "+++ state") {
+			t.Errorf("from %s to %s: got %q, want %q; the diff is\n%s", c.before, c.after, got, c.want, diff)
+		}
+	}
+}
+
+func TestEveryKindOfChangeToAFolderIsSeen(t *testing.T) {
+	dir := t.TempDir()
+	at := func(name string) string { return filepath.Join(dir, name) }
+	read := func() witness.Snapshot {
+		snapshot, err := witness.Path(t.Context(), dir, at("data"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return snapshot
+	}
+	for _, step := range []struct {
+		change func() error
+		want   string
+	}{
+		{func() error { return os.WriteFile(at("a"), []byte("one\n"), 0o600) }, "+ a"},
+		{func() error { return os.WriteFile(at("a"), []byte("one\n"), 0o600) }, ""},
+		{func() error { return os.WriteFile(at("a"), []byte("\x00\x01"), 0o600) }, "~ a"},
+		{func() error { return os.Chmod(at("a"), 0o400) }, "~ a"},
+		{func() error { return os.Mkdir(at("empty"), 0o700) }, "+ empty/"},
+		{func() error { return os.Rename(at("a"), at("empty/b")) }, "- a, + empty/b"},
+		{func() error { return os.Symlink("nowhere", at("link")) }, "+ link"},
+		{func() error { return os.MkdirAll(at("data/skipped"), 0o700) }, ""},
+	} {
+		before := read()
+		if err := step.change(); err != nil {
+			t.Fatal(err)
+		}
+		after := read()
+		if got, _ := witness.Compare("folder", before, after); got != step.want || (before.Digest() == after.Digest()) != (step.want == "") {
+			t.Errorf("got %q, want %q; the digests are %s and %s", got, step.want, before.Digest(), after.Digest())
+		}
+	}
+}
