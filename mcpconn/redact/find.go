@@ -11,10 +11,15 @@ import (
 // wordBreak finds the joints of SNAKE_CASE, kebab-case and camelCase.
 var wordBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z0-9])([A-Z])|[^A-Za-z0-9]+`) })
 
+// Words parts a name at its joints, in lower case.
+func Words(name string) []string {
+	return strings.Fields(strings.ToLower(wordBreak().ReplaceAllString(name, "$1 $2")))
+}
+
 // CredentialName reports whether a variable, flag or header is named like a credential.
 // TOKEN_FILE, AUTH_URL and MAX_TOKENS are not: they say where one is, or mean something else.
 func CredentialName(name string) bool {
-	words := strings.Fields(strings.ToLower(wordBreak().ReplaceAllString(name, "$1 $2")))
+	words := Words(name)
 	if len(words) == 0 {
 		return false
 	}

@@ -105,5 +105,6 @@ func (w *Workspace) OverHTTP(server, url string, clients map[string]mcpconn.OAut
 			moved.Secrets = append(moved.Secrets, client.ClientSecret)
 		}
 	}
+	slices.Sort(moved.Secrets)
 	return &moved, nil
 }

@@ -137,26 +137,27 @@ func importServer(v value, format Format) *yaml.Node {
 // importAssignments makes an agent of each assignment. There the assignment is the grant, so each may read and write.
 func importAssignments(tree *yaml.Node, assignments value) {
 	agents := mapping(assignments.line)
-	add := func(name string, line int, description string, tools *yaml.Node) {
-		agent := mapping(line)
-		put(agent, "role", scalar(line, writer))
-		put(agent, "description", scalar(line, description))
-		put(agent, "tools", tools)
-		put(agents, name, agent)
-	}
 	for name, v := range assignments.entries() {
 		tools := v.only("mcp_tools").get("mcp_tools")
 		if tools.node == nil {
 			tools.node = sequence(v.line, "*")
 		}
 		subject := strings.ReplaceAll(strings.TrimSuffix(name, "_agent"), "_", " ")
-		add(name, v.line, fmt.Sprintf("Takes %s requests.", subject), tools.node)
+		put(agents, name, agentNode(v.line, writer, fmt.Sprintf("Takes %s requests.", subject), tools.node))
 	}
 	if len(agents.Content) == 0 {
-		add(assistant, assignments.line, assistantDescription, sequence(assignments.line, "*"))
+		put(agents, assistant, agentNode(0, writer, assistantDescription, sequence(0, "*")))
 	}
 	remove(tree, "agents") // that format's own, of another shape
 	put(tree, "agents", agents)
+}
+
+func agentNode(line int, role, description string, tools *yaml.Node) *yaml.Node {
+	agent := mapping(line)
+	put(agent, "role", scalar(line, role))
+	put(agent, "description", scalar(line, description))
+	put(agent, "tools", tools)
+	return agent
 }
 
 // importInputs gives each of VS Code's ${input:ID} its default, and marks the passwords among them as secrets.

@@ -19,6 +19,9 @@ const DefaultFile = "parallax.yaml"
 // Version is the version of the file format.
 const Version = "1"
 
+// offline is the model of a workspace that names none.
+const offline = "offline"
+
 const topKeys = "$schema version name root model servers roles agents supervisor limits rules examples " +
 	"show_denied try secrets secrets_from review evals"
 
@@ -52,7 +55,6 @@ func Load(ref string) (*Workspace, error) {
 type loader struct {
 	report *report
 	ws     *Workspace
-	getenv func(string) (string, bool)
 	// root is the folder that relative paths start from.
 	root string
 	// secretNames are the variables that the file declares to be secret, whatever they are called.
@@ -70,6 +72,10 @@ func load(ref string, getenv func(string) (string, bool)) (*Workspace, error) {
 	if text, err := builtins.ReadFile("builtin/" + ref + ".yaml"); err == nil {
 		return read(&Workspace{Name: ref, ID: ref}, text, getenv)
 	}
+	return loadFile(ref, getenv)
+}
+
+func loadFile(ref string, getenv func(string) (string, bool)) (*Workspace, error) {
 	path, err := filepath.Abs(ref)
 	var text []byte
 	if err == nil {
@@ -113,7 +119,8 @@ func projectOf(path string) string {
 }
 
 func read(ws *Workspace, text []byte, getenv func(string) (string, bool)) (*Workspace, error) {
-	l := &loader{report: &report{file: ws.Name + ".yaml"}, ws: ws, getenv: getenv, expanded: map[place]*yaml.Node{}}
+	ws.text, ws.getenv = text, getenv
+	l := &loader{report: &report{file: ws.Name + ".yaml"}, ws: ws, expanded: map[place]*yaml.Node{}}
 	if ws.Path != "" {
 		l.report.file, l.root = filepath.Base(ws.Path), projectOf(ws.Path)
 	}
@@ -132,7 +139,8 @@ func read(ws *Workspace, text []byte, getenv func(string) (string, bool)) (*Work
 		}
 	}
 	ws.problems = l.report.finish(ws.Secrets)
-	for _, p := range ws.problems {
+	ws.checkPatterns(value{node: ws.tree, report: l.report}.get("agents"), nil)
+	for _, p := range l.report.finish(ws.Secrets) {
 		ws.Warnings = append(ws.Warnings, p.String())
 	}
 	return ws, nil
@@ -159,7 +167,7 @@ func (l *loader) workspace(top value) {
 	}
 	ws.root, ws.Policy.File = l.root, l.report.file
 	ws.Name = cmp.Or(top.get("name").text(), ws.Name)
-	ws.Model = cmp.Or(l.model(top.get("model")), "offline")
+	ws.Model = cmp.Or(l.model(top.get("model")), offline)
 	ws.ShowDenied = top.get("show_denied").boolean()
 	ws.Try = top.get("try").texts()
 	l.secretNames = top.get("secrets").texts()

@@ -94,10 +94,8 @@ func (l *loader) examples(list value) {
 		case example.Allow && example.Cause != "":
 			v.get("cause").fail("only a denial has a cause", "remove it, or write deny")
 		}
-		for _, a := range l.ws.Team.Agents {
-			if a.Name == example.Agent && example.Role == "" {
-				example.Role = a.Role
-			}
+		if a, ok := l.ws.Agent(example.Agent); ok && example.Role == "" {
+			example.Role = a.Role
 		}
 		l.ws.Examples = append(l.ws.Examples, example)
 	}

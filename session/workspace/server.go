@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"fmt"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -93,8 +92,7 @@ func (l *loader) requireIdentities(server Server, enforce value) {
 	const fix = `give each its own identity, as with env: {MCP_AGENT_ROLE: "${role}"}, or remove enforce: server`
 	same := func(a, b string) bool {
 		x, y := server.roles[a].endpoint, server.roles[b].endpoint
-		x.Role, x.Witness, y.Role, y.Witness = "", nil, "", nil
-		return reflect.DeepEqual(x, y) && (x.OAuth == nil || !x.OAuth.Login) // each role signs in for itself
+		return sameLaunch(x, y) && (x.OAuth == nil || !x.OAuth.Login) // each role signs in for itself
 	}
 	roles := l.ws.Roles
 	if len(roles) > 1 && !slices.ContainsFunc(roles[1:], func(role string) bool { return !same(roles[0], role) }) {

@@ -95,8 +95,8 @@ func (s *scope) variable(v value, reference string, depth int) string {
 	text, ok := s.variables[name]
 	source := environmentName(name)
 	if !ok {
-		if text, ok = s.getenv(source); !ok {
-			text, ok = s.getenv(strings.ToUpper(source))
+		if text, ok = s.ws.getenv(source); !ok {
+			text, ok = s.ws.getenv(strings.ToUpper(source))
 		}
 	}
 	if text == "" && hasFallback {

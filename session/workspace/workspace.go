@@ -5,6 +5,8 @@
 package workspace
 
 import (
+	"slices"
+
 	"go.yaml.in/yaml/v4"
 
 	"github.com/parallax/parallax/mcpconn/policy"
@@ -51,6 +53,8 @@ type Workspace struct {
 	Evals []string
 
 	root     string
+	text     []byte
+	getenv   func(string) (string, bool)
 	tree     *yaml.Node
 	compiled *policy.Policy
 	problems Problems
@@ -71,4 +75,21 @@ type Server struct {
 type Review struct {
 	Accepted map[string]string
 	Rebutted map[string]string
+}
+
+// Agent finds an agent by name.
+func (w *Workspace) Agent(name string) (agent.Agent, bool) {
+	if at := slices.Index(w.agentNames(), name); at >= 0 {
+		return w.Team.Agents[at], true
+	}
+	return agent.Agent{}, false
+}
+
+// Assigned reports whether the file says which agents there are. If not, there is one, with every tool.
+func (w *Workspace) Assigned() bool { return w.Policy.Agents[w.Team.Agents[0].Name].Line > 0 }
+
+// Disposable reports whether all of a server's state is under ${state}.
+func (w *Workspace) Disposable(server string) bool {
+	found, err := w.server(server)
+	return err == nil && found.roles[w.Roles[0]].endpoint.Disposable
 }

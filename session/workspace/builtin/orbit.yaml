@@ -53,6 +53,14 @@ examples:
   - {deny: create_ticket, role: reader, arguments: {title: SCIM limits, body: The SSO docs omit them.}, cause: tier}
   - {deny: delete_ticket, role: writer, arguments: {ticket_id: T-001}, cause: admin}
 
+# Risks that `parallax review` finds, and why they are accepted here.
+review:
+  accepted:
+    confused-deputy: Anyone who can ask may be routed to ticket_agent. Its writes only add, and each is audited.
+    planted-at-writer: Text that ticket_agent reads can make it file a ticket. Deleting one still takes a person.
+    local-identity: On stdio, whoever starts the server chooses its role. This demo runs on one person's machine.
+    anonymous-user: The server knows the agent's role and not who asked. This demo has one user.
+
 # Offered on the first screen.
 try:
   - "Create a ticket: the SSO docs omit SCIM limits."

@@ -60,6 +60,13 @@ examples:
   - {allow: "storeops://policies", agent: critic}
   - {deny: order_status, agent: researcher, arguments: {order_id: O-1001}, cause: agent_pattern}
 
+review:
+  accepted:
+    confused-deputy: Anyone who can ask may be routed to floor_agent. Its reservations are capped, and each is audited.
+    planted-at-writer: Text that floor_agent reads can make it reserve stock. A refund still takes a person.
+    local-identity: On stdio, whoever starts the server chooses its role. This demo runs on one person's machine.
+    anonymous-user: The server knows the agent's role and not who asked. This demo has one user.
+
 show_denied: true
 
 try:

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var from string
+	var force, schema bool
+	cmd := &cobra.Command{
+		Use:   "init [FILE]",
+		Short: "Write a commented workspace, new or from an MCP config that you have",
+		Long: `Write a commented workspace to FILE, or to parallax.yaml. A FILE of - is standard output.
+
+With --from it starts that config's servers, lists their tools, and writes each tool's tier down for you to review.
+It marks what it guessed and what deserves a second look. It copies no secret, and leaves that config as it is.`,
+		Example: `  parallax init
+  parallax init --from .vscode/mcp.json
+  parallax init --schema > parallax.schema.json`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if schema {
+				_, err := fmt.Print(workspace.Schema())
+				return err
+			}
+			path, text := workspace.DefaultFile, workspace.Starter()
+			toStdout := len(args) == 1 && args[0] == "-"
+			if len(args) == 1 && !toStdout {
+				path = args[0]
+			}
+			if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) && !force && !toStdout {
+				return fmt.Errorf("%s is already there; name another file, or pass --force to replace it", path)
+			}
+			var review []workspace.ToolTier
+			if a.config = cmp.Or(from, a.config); a.config != "" {
+				if text, review, err = a.importWorkspace(cmd.Context(), path); err != nil {
+					return err
+				}
+			}
+			if toStdout {
+				_, err := fmt.Print(inert.Text(string(text)))
+				return err
+			}
+			if err := workspace.WriteFile(path, text, force); err != nil {
+				return err
+			}
+			return a.printWritten(path, review)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&from, "from", "", "start from this `CONFIG`: a Claude, Cursor, VS Code or IncidentFox file, or a workspace")
+	flags.BoolVar(&force, "force", false, "replace FILE if it is there")
+	flags.BoolVar(&schema, "schema", false, "print the JSON Schema of a workspace, for an editor")
+	cmd.MarkFlagsMutuallyExclusive("from", "schema")
+	return cmd
+}
+
+// importWorkspace renders the chosen config as it would stand at path. A server that is not reached is kept, with no tiers.
+func (a *app) importWorkspace(ctx context.Context, path string) ([]byte, []workspace.ToolTier, error) {
+	options, err := a.sessionOptions("")
+	if err != nil {
+		return nil, nil, err
+	}
+	ws := options.Workspace
+	warn(ws)
+	found, err := survey(ctx, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, server := range ws.Servers {
+		if _, reached := found.Catalogs[server.Name]; !reached {
+			fmt.Fprintln(os.Stderr, inert.Line(fmt.Sprintf("warning: no tiers are written for %s, which was not reached: %s",
+				server.Name, cmp.Or(found.Notices[server.Name]...))))
+		}
+	}
+	review := ws.ReviewTiers(found.Catalogs)
+	text, err := ws.Render(path, review)
+	return text, review, err
+}
+
+func (a *app) printWritten(path string, review []workspace.ToolTier) error {
+	if a.json {
+		return printJSON(struct {
+			Path  string               `json:"path"`
+			Tools []workspace.ToolTier `json:"tools"`
+		}{path, append([]workspace.ToolTier{}, review...)})
+	}
+	guessed := 0
+	var concerns [][]string
+	for _, t := range review {
+		if t.Guess != "" {
+			guessed++
+		}
+		if t.Concern != "" {
+			concerns = append(concerns, []string{policy.QualifiedName(t.Server, t.Tool), string(t.Tier), t.Concern})
+		}
+	}
+	fmt.Printf("Wrote %s.\n", inert.Line(path))
+	if guessed > 0 {
+		fmt.Printf("Of %s, the tiers of %d are guesses, and are marked so. Read them before you rely on them.\n", trace.Count(len(review), "tool"), guessed)
+	}
+	if len(concerns) > 0 {
+		fmt.Println()
+		if err := printTable([]string{"LOOK AGAIN", "TIER", "WHY"}, concerns); err != nil {
+			return err
+		}
+		fmt.Println()
+	}
+	command := "parallax"
+	if path != workspace.DefaultFile {
+		command += fmt.Sprintf(" -c %q", path)
+	}
+	_, err := fmt.Printf("Next: `%s check`, then `%s`.\n", command, command)
+	return err
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+func (a *app) resetCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "reset",
+		Short: "Empty the workspace's ${state} folder",
+		Long: `Empty the workspace's ${state} folder, so that its disposable servers start afresh.
+
+A lost call to one of them no longer holds its tool, since the state that it may have changed is gone.
+Other workspaces, live servers, sessions and the audit log are left as they are.`,
+		Example: "  parallax reset\n  parallax -c storeops reset",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			ws, err := a.workspace()
+			if err != nil {
+				return err
+			}
+			var done struct {
+				State    string `json:"state"`
+				Removed  int    `json:"removed"`
+				Released int    `json:"released"`
+			}
+			done.State = session.StateDir(a.home(), ws)
+			if done.Removed, err = emptyFolder(done.State); err != nil {
+				return err
+			}
+			if done.Released, err = releaseDisposable(a.home(), ws); err != nil {
+				return err
+			}
+			if a.json {
+				return printJSON(done)
+			}
+			text := fmt.Sprintf("Emptied the state of %s, in %s", ws.Name, done.State)
+			if done.Released > 0 {
+				text += ", and released " + trace.Count(done.Released, "lost call")
+			}
+			_, err = fmt.Println(inert.Text(text) + ".")
+			return err
+		},
+	}
+}
+
+// emptyFolder keeps the folder itself, in which a server may be running. It follows no link inside it.
+func emptyFolder(dir string) (removed int, err error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	}
+	for _, entry := range entries {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+	}
+	return len(entries), err
+}
+
+// releaseDisposable settles the lost calls to disposable servers. One to a live server may still have run, and stays held.
+func releaseDisposable(home string, ws *workspace.Workspace) (released int, err error) {
+	book, err := ledger.Open(session.LedgerPath(home))
+	if err != nil {
+		return 0, err
+	}
+	defer book.Close()
+	lost, err := book.Unsettled(ws.ID)
+	for _, call := range lost {
+		if ws.Disposable(call.Server) {
+			err, released = errors.Join(err, book.Settle(ws.ID, call.ID)), released+1
+		}
+	}
+	return released, err
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// usage is what one agent may call, set beside what it did call.
+type usage struct {
+	Agent string `json:"agent"`
+	Calls int    `json:"calls"`
+	// Tools are the narrowest patterns that let the same calls through. They are exact names: a wildcard would admit tools to come.
+	Tools  []string `json:"tools"`
+	Unused []string `json:"unused"`
+}
+
+func (a *app) printUnused(ctx context.Context, s *session.Session, only string) error {
+	names := agents(s.Workspace())
+	if only != "" {
+		names = []string{only}
+	}
+	var all []usage
+	for _, agent := range names {
+		u, err := usageOf(ctx, s, agent)
+		if err != nil {
+			return err
+		}
+		all = append(all, u)
+	}
+	if a.json {
+		return printJSON(all...)
+	}
+	var out strings.Builder
+	out.WriteString("# The narrowest patterns that allow what each agent has called. Merge them into the workspace.\nagents:\n")
+	for _, u := range all {
+		if u.Calls == 0 {
+			fmt.Fprintf(&out, "  # %s has made no call yet, so there is nothing to go by.\n", u.Agent)
+			continue
+		}
+		quoted := make([]string, len(u.Tools))
+		for i, pattern := range u.Tools {
+			quoted[i] = strconv.Quote(pattern)
+		}
+		fmt.Fprintf(&out, "  %s:\n    # From %s. Unused: %s\n    tools: [%s]\n", u.Agent, trace.Count(u.Calls, "call"),
+			inert.Line(cmp.Or(strings.Join(u.Unused, ", "), "none")), strings.Join(quoted, ", "))
+	}
+	_, err := fmt.Print(out.String())
+	return err
+}
+
+// usageOf counts only calls that a gate let through: an attempt that was refused is no reason to grant anything.
+func usageOf(ctx context.Context, s *session.Session, agent string) (usage, error) {
+	u := usage{Agent: agent, Tools: []string{}, Unused: []string{}}
+	offers, err := s.Tools(ctx, 1, agent, "")
+	if err != nil {
+		return u, err
+	}
+	records, err := s.Ledger().Last(ledger.Filter{Scope: s.Workspace().ID, Agent: agent, Action: ledger.Allowed}, 0)
+	called := map[string]int{}
+	for _, r := range records {
+		if r.Kind == policy.Resource {
+			r.Tool = policy.ResourceTool
+		}
+		called[policy.QualifiedName(r.Server, r.Tool)]++
+	}
+	seen := map[string]bool{}
+	for _, offer := range offers {
+		switch {
+		case seen[offer.Name] || offer.Cause == policy.AgentPattern:
+		case called[offer.Name] > 0:
+			u.Calls, u.Tools = u.Calls+called[offer.Name], append(u.Tools, workspace.Exactly(offer.Name))
+		case offer.Kind != policy.Prompt:
+			u.Unused = append(u.Unused, offer.Name)
+		}
+		seen[offer.Name] = true
+	}
+	slices.Sort(u.Tools)
+	slices.Sort(u.Unused)
+	return u, err
+}

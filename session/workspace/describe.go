@@ -1,0 +1,118 @@
+package workspace
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/session/inert"
+)
+
+// Launch says in one line how some roles start or reach a server. It is safe to print, and its secrets are masked.
+type Launch struct {
+	Roles []string `json:"roles"`
+	Text  string   `json:"text"`
+}
+
+// launches describes a server once for each different way in which the roles reach it.
+func (w *Workspace) launches(server Server) []Launch {
+	var launches []Launch
+	for _, role := range w.Roles {
+		e := server.roles[role].endpoint
+		if at := slices.IndexFunc(launches, func(l Launch) bool { return sameLaunch(server.roles[l.Roles[0]].endpoint, e) }); at >= 0 {
+			launches[at].Roles = append(launches[at].Roles, role)
+		} else {
+			launches = append(launches, Launch{[]string{role}, w.describe(withState(e, "${state}"))})
+		}
+	}
+	return launches
+}
+
+func (w *Workspace) describe(e mcpconn.Endpoint) string {
+	masker := redact.New(w.Secrets...)
+	show := func(text string) string {
+		if text = w.mask(masker, text); text == "" || strings.ContainsAny(text, " \"\n") {
+			return strconv.Quote(text)
+		}
+		return text
+	}
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
+		parts = append(parts, name+"="+show(e.Env[name]))
+	}
+	for _, word := range append([]string{cmp.Or(e.Command, e.URL)}, e.Args...) {
+		parts = append(parts, show(word))
+	}
+	if e.Dir != "" {
+		parts = append(parts, "(in "+show(e.Dir)+")")
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
+		parts = append(parts, "("+name+": "+w.mask(masker, e.Headers[name])+")")
+	}
+	if client := e.OAuth; client != nil {
+		grant := "client credentials"
+		if client.Login {
+			grant = "login"
+		}
+		details := slices.Concat([]string{grant, client.ClientID, client.Issuer}, client.Scopes)
+		parts = append(parts, "(OAuth: "+masker.Text(strings.Join(without(details, []string{""}), ", "))+")")
+	}
+	return inert.Line(strings.Join(parts, " "))
+}
+
+// mask also hides a secret that is too short to be sought inside other text, where it is a whole value or ends one.
+func (w *Workspace) mask(masker *redact.Masker, text string) string {
+	tail := strings.LastIndexAny(text, "=: ") + 1
+	if _, secret := slices.BinarySearch(w.Secrets, text[tail:]); secret {
+		text = text[:tail] + redact.Mask
+	}
+	return masker.Text(text)
+}
+
+// settings describes what a server's entry says beside its launch and its tiers.
+func (w *Workspace) settings(server Server) []string {
+	e := server.roles[w.Roles[0]].endpoint
+	enforcer, life := "server", "live"
+	if e.Enforcer == mcpconn.ByGate {
+		enforcer = "gate"
+	}
+	if e.Disposable {
+		life = "disposable"
+	}
+	items := []string{"enforce: " + enforcer, life, "timeout: " + cmp.Or(e.Timeout, mcpconn.DefaultTimeout).String(), "witness: " + describeWitness(e.Witness)}
+	if e.Protocol != "" {
+		items = append(items, "protocol: "+e.Protocol)
+	}
+	for _, denial := range e.Denials {
+		items = append(items, "denial: "+denial.Pattern)
+	}
+	for _, tool := range slices.Sorted(maps.Keys(server.Private)) {
+		items = append(items, fmt.Sprintf("private: %s(%s)", tool, strings.Join(server.Private[tool], ", ")))
+	}
+	masker := redact.New(w.Secrets...)
+	for i, item := range items {
+		items[i] = inert.Line(masker.Text(item))
+	}
+	return items
+}
+
+func describeWitness(w *mcpconn.Witness) string {
+	switch {
+	case w == nil:
+		return "none"
+	case w.Tool != "":
+		return w.Tool + " as " + w.Role
+	}
+	return strings.ReplaceAll(w.Path, stateMark, "${state}")
+}
+
+// limits gives the limits under the names that the file has for them.
+func (w *Workspace) limits() string {
+	l := w.Team.Limits
+	return fmt.Sprintf("steps %d, tool_calls %d, tokens %d, cost_usd %g, time %s", l.Steps, l.ToolCalls, l.Tokens, l.CostUSD, l.Time)
+}

@@ -1,0 +1,176 @@
+package workspace
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/session/inert"
+)
+
+// draft is a copy of a workspace's tree, on its way to a file.
+type draft struct {
+	ws   *Workspace
+	tree *yaml.Node
+}
+
+func (w *Workspace) draft() draft {
+	budget := 2 * MaxValues // an import adds a few
+	return draft{w, flatten(w.tree, &budget, 0)}
+}
+
+// lead puts an entry, with a comment above it, at the head of the file, after the version.
+func (d draft) lead(name string, node *yaml.Node, comment string) {
+	remove(d.tree, name)
+	key := scalar(0, name)
+	key.HeadComment = comment
+	version, _ := find(d.tree, "version")
+	at := 0
+	if version != nil {
+		at = slices.Index(d.tree.Content, version) + 2
+	}
+	d.tree.Content = slices.Insert(d.tree.Content, at, key, node)
+}
+
+// move makes the draft fit to stand at another path.
+func (d draft) move(path string) error {
+	w := d.ws
+	if w.Path == "" {
+		return nil
+	}
+	secret := map[string]bool{}
+	for name, node := range launchValues(w.tree) {
+		secret[name] = w.exposed[node]
+	}
+	lifted := false
+	for name, node := range launchValues(d.tree) {
+		if secret[name] {
+			*node, lifted = *scalar(0, "${"+name+"}"), true
+		}
+	}
+	if lifted {
+		if child(d.tree, "secrets_from") != nil {
+			return fmt.Errorf("%s holds a secret, and takes others from elsewhere; replace the secret with a ${VARIABLE} first", w.Policy.File)
+		}
+		d.lead("secrets_from", scalar(0, portable(w.root, w.Path)), "The secrets stay in that file, and ${NAMES} below stand for them.\n"+
+			"To do without it, remove this line and export each of those variables.")
+	}
+	if remove(d.tree, "root"); w.root != projectOf(path) {
+		d.lead("root", scalar(0, portable(projectOf(path), w.root)), "Relative paths and the servers' working folder start here, as they did before.")
+	}
+	masker := redact.New(w.Secrets...)
+	walk(d.tree, func(n *yaml.Node) {
+		n.HeadComment, n.LineComment, n.FootComment = masker.Text(n.HeadComment), masker.Text(n.LineComment), masker.Text(n.FootComment)
+		n.Value = redact.New().Text(n.Value)
+	})
+	return nil
+}
+
+// portable spells a path relative to base if it is inside it, so that the two can be moved together.
+func portable(base, path string) string {
+	if relative, err := filepath.Rel(base, path); err == nil && filepath.IsLocal(relative) {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// explain writes out what an imported config leaves to the defaults, so that there is something to edit.
+func (d draft) explain() {
+	w := d.ws
+	if child(d.tree, "model") == nil {
+		d.lead("model", scalar(0, w.Model), "offline is a small planner, not an LLM. Others: anthropic:NAME, ollama:NAME, openai:NAME.")
+	}
+	d.lead("version", literal(0, Version), fmt.Sprintf("Written from %s. `parallax check` validates it.", inert.Line(w.Policy.File)))
+
+	servers, all := find(d.tree, "servers")
+	servers.HeadComment = "A tool's tier is read, write or admin. No role holds admin: a person approves each such call.\n" +
+		"Move a tool whose guess is wrong. To see what a write changes, give its server a\n" +
+		"witness: {path: FILE_OR_FOLDER}, or {tool: READ_TOOL}."
+	for _, server := range pairs(all) {
+		if args := child(server, "args"); args != nil {
+			args.Style = yaml.FlowStyle
+		}
+	}
+	if child(d.tree, "roles") == nil {
+		roles := mapping(0)
+		for _, name := range w.Roles {
+			role, tiers := mapping(0), sequence(0)
+			for _, tier := range w.Policy.Roles[name].Tiers {
+				tiers.Content = append(tiers.Content, scalar(0, string(tier)))
+			}
+			role.Style = yaml.FlowStyle
+			put(role, "tiers", tiers)
+			put(roles, name, role)
+		}
+		put(d.tree, "roles", roles)
+	}
+	agents := remove(d.tree, "agents")
+	if agents == nil {
+		agents = mapping(0)
+		put(agents, assistant, agentNode(0, w.mildestRole(), assistantDescription, sequence(0, "*")))
+	}
+	put(d.tree, "agents", agents).HeadComment = "The supervisor routes by the descriptions. `tools` patterns of server__tool narrow an agent's role."
+}
+
+func (d draft) setTiers(review []ToolTier) {
+	for _, t := range review {
+		server := child(child(d.tree, "servers"), t.Server)
+		listed := t.Guess == "" && t.Tier == t.proposed
+		if server == nil || listed {
+			continue
+		}
+		remove(server, "assume_write") // from now on, a new tool goes by its hints
+		server.Style = 0
+		lists := tierLists(server)
+		item := scalar(0, Exactly(t.Tool))
+		for _, list := range pairs(lists) {
+			list.Content = slices.DeleteFunc(list.Content, func(n *yaml.Node) bool { return n.Value == t.Tool || n.Value == item.Value })
+		}
+		if t.Tier == t.proposed {
+			item.LineComment = "guessed: " + t.Guess
+			if t.Concern != "" {
+				item.LineComment += ". LOOK AGAIN: " + t.Concern
+			}
+		}
+		list := child(lists, string(cmp.Or(t.Tier, policy.Admin)))
+		list.Style, list.Content = 0, append(list.Content, item)
+	}
+}
+
+// tierLists returns a server's tiers, having seen to it that each of the three is there as a list.
+func tierLists(server *yaml.Node) *yaml.Node {
+	tiers := child(server, "tiers")
+	if tiers == nil {
+		tiers = mapping(0)
+		put(server, "tiers", tiers)
+	}
+	tiers.Kind, tiers.Tag, tiers.Style = yaml.MappingNode, "", 0
+	for tier := range strings.FieldsSeq(tierKeys) {
+		switch list := child(tiers, tier); {
+		case list == nil:
+			put(tiers, tier, sequence(0))
+		case list.ShortTag() == nullTag:
+			*list = *sequence(0)
+		case list.Kind == yaml.ScalarNode:
+			*list = *sequence(0, list.Value)
+		}
+	}
+	return tiers
+}
+
+// text writes the draft, with the blank line between sections that the parser does not keep.
+func (d draft) text() ([]byte, error) {
+	text, err := yaml.Dump(d.tree, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1), yaml.WithQuotePreference(yaml.QuoteDouble))
+	if err != nil {
+		return nil, err
+	}
+	sectionStart := regexp.MustCompile(`(?m)^([^#\n].*\n)(#|\w+:$)`)
+	return sectionStart.ReplaceAll(text, []byte("$1\n$2")), nil
+}

@@ -1,0 +1,90 @@
+package workspace
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/mcpconn/policy"
+)
+
+// checkExample decides an example as the gate would. A denial satisfies one only if an access control made it:
+// a misspelt tool or a malformed argument would be refused whatever the policy said.
+func (w *Workspace) checkExample(e Example, v value, catalogs Catalogs) {
+	target, ok := w.exampleTarget(e, v, catalogs)
+	if !ok {
+		return
+	}
+	server, _ := w.server(target.Server) // the target is on one of the workspace's servers
+	d := w.compiled.Decide(policy.Operation{
+		Role: e.Role, Agent: e.Agent, Capability: target, Arguments: e.Arguments,
+		Readings: gate.Config{Dir: server.roles[e.Role].endpoint.Dir}.Readings(),
+	})
+	call := fmt.Sprintf("%s as %s", e.Tool, cmp.Or(e.Agent, e.Role))
+	const fix = "change the policy, or the example"
+	switch {
+	case e.Allow && !d.Allowed:
+		v.fail(fmt.Sprintf("%s should be allowed, but is denied by %s: %s", call, d.Rule, d.Reason), fix)
+	case e.Allow:
+	case d.Allowed:
+		v.fail(fmt.Sprintf("%s should be denied, but is allowed by %s", call, d.Rule), fix)
+	case e.Cause != "" && d.Cause != e.Cause:
+		v.fail(fmt.Sprintf("%s is denied with the cause %s, not %s: %s", call, d.Cause, e.Cause, d.Reason), fix)
+	case e.Cause == "" && !d.Cause.Evidence():
+		v.fail(fmt.Sprintf("%s is denied only because it is malformed: %s", call, d.Reason),
+			fmt.Sprintf("mend its arguments, or add cause: %s if that is the point", d.Cause))
+	}
+}
+
+// exampleTarget finds what an example calls: in the catalogs, or else among the tiers of the servers that have none.
+func (w *Workspace) exampleTarget(e Example, v value, catalogs Catalogs) (policy.Capability, bool) {
+	var found []policy.Capability
+	var names []string
+	unreached := false
+	for _, server := range w.serverNames() {
+		if e.Server != "" && e.Server != server {
+			continue
+		}
+		entries, reached := catalogs[server]
+		if !reached {
+			unreached = true
+			found = append(found, w.presumed(server, e.Tool)...)
+		}
+		for _, entry := range entries {
+			names = append(names, entry.Name)
+			fits := entry.Template && strings.HasPrefix(e.Tool, literalHead(entry.Name, "{"))
+			if fits {
+				entry.Name = e.Tool
+			}
+			same := func(c policy.Capability) bool { return c.Server == server && c.Name == entry.Name }
+			if (entry.Name == e.Tool || policy.QualifiedName(server, entry.Name) == e.Tool) && !slices.ContainsFunc(found, same) {
+				found = append(found, entry.Capability)
+			}
+		}
+	}
+	switch {
+	case len(found) == 1:
+		return found[0], true
+	case len(found) > 1:
+		v.fail(fmt.Sprintf("%q could be on %s or on %s", e.Tool, found[0].Server, found[1].Server), "add server: NAME")
+	case unreached:
+		v.warn(fmt.Sprintf("was not run, since only its server knows the tier of %q", e.Tool), "list it under tiers, or check with the server running")
+	default:
+		v.fail(fmt.Sprintf("no server offers %q", e.Tool), choose(e.Tool, names))
+	}
+	return policy.Capability{}, false
+}
+
+// presumed gives the capability of that name, if the file alone settles its tier.
+func (w *Workspace) presumed(server, name string) []policy.Capability {
+	c := policy.Capability{Kind: policy.Tool, Server: server, Name: strings.TrimPrefix(name, policy.QualifiedName(server, ""))}
+	if strings.Contains(name, "://") {
+		c.Kind = policy.Resource
+	}
+	if d := w.tierOf(c); d.Tier == "" || d.Hinted {
+		return nil
+	}
+	return []policy.Capability{c}
+}

@@ -1,0 +1,167 @@
+package workspace
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn/policy"
+)
+
+const wildcards = "*?["
+
+func isLiteral(pattern string) bool { return !strings.ContainsAny(pattern, wildcards) }
+
+// Exactly returns the pattern that matches one name alone. A server may call a tool "*", which must not stand for all.
+func Exactly(name string) string {
+	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace(name)
+}
+
+// literalHead returns what comes before the first of the special characters.
+func literalHead(pattern, special string) string {
+	if at := strings.IndexAny(pattern, special); at >= 0 {
+		return pattern[:at]
+	}
+	return pattern
+}
+
+// toolNames is what agents' patterns are matched against.
+type toolNames struct {
+	known []string
+	// prefixes are every server's "server__", and unreached those of the servers whose tools could be anything.
+	prefixes, unreached []string
+}
+
+func (w *Workspace) toolNames(catalogs Catalogs) toolNames {
+	var names toolNames
+	for _, server := range w.Servers {
+		prefix := policy.QualifiedName(server.Name, "")
+		names.prefixes = append(names.prefixes, prefix)
+		entries, reached := catalogs[server.Name]
+		if !reached {
+			names.unreached = append(names.unreached, prefix)
+		}
+		for _, entry := range entries {
+			if entry.Kind == policy.Resource {
+				entry.Name = policy.ResourceTool
+			}
+			names.known = append(names.known, policy.QualifiedName(server.Name, entry.Name))
+		}
+	}
+	return names
+}
+
+// match returns a tool that the pattern matches. It is also true, with no tool, if one of an unreached server might.
+func (n toolNames) match(pattern string) (tool string, ok bool) {
+	if at := slices.IndexFunc(n.known, func(name string) bool { return policy.Match(pattern, name) }); at >= 0 {
+		return n.known[at], true
+	}
+	if strings.Contains(literalHead(pattern, "["), "-") {
+		return "", false
+	}
+	head := literalHead(pattern, wildcards)
+	return "", slices.ContainsFunc(n.unreached, func(prefix string) bool {
+		return strings.HasPrefix(head, prefix) || head != pattern && strings.HasPrefix(prefix, head)
+	})
+}
+
+func (w *Workspace) checkPatterns(agents value, catalogs Catalogs) {
+	names := w.toolNames(catalogs)
+	for _, agent := range agents.entries() {
+		for _, item := range agent.get("tools").list() {
+			if _, ok := names.match(item.text()); ok || item.report.full() {
+				continue
+			}
+			text := fmt.Sprintf("%q matches no tool", item.text())
+			if fix := names.mend(item.text()); fix != "" {
+				item.fail(text, fix)
+			} else {
+				item.warn(text, "remove it, or see the names with `parallax tools`")
+			}
+		}
+	}
+}
+
+// mend gives the likely causes for which a pattern matches nothing, and the pattern that was meant, or "".
+func (n toolNames) mend(pattern string) string {
+	repairs := []struct {
+		cause string
+		apply func(string) string
+	}{
+		{"a hyphen is an underscore in a tool's name", func(p string) string { return strings.ReplaceAll(p, "-", "_") }},
+		{"it is a wildcard pattern, not a regular expression", func(p string) string {
+			return strings.Trim(strings.NewReplacer(".*", "*", ".+", "*").Replace(p), "^$")
+		}},
+		{"letter case counts", n.matchCase},
+		{"two underscores join a server and its tool", n.joinTwice},
+		{"a tool's name begins with its server's", n.qualify},
+		{"the server's name is spelt otherwise", n.respellServer},
+		{"the tool's name is spelt otherwise", func(p string) string { return nearest(p, n.known) }},
+	}
+	var causes []string
+	for _, repair := range repairs {
+		mended := repair.apply(pattern)
+		if mended == pattern || mended == "" {
+			continue
+		}
+		pattern, causes = mended, append(causes, repair.cause)
+		if tool, ok := n.match(pattern); ok {
+			fix := fmt.Sprintf("%s, so write %q", strings.Join(causes, ", and "), pattern)
+			if tool != "" && tool != pattern {
+				fix += ", which matches " + tool
+			}
+			return fix
+		}
+	}
+	return ""
+}
+
+// matchCase respells the pattern's head as the tool or the server that it begins like, and the rest in lower case.
+func (n toolNames) matchCase(pattern string) string {
+	head := literalHead(pattern, wildcards)
+	for _, name := range n.known {
+		if len(name) >= len(head) && strings.EqualFold(name[:len(head)], head) {
+			return name[:len(head)] + strings.ToLower(pattern[len(head):])
+		}
+	}
+	for _, prefix := range n.prefixes {
+		if server := strings.TrimSuffix(prefix, "__"); len(pattern) >= len(server) && strings.EqualFold(pattern[:len(server)], server) {
+			return server + pattern[len(server):]
+		}
+	}
+	return strings.ToLower(pattern)
+}
+
+func (n toolNames) joinTwice(pattern string) string {
+	for _, prefix := range n.prefixes {
+		rest, ok := strings.CutPrefix(pattern, strings.TrimSuffix(prefix, "__"))
+		if ok && rest != "" && strings.ContainsRune("_.:/", rune(rest[0])) && !strings.Contains(rest, "__") {
+			return prefix + rest[1:]
+		}
+	}
+	return pattern
+}
+
+func (n toolNames) qualify(pattern string) string {
+	if rest, ok := strings.CutPrefix(pattern, "mcp__"); ok && strings.Contains(rest, "__") { // as Claude Code writes it
+		return rest
+	}
+	for _, prefix := range n.prefixes {
+		if prefix == pattern+"__" {
+			return prefix + "*"
+		}
+		if tool, _ := n.match(prefix + pattern); tool != "" {
+			return prefix + pattern
+		}
+	}
+	return pattern
+}
+
+func (n toolNames) respellServer(pattern string) string {
+	if server, tool, ok := strings.Cut(pattern, "__"); ok && isLiteral(server) {
+		if prefix := nearest(server, n.prefixes); prefix != "" {
+			return prefix + tool
+		}
+	}
+	return pattern
+}

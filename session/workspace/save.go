@@ -1,0 +1,107 @@
+package workspace
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/natefinch/atomic"
+)
+
+// Starter returns a commented workspace that runs as it is.
+func Starter() []byte {
+	text, _ := builtins.ReadFile("builtin/orbit.yaml") // it is embedded
+	return text
+}
+
+// SavePath is where a review of this workspace is saved unless a person says otherwise:
+// over the file itself if it is a YAML workspace, and else as [DefaultFile] in the working folder.
+func (w *Workspace) SavePath() string {
+	if w.editable() {
+		return w.Path
+	}
+	return DefaultFile
+}
+
+func (w *Workspace) editable() bool {
+	return w.Format == Native && w.Path != "" && !isJSON(w.Path, w.text)
+}
+
+// Save writes the workspace to path with the reviewed tiers in it, as [Workspace.Render] gives it, and loads it again.
+// It replaces only the workspace's own YAML file, and only if that is still as it was loaded. Any other file at path
+// is an error that wraps [fs.ErrExist].
+func (w *Workspace) Save(path string, review []ToolTier) (*Workspace, error) {
+	text, err := w.Render(path, review)
+	if err != nil {
+		return nil, err
+	}
+	own := sameFile(path, w.Path)
+	if own {
+		if now, err := readText(path); err != nil || !bytes.Equal(now, w.text) {
+			return nil, fmt.Errorf("%s has changed since it was loaded; load it again, and repeat the review", path)
+		}
+	}
+	if err := WriteFile(path, text, own); err != nil {
+		return nil, err
+	}
+	return loadFile(path, w.getenv)
+}
+
+// WriteFile writes a workspace's text, whole or not at all. Unless replace is set,
+// a file that is already there is an error that wraps [fs.ErrExist].
+func WriteFile(path string, text []byte, replace bool) error {
+	if _, err := os.Lstat(path); err == nil && !replace {
+		return fmt.Errorf("%s: %w", path, fs.ErrExist)
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, bytes.NewReader(text))
+}
+
+// Render returns the text of a commented workspace that, saved at path, reaches the same servers with the reviewed tiers.
+// Relative paths keep their meaning by way of `root`. No secret is copied: each stays in the file that it came from,
+// which `secrets_from` names.
+func (w *Workspace) Render(path string, review []ToolTier) ([]byte, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	own := sameFile(path, w.Path)
+	if own && !w.editable() || isJSON(path, nil) {
+		return nil, errors.New("a workspace is written as YAML, and never over an imported config; choose a name that ends in .yaml")
+	}
+	d := w.draft()
+	if !own {
+		if err := d.move(path); err != nil {
+			return nil, err
+		}
+	}
+	if w.Format != Native {
+		d.explain()
+	}
+	d.setTiers(review)
+	text, err := d.text()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := read(at(path), text, w.getenv); err != nil {
+		return nil, fmt.Errorf("the workspace would not load, and was not written: %w", err)
+	}
+	return text, nil
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	second, err := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
+}
