@@ -134,7 +134,7 @@ func (d driver) press(keys ...string) {
 func (d driver) screen() string {
 	lines := strings.Split(ansi.Strip(d.View().Content), "\n")
 	for i, line := range lines {
-		lines[i] = strings.TrimRight(line, " ")
+		lines[i] = strings.TrimRight(strings.ReplaceAll(line, "\u00a0", " "), " ")
 	}
 	return strings.Join(lines, "\n")
 }

@@ -45,11 +45,11 @@ func (p *Pane) Range() (first, last int) { return p.board.Range() }
 // Lines implements [list.Source].
 func (p *Pane) Lines(turn int) []string { return p.drawing(turn).lines }
 
-// View gives the lines in view. A request that has scrolled out stays pinned above its answer.
+// View gives the lines in view. Above an answer that fills the pane, its request stays pinned.
 func (p *Pane) View() []string {
 	visible := p.Visible()
 	lines := list.Texts(visible)
-	if len(visible) > 3 && visible[2].Item == visible[0].Item {
+	if len(visible) > 3 && visible[len(visible)-1].Item == visible[0].Item {
 		if top := p.drawing(visible[0].Item); top.replies > 0 && visible[0].Index >= top.replies-1 {
 			lines[0] = top.pinned
 		}
@@ -67,7 +67,7 @@ func (p *Pane) drawing(number int) drawing {
 				continue
 			}
 			requests[side], replies[side] = p.request(turn, width), p.replies(turn, width)
-			pins[side] = []string{p.said(look.Cut(inert.Line(firstLine(turn.Request)), width-2), width)}
+			pins[side] = []string{p.said(look.Spread(inert.Line(firstLine(turn.Request)), p.board.Look.Muted.Render("↑ "), width-2), width)}
 		}
 		if requests[0] == nil && requests[1] == nil {
 			return drawing{}

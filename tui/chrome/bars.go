@@ -63,7 +63,7 @@ func caption(d *desk.Desk, width int) []string {
 		return nil
 	}
 	l := d.Look()
-	lines := few(look.Wrap(l.Strong.Render(inert.Line(d.Caption)), width-4), width-4)
+	lines := look.Few(look.Wrap(l.Strong.Render(inert.Line(d.Caption)), width-4), maxNote, width-4)
 	for i, line := range lines {
 		lines[i] = l.Selected(l.Accent.Render("┃ ")+line, width)
 	}
@@ -78,14 +78,7 @@ func note(d *desk.Desk, width int) []string {
 	if d.Note.Failed {
 		lead = d.Look().Denied.Bold(true).Render("! ")
 	}
-	return few(look.Hang(lead, inert.Line(d.Note.Text), width), width)
-}
-
-func few(lines []string, width int) []string {
-	if len(lines) > maxNote {
-		lines = append(lines[:maxNote-1], look.Cut(lines[maxNote-1], width-1)+"…")
-	}
-	return lines
+	return look.Few(look.Hang(lead, inert.Line(d.Note.Text), width), maxNote, width)
 }
 
 func placeholder(d *desk.Desk) string {

@@ -1,6 +1,8 @@
 package dialog
 
 import (
+	"strings"
+
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/tui/desk"
@@ -47,7 +49,7 @@ func (c *Confirm) View(d *desk.Desk, width, height int) desk.Sheet {
 	return desk.Sheet{
 		Title: c.Title,
 		Lines: append(c.Text.View(l, width, height-2), "", look.Fit(buttons, width)),
-		Hints: []look.Hint{{Key: "←→", Does: "choose"}, {Key: "enter", Does: "confirm"}, {Key: "esc", Does: c.No.Label}},
+		Hints: []look.Hint{{Key: "←→", Does: "choose"}, {Key: "enter", Does: "confirm"}, {Key: "esc", Does: strings.ToLower(c.No.Label)}},
 	}
 }
 

@@ -62,6 +62,10 @@ func (l *Look) Selected(line string, width int) string {
 // shade sets the background again after each reset, which a style wrapped around the line would not.
 func shade(line string, c themes.Colour) string {
 	set := ansi.Style{}.BackgroundColor(Colour(c)).String()
+	// A line that ends in plain spaces is drawn by erasing, and not every terminal erases in colour.
+	if rest, padded := strings.CutSuffix(line, " "); padded {
+		line = rest + string(lipgloss.NBSP)
+	}
 	return set + strings.ReplaceAll(line, ansi.ResetStyle, ansi.ResetStyle+set) + ansi.ResetStyle
 }
 

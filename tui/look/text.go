@@ -81,6 +81,14 @@ func Fill(lines []string, height int) []string {
 	return out
 }
 
+// Few keeps at most n lines, and ends the last with an ellipsis if there were more.
+func Few(lines []string, n, width int) []string {
+	if len(lines) <= n {
+		return lines
+	}
+	return append(lines[:n-1:n-1], ansi.Truncate(lines[n-1], width-1, "")+"…")
+}
+
 // Table lines up styled cells in columns two spaces apart. No column but the last grows past limit.
 func Table(rows [][]string, limit int) []string {
 	var widths []int

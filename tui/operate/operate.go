@@ -10,6 +10,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/dialog"
 	"github.com/parallax/parallax/tui/lanes"
@@ -30,7 +32,14 @@ func Feature() desk.Feature {
 	for i := range commands {
 		commands[i].Group, commands[i].Live = desk.Operating, true
 	}
-	return desk.Feature{Commands: commands}
+	return desk.Feature{Commands: commands, Observe: pointAtLost}
+}
+
+func pointAtLost(d *desk.Desk, e event.Event) tea.Cmd {
+	if r, ok := e.Body.(*event.ToolResult); ok && d.Session != nil && (r.Outcome == mcpconn.Unknown || r.Cause == policy.Unsettled) {
+		d.Say("Agents may not call " + r.Tool + " until its lost call is settled: /reconcile finds out whether it ran.")
+	}
+	return nil
 }
 
 // inBackground does one thing that may block, and then says done.

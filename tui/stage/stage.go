@@ -3,7 +3,6 @@ package stage
 
 import (
 	"image"
-	"strings"
 
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
@@ -25,8 +24,12 @@ const (
 	Panes = Chat | Trace
 )
 
-// wide is the width from which one lane's chat and trace stand side by side.
-const wide = 100
+const (
+	// wide is the width from which one lane's chat and trace stand side by side.
+	wide = 100
+	// tall is the height from which a blank line stands on each side of a heading.
+	tall = 26
+)
 
 // Stage is the two panes.
 type Stage struct {
@@ -42,7 +45,9 @@ type Stage struct {
 	size  image.Point
 	// The panes' places, without their headings. One that is not shown has an empty place.
 	chatAt, traceAt image.Rectangle
-	verdict         []string
+	// pad is how many blank lines follow a heading.
+	pad     int
+	verdict []string
 }
 
 // New makes a stage with the focus on the composer.
@@ -83,26 +88,26 @@ func (s *Stage) Welcoming() bool {
 
 // Layout places the panes. It must be called after any change, before the stage is drawn.
 func (s *Stage) Layout(width, height int) {
-	s.size, s.verdict = image.Pt(width, height), nil
+	s.size, s.pad, s.verdict = image.Pt(width, height), min(1, height/tall), nil
 	s.chatAt, s.traceAt = image.Rectangle{}, image.Rectangle{}
 	s.Chat.Width, s.Trace.Width = width, width
 	if s.board.Split() {
-		s.verdict = s.drawVerdict(width)
+		s.verdict = append(make([]string, s.pad), s.drawVerdict(width)...)
 	}
-	bottom := max(1, height-len(s.verdict))
+	top, bottom := 1+s.pad, max(1, height-len(s.verdict))
 	switch {
 	case s.Zoom == Chat:
-		s.chatAt = image.Rect(0, 1, width, bottom)
+		s.chatAt = image.Rect(0, top, width, bottom)
 	case s.Zoom == Trace:
-		s.traceAt = image.Rect(0, 1, width, bottom)
+		s.traceAt = image.Rect(0, top, width, bottom)
 	case !s.board.Split() && width >= wide:
 		s.Chat.Width = (width - look.Gap) / 2
 		s.Trace.Width = width - look.Gap - s.Chat.Width
-		s.chatAt, s.traceAt = image.Rect(0, 1, s.Chat.Width, bottom), image.Rect(s.Chat.Width+look.Gap, 1, width, bottom)
+		s.chatAt, s.traceAt = image.Rect(0, top, s.Chat.Width, bottom), image.Rect(s.Chat.Width+look.Gap, top, width, bottom)
 	default:
 		// The verdict comes and goes, and takes its room from the trace alone so that the chat stays still.
 		divide := min(max(1, height*9/20), bottom-1)
-		s.chatAt, s.traceAt = image.Rect(0, min(1, divide), width, divide), image.Rect(0, divide+1, width, bottom)
+		s.chatAt, s.traceAt = image.Rect(0, min(top, divide), width, divide-s.pad), image.Rect(0, divide+top, width, bottom)
 	}
 	// A pane that is hidden keeps a height, so that it can still be scrolled to a row.
 	s.Chat.Height, s.Trace.Height = max(1, s.chatAt.Dy()), max(1, s.traceAt.Dy())
@@ -142,10 +147,14 @@ func (s *Stage) View() []string {
 	}
 	var chat, steps []string
 	if !s.chatAt.Empty() {
-		chat = s.framed(Chat, &s.Chat.Window, s.Chat.View())
+		lower := s.Chat.Height
+		if s.traceAt.Min.Y > s.chatAt.Min.Y {
+			lower += s.pad
+		}
+		chat = s.framed(Chat, &s.Chat.Window, s.Chat.View(), lower)
 	}
 	if !s.traceAt.Empty() {
-		steps = s.framed(Trace, &s.Trace.Window, s.Trace.View())
+		steps = s.framed(Trace, &s.Trace.Window, s.Trace.View(), s.Trace.Height)
 	}
 	if s.traceAt.Min.X > 0 {
 		return look.Fill(s.board.Look.Beside(chat, steps, s.Chat.Width), s.size.Y)
@@ -153,15 +162,15 @@ func (s *Stage) View() []string {
 	return look.Fill(append(append(chat, steps...), s.verdict...), s.size.Y)
 }
 
-// framed puts a pane's heading above its lines, and carries the rule between two lanes down to its last line.
-func (s *Stage) framed(pane Focus, w *list.Window, body []string) []string {
+// framed puts a pane's heading above its lines, and carries the rule between two lanes down to lower lines below it.
+func (s *Stage) framed(pane Focus, w *list.Window, body []string, lower int) []string {
 	lanes, l := s.board.Lanes(), s.board.Look
 	var headings [2][]string
 	for side, lane := range lanes {
-		headings[side] = []string{l.Heading(s.title(pane, w, lane, side == len(lanes)-1), s.board.Column(w.Width))}
+		headings[side] = look.Fill([]string{l.Heading(s.title(pane, w, lane, side == len(lanes)-1), s.board.Column(w.Width))}, 1+s.pad)
 	}
 	lines := append(s.board.Across(headings[0], headings[1], w.Width), body...)
-	return append(lines, s.board.Across(make([]string, w.Height-len(body)), nil, w.Width)...)
+	return append(lines, s.board.Across(make([]string, lower-len(body)), nil, w.Width)...)
 }
 
 // title names the lane above whichever pane comes first. What concerns the whole pane is said once, in the last lane.
@@ -197,15 +206,16 @@ const maxVerdict = 3
 
 func (s *Stage) drawVerdict(width int) []string {
 	l, difference := s.board.Look, s.Trace.Difference()
-	lines := []string{""}
-	switch {
-	case difference.A != nil || difference.B != nil:
-		lines = look.Hang(l.Warning.Render("▶ "), l.Strong.Render(difference.Sentence), width)
-	case difference.Sentence != "":
-		lines = look.Hang(l.Muted.Render("= "), difference.Sentence, width)
+	if difference.Sentence == "" {
+		return []string{""}
 	}
-	if len(lines) > maxVerdict {
-		lines = append(lines[:maxVerdict-1], look.Cut(strings.Join(lines[maxVerdict-1:], ""), width))
+	lead, text := l.Muted.Render("= "), difference.Sentence
+	if difference.A != nil || difference.B != nil {
+		lead, text = l.Warning.Render("▶ "), l.Strong.Render(text)
+	}
+	lines := look.Few(look.Hang(lead, text, width), maxVerdict, width)
+	for i, line := range lines {
+		lines[i] = l.Surface(line, width)
 	}
 	return lines
 }

@@ -132,7 +132,7 @@ func (term *Terminal) Resize(width, height int) {
 func (term *Terminal) Screen() string {
 	term.mu.Lock()
 	defer term.mu.Unlock()
-	return term.emulator.String()
+	return strings.ReplaceAll(term.emulator.String(), "\u00a0", " ")
 }
 
 // Output is every byte that the program has written so far.

@@ -4,6 +4,7 @@ package tracepane
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
@@ -138,7 +139,8 @@ func (p *Pane) divider(turn *trace.Turn, width int) []string {
 	if turn.Request != "" {
 		title += l.Muted.Render(" · " + look.Cut(inert.Line(turn.Request), width))
 	}
-	return []string{"", look.Cut("  "+title, width)}
+	rule := l.Rule.Render(" " + strings.Repeat("╌", max(0, width-3-look.Width(title))))
+	return []string{"", look.Cut("  "+title+rule, width)}
 }
 
 func (p *Pane) row(row *trace.Row, marked, selected bool, width int) []string {

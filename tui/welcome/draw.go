@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
@@ -15,7 +16,7 @@ import (
 
 const (
 	// measure is the widest that the first screen grows, and maxName the widest that a name in it does.
-	measure, maxName = 96, 32
+	measure, maxName = 112, 32
 	// tall is the height from which there is room for the title.
 	tall = 27
 )
@@ -29,7 +30,7 @@ type section struct {
 func (s *screen) draw(width, height int) []string {
 	l, column := s.desk.Look(), min(width, measure)
 	sections := slices.DeleteFunc([]section{
-		{"who does what", s.topology()},
+		{"who does what", s.topology(height >= tall && len(s.desk.Board.Trace.Opened().Agents) <= height/10)},
 		{"who may call what", s.tiers(height)},
 		{"connections", s.connections(column - 2)},
 		{"doubts about the workspace", s.warnings(column - 2)},
@@ -86,28 +87,44 @@ func share(sections []section, room int) []int {
 	return shown
 }
 
-func (s *screen) topology() []string {
+// topology draws who routes to whom, as which role, and to what. Each agent's description takes a line of its own where there is room.
+func (s *screen) topology(roomy bool) []string {
 	b, l := s.desk.Board, s.desk.Look()
 	agents, setup := b.Trace.Opened().Agents, b.Lanes()[0].Setup
 	rows := make([][]string, len(agents))
 	for i, agent := range agents {
 		name, role := inert.Line(agent.Name), cmp.Or(setup.Agents[agent.Name].Role, setup.Role, agent.Role)
-		rows[i] = []string{b.Agent(name).Bold(true).Render(name), l.Muted.Render("as ") + inert.Line(role), l.Muted.Render(inert.Line(agent.Description))}
+		rows[i] = []string{b.Agent(name).Bold(true).Render(name), l.Muted.Render("as ") + inert.Line(role), s.reach(role)}
 	}
-	lines := look.Table(rows, maxName)
-	for i, line := range lines {
-		from, branch := strings.Repeat(" ", len(event.Supervisor)), "  ├─ "
+	var lines []string
+	for i, line := range look.Table(rows, maxName) {
+		from, branch, below := strings.Repeat(" ", len(event.Supervisor)), "  ├─ ", "  │  "
 		switch {
-		case len(lines) == 1:
-			from, branch = "you", " ─── "
+		case len(rows) == 1:
+			from, branch, below = "you", " ─── ", "     "
 		case i == 0:
 			from, branch = event.Supervisor, " ─┬─ "
-		case i == len(lines)-1:
-			branch = "  └─ "
+		case i == len(rows)-1:
+			branch, below = "  └─ ", "     "
 		}
-		lines[i] = from + l.Muted.Render(branch) + line
+		lines = append(lines, from+l.Muted.Render(branch)+line)
+		if about := inert.Line(agents[i].Description); roomy && about != "" {
+			lines = append(lines, strings.Repeat(" ", len(from))+l.Muted.Render(below+about))
+		}
 	}
 	return lines
+}
+
+// reach names the servers that a role has connected to.
+func (s *screen) reach(role string) string {
+	servers := slices.DeleteFunc(slices.Clone(s.desk.Board.Trace.Opened().Servers), func(server string) bool {
+		_, connected := s.desk.Board.Catalogs[mcpconn.Key{Server: server, Role: role}]
+		return !connected
+	})
+	if len(servers) == 0 {
+		return ""
+	}
+	return s.desk.Look().Muted.Render("→  ") + inert.Line(strings.Join(servers, ", "))
 }
 
 // tiers draws no more tools than there are lines on the screen.
