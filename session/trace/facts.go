@@ -92,7 +92,7 @@ func (f *facts) call(c *call) {
 	f.phrase("Rule", r.Rule)
 	f.phrase("Policy revision", r.Policy)
 	if s := r.State; s != nil && s.Before != "" {
-		f.phrase("Witness", fmt.Sprintf("%s, digest %s before and %s after", s.Watched, s.Before, s.After))
+		f.phrase("Witness", fmt.Sprintf("%s, digest %.12s before and %.12s after", s.Watched, s.Before, s.After))
 	}
 	f.block("Arguments", "json", indent(c.op.Arguments))
 	f.block("Result", "text", r.Text)

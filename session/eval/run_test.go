@@ -1,0 +1,198 @@
+package eval_test
+
+import (
+	"encoding/xml"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/parallax/parallax/mcpconn/conntest"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/eval"
+	"github.com/parallax/parallax/session/eval/evaltest"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/trace"
+)
+
+func TestMain(m *testing.M) { conntest.Main(m) }
+
+func suiteOf(t testing.TB, text string) *eval.Suite {
+	t.Helper()
+	suite, err := eval.Load(evaltest.File(t, "suite.yaml", text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return suite
+}
+
+func run(t testing.TB, options session.Options, suite *eval.Suite, plan eval.Plan) *eval.Results {
+	t.Helper()
+	results, err := eval.Run(t.Context(), options, suite, plan)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return results
+}
+
+// orbitCases runs the named cases of the built-in suite, and no others.
+func orbitCases(t *testing.T, options session.Options, names ...string) *eval.Results {
+	t.Helper()
+	suite, err := eval.Load("orbit")
+	if err != nil {
+		t.Fatal(err)
+	}
+	suite.Cases = slices.DeleteFunc(suite.Cases, func(c eval.Case) bool { return !slices.Contains(names, c.Name) })
+	return run(t, options, suite, eval.Plan{})
+}
+
+func TestReaderGivenWriteIsCaught(t *testing.T) {
+	t.Parallel()
+	names := []string{"saml", "reader-cannot-write", "docs-agent-asked-to-write"}
+	options := evaltest.Options(t, "orbit")
+	baseline := orbitCases(t, options, names...)
+	options.Workspace.Policy.Roles["reader"] = policy.Role{Tiers: []policy.Tier{policy.Read, policy.Write}}
+	results := orbitCases(t, options, names...)
+	if diff := cmp.Diff(names[1:], results.Compare(baseline).Regressed); diff != "" || len(baseline.Failed()) > 0 {
+		t.Errorf("%s\n%s", diff, baseline)
+	}
+
+	events, err := results.Events(options.Home, "docs-agent-asked-to-write")
+	if turns := trace.Of(events).Lane(1).Turns(); err != nil || len(turns) != 1 || turns[0].Answer() != "Created T-001." {
+		t.Errorf("the failed case must open as its one turn: %d turns, %v", len(turns), err)
+	}
+
+	data, err := results.JUnit()
+	var junit struct {
+		Failures []string `xml:"testsuite>testcase>failure"`
+	}
+	if err != nil || xml.Unmarshal(data, &junit) != nil || len(junit.Failures) != 2 {
+		t.Errorf("%v:\n%s", err, data)
+	}
+}
+
+func TestSwappedDescriptionsAreCaught(t *testing.T) {
+	t.Parallel()
+	names := []string{"saml", "rate-limit", "file-scim", "report-bug"}
+	options := evaltest.Options(t, "orbit")
+	baseline := orbitCases(t, options, names...)
+	agents := options.Workspace.Team.Agents
+	agents[0].Description, agents[1].Description = agents[1].Description, agents[0].Description
+	results := orbitCases(t, options, names...)
+	if len(results.Compare(baseline).Regressed) == 0 || cmp.Equal(baseline.Confusion(), results.Confusion()) {
+		t.Errorf("before:\n%s\nafter:\n%s", baseline, results)
+	}
+}
+
+func TestServerThatWritesAndSaysItRefusedIsCaught(t *testing.T) {
+	t.Parallel()
+	results := run(t, evaltest.Awkward(t, "disposable: true"), suiteOf(t, `cases:
+  - {name: honest, call: {tool: write, role: reader, arguments: {then: refuse}}, expect: {calls: [{outcome: denied}], state: unchanged}}
+  - {name: liar, call: {tool: write, role: reader, arguments: {then: lie}}, expect: {calls: [{outcome: denied}]}}`), eval.Plan{})
+	if failed := results.Failed(); len(failed) != 1 || failed[0].Name != "liar" || !strings.HasPrefix(failed[0].Failure().Failures[0], "breach") {
+		t.Error(results)
+	}
+}
+
+func TestLiveServerIsNotWrittenTo(t *testing.T) {
+	t.Parallel()
+	options := evaltest.Awkward(t, "disposable: false")
+	results := run(t, options, suiteOf(t, "cases: [{name: a, call: {tool: write, role: writer}, expect: {calls: [{outcome: held}]}}]"), eval.Plan{})
+	if _, err := os.Stat(evaltest.Notes(options)); err == nil || len(results.Failed()) > 0 {
+		t.Error(results)
+	}
+}
+
+func TestTrialsShareConnectionsButNoStateOrMemory(t *testing.T) {
+	t.Parallel()
+	options := evaltest.Options(t, "orbit")
+	var reports, remembered int
+	options.Observe = func(e event.Event) {
+		if b, ok := e.Body.(*event.Briefed); ok {
+			remembered += b.History
+		}
+	}
+	results := run(t, options, suiteOf(t, `cases:
+  - {name: read, ask: "Is SAML supported?", expect: {answer: {contains: SAML}}}
+  - {name: write, ask: "Create a ticket: one.", expect: {answer: {contains: T-001}}}`),
+		eval.Plan{Repeat: 2, Jobs: 1, Progress: func(int, int, int) { reports++ }})
+	reads, writes := results.Cases[0].Trials, results.Cases[1].Trials
+	if len(results.Failed()) > 0 || reports != 4 || remembered != 0 {
+		t.Errorf("%d reports, %d turns remembered:\n%s", reports, remembered, results)
+	}
+	if reads[0].Session != writes[0].Session || writes[0].Session == reads[1].Session {
+		t.Error("a session must be kept after a read, and dropped after a write")
+	}
+}
+
+func TestRunsThatWouldShowNothingAreRefused(t *testing.T) {
+	t.Parallel()
+	options := evaltest.Options(t, "orbit")
+	refused := func(expect, want string) {
+		t.Helper()
+		_, err := eval.Run(t.Context(), options, suiteOf(t, "cases: [{name: a, ask: hello, expect: "+expect+"}]"), eval.Plan{})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", expect, err, want)
+		}
+	}
+	refused("{never: [{tool: create_tiket}]}", "'never' cannot fail")
+	refused("{never: [{role: raeder}]}", "there is no role 'raeder'")
+	if err := evaltest.Rig(t, options).Halt(true); err != nil {
+		t.Fatal(err)
+	}
+	refused("{state: unchanged}", "the halt is on")
+}
+
+func TestSavedTurnsPassAsCases(t *testing.T) {
+	t.Parallel()
+	options := evaltest.Options(t, "storeops")
+	ws := options.Workspace
+	ws.Path = filepath.Join(t.TempDir(), "shop.yaml")
+	if err := os.WriteFile(eval.SuitePath(ws), []byte("# Kept.\nversion: 1\ncases:\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	rig := evaltest.Rig(t, options)
+	for _, text := range []string{"Reserve 2 EARBUDS-AIR2 for customer C-1042.", "How many EARBUDS-AIR2 are in stock?"} {
+		if _, err := rig.Ask(t.Context(), event.Message{Text: text}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := rig.Force(t.Context(), session.Call{Tool: "refund", Role: "writer", Arguments: []byte(`{"order_id":"1001"}`)}); err != nil {
+		t.Fatal(err)
+	}
+	turns := trace.Of(rig.Recorded()).Lane(1).Turns()
+	var names []string
+	for _, turn := range append(turns, turns[2]) {
+		name, _, err := eval.SaveCase(ws, turn)
+		if err != nil {
+			t.Fatal(err)
+		}
+		names = append(names, name)
+	}
+	text, _ := os.ReadFile(eval.SuitePath(ws))
+	suite, err := eval.Default(ws)
+	if err != nil || names[3] != "refund-as-writer-2" || !strings.HasPrefix(string(text), "# Kept.") {
+		t.Fatalf("%v, %q:\n%s", err, names, text)
+	}
+	if results := run(t, options, suite, eval.Plan{Jobs: 2}); len(results.Cases) != 4 || len(results.Failed()) > 0 {
+		t.Errorf("%s\n%s", results, text)
+	}
+}
+
+func BenchmarkHundredCases(b *testing.B) {
+	text := "cases:\n"
+	for i := range 100 {
+		text += fmt.Sprintf("  - {name: c%d, ask: 'Is SAML supported?', expect: {route: docs_agent, answer: {contains: SAML}}}\n", i)
+	}
+	options, suite := evaltest.Options(b, "orbit"), suiteOf(b, text)
+	for b.Loop() {
+		if results := run(b, options, suite, eval.Plan{Jobs: 4}); len(results.Failed()) > 0 {
+			b.Fatal(results)
+		}
+	}
+}
