@@ -52,7 +52,7 @@ type running struct {
 func (p *Pool) open(ctx context.Context, endpoint Endpoint) (*conn, error) {
 	c := &conn{endpoint: endpoint, gate: p.options.Gate(endpoint.Key), turn: make(chan struct{}, 1)}
 	c.gate.Delegate = endpoint.Enforcer == ByServer
-	c.gate.Dir, c.gate.Roots = endpoint.Dir, endpoint.Roots()
+	c.gate.Dir, c.gate.Roots = endpoint.Dir, gate.Roots(endpoint.Dir, endpoint.Args)
 	c.gate.Warn = func(text string) { p.options.Observer.Warned(endpoint.Key, text) }
 
 	var err error

@@ -4,8 +4,6 @@ package mcpconn
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"time"
 )
 
@@ -52,19 +50,6 @@ type Endpoint struct {
 	Witness *Witness
 	// Disposable is set where all of the server's state is in the workspace's own state folder.
 	Disposable bool
-}
-
-// Roots are those of the command's arguments that are folders. A file server resolves relative paths against them.
-func (e Endpoint) Roots() (roots []string) {
-	for _, arg := range e.Args {
-		if !filepath.IsAbs(arg) {
-			arg = filepath.Join(e.Dir, arg)
-		}
-		if info, err := os.Stat(arg); err == nil && info.IsDir() {
-			roots = append(roots, arg)
-		}
-	}
-	return roots
 }
 
 // DefaultTimeout bounds a call to a server that sets no timeout of its own.
