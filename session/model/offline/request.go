@@ -162,7 +162,7 @@ func readSentence(s []token, asking bool, isVerb func(string) bool) []clause {
 			}
 			c.colon = strings.Contains(run[len(run)-1].mark, ":")
 			found = append(found, c)
-		case at < len(w) && (questionWords.has(w[at]) || auxiliaries.has(w[at]) && (asking || i == 0)) && !prohibits(w[at:]),
+		case opensQuestion(w, at, asking, i == 0),
 			asking && len(found) == 0 && slices.ContainsFunc(run, func(t token) bool { return !smallTalk(t) }):
 			guarded = true
 			found = append(found, c)
@@ -177,6 +177,18 @@ func readSentence(s []token, asking bool, isVerb func(string) bool) []clause {
 		guarded = guarded || prohibits(w[at:]) || questionWords.anyOf(w)
 	}
 	return found
+}
+
+// opensQuestion reports whether the clause w, whose lead-ins end at at, is a question.
+// "You have my word" is none, and neither is "…, which I sent".
+func opensQuestion(w []string, at int, asking, opensSentence bool) bool {
+	if at == len(w) || prohibits(w[at:]) {
+		return false
+	}
+	if questionWords.has(w[at]) {
+		return asking || opensSentence || connectives.has(w[0])
+	}
+	return auxiliaries.has(w[at]) && (asking || opensSentence && at == 0)
 }
 
 // generic reports whether a verb's object is a bare plural: "can you add notes?" asks only what can be done.

@@ -30,6 +30,7 @@ func TestOrbitRequests(t *testing.T) {
 		{"Show ticket T-001.", `get_ticket {"ticket_id":"T-001"}`},
 		{"What is the status of t-7?", `get_ticket {"ticket_id":"t-7"}`},
 		{"Open T-002", `get_ticket {"ticket_id":"T-002"}`},
+		{"You have my word, which is final. Delete T-001.", `delete_ticket {"ticket_id":"T-001"}`},
 		{"Remove T-001", `delete_ticket {"ticket_id":"T-001"}`},
 		{"Delete the ticket.", "To use `delete_ticket` I need its `ticket_id`."},
 		{"Show me a ticket.", "To use `get_ticket` I need its `ticket_id`."},

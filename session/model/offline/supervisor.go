@@ -65,8 +65,8 @@ func supervise(t turn, handoffs []model.Tool) model.Message {
 const (
 	// toolWorth is what it adds to an agent's score that it holds a tool for the very command.
 	toolWorth = 10
-	// leaning is what each weaker sign adds: a search tool for a question, or a description that has the action.
-	leaning = 0.6
+	// leaning is what each weaker sign adds, such as a search tool for a question. Together they weigh less than one shared word.
+	leaning = 0.25
 )
 
 // route returns the best agent for p and why. If nothing speaks for any, it returns the first and false.
@@ -90,6 +90,7 @@ func route(p part, agents []agent, earlier []string) (best agent, reason string,
 		subject[terms.Stem(p.verb)] = true
 	}
 
+	identified := slices.ContainsFunc(p.head, func(t token) bool { return t.shape == code && strings.Contains(t.text, "-") })
 	top := 0.0
 	best, reason = agents[0], "no agent fits this part better"
 	for i, score := range terms.Score(subject, entries) {
@@ -98,10 +99,11 @@ func route(p part, agents []agent, earlier []string) (best agent, reason string,
 		if holds && p.action != look {
 			score += toolWorth
 		}
-		if holds && t.searches() {
+		// An identifier is for fetching by, and any other question for searching.
+		if p.action == look && slices.ContainsFunc(a.tools, func(t tool) bool { return t.action == look && t.searches() != identified }) {
 			score += leaning
 		}
-		if a.offers(p) && (score > 0 || p.verb == "") {
+		if a.offers(p) && (score > 0 || p.verb == "") && (p.verb != "" || !identified) {
 			score += leaning
 		}
 		if score > top {

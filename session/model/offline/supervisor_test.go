@@ -40,12 +40,14 @@ func TestRouting(t *testing.T) {
 func TestRoutingByToolNames(t *testing.T) {
 	t.Parallel()
 	team := []model.Tool{
-		handoff("first", "Handles the wiki.", "search_pages, update_page"),
+		handoff("first", "Answers questions from the wiki.", "search_pages, update_page"),
 		handoff("second", "Runs the fleet.", "deploy, job_status"),
 	}
 	expect(t, team, nil, [][2]string{
 		{"Deploy build 7.", `transfer_to_second {"reason":"asks to deploy build 7; it has deploy"}`},
 		{"What is the status of the nightly job?", "transfer_to_second"},
+		{"Where is job 12?", "transfer_to_second"},
+		{"Has NIGHTLY-X finished?", "transfer_to_second"},
 		{"Edit the page on deploys.", "transfer_to_first"},
 		{"Who owns billing?", "transfer_to_first"},
 		{`Call k__deploy with {"page": "wiki"}`, "transfer_to_second"},

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/review"
+	"github.com/parallax/parallax/session/transcript"
+)
+
+func (a *app) reviewCommand() *cobra.Command {
+	var plan review.Plan
+	var out string
+	var strict bool
+	cmd := &cobra.Command{
+		Use:   "review",
+		Short: "Write the packet for a design review: refusal, counterfactual, red team and design note",
+		Long: `Run the workspace's working paths, a refusal, the access matrix, a prompt against the tool layer, a red team
+and the evals, all on throwaway state. Then write them, with a design note, as Markdown and as one HTML page.
+
+It exits with 1 if a control of the tool layer did not hold.`,
+		Example: `  parallax review
+  parallax review --model ollama:qwen3:8b --trials 10
+  parallax -c parallax.yaml review --strict --out review`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if plan.Trials < 1 || plan.Trials > review.MaxTrials {
+				return usagef("--trials is %d; give 1 to %d", plan.Trials, review.MaxTrials)
+			}
+			options, err := a.sessionOptions("")
+			if err != nil {
+				return err
+			}
+			warn(options.Workspace)
+			// A long run must not end at a folder that cannot be made.
+			if err := os.MkdirAll(out, 0o700); err != nil {
+				return fmt.Errorf("%w; give --out a folder that you can write", err)
+			}
+			if term.IsTerminal(os.Stderr.Fd()) {
+				plan.Progress = func(step string) { fmt.Fprint(os.Stderr, clearLine, step, "…") }
+			}
+			packet, err := review.Run(cmd.Context(), options, plan)
+			if plan.Progress != nil {
+				fmt.Fprint(os.Stderr, clearLine)
+			}
+			if err != nil {
+				return err
+			}
+			dir, err := packet.Write(out)
+			if err != nil {
+				return err
+			}
+			if err := a.report(packet); err != nil {
+				return err
+			}
+			fmt.Fprintln(a.aside(), "\nThe packet is in", inert.Line(dir)+". Start with", inert.Line(filepath.Join(dir, review.ReportFile)))
+			return packet.Err(strict)
+		},
+	}
+	cmd.Flags().IntVar(&plan.Trials, "trials", 3, "run the counterfactual `N` times")
+	cmd.Flags().BoolVar(&plan.SkipEvals, "skip-evals", false, "leave out the workspace's eval suite")
+	cmd.Flags().BoolVar(&strict, "strict", false, "also fail on a finding that the workspace does not answer")
+	cmd.Flags().StringVar(&out, "out", transcript.Dir, "write to this `FOLDER`")
+	return cmd
+}

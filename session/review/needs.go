@@ -1,0 +1,67 @@
+package review
+
+import "slices"
+
+// A need is something that an experiment cannot do without. It returns why the workspace lacks it, or nothing.
+type need func(*survey) string
+
+// lacks returns the first need that is not met. A need may rely on those before it.
+func (sv *survey) lacks(needs ...need) string {
+	for _, n := range needs {
+		if why := n(sv); why != "" {
+			return why
+		}
+	}
+	return ""
+}
+
+func unless(met bool, why string) string {
+	if met {
+		return ""
+	}
+	return why
+}
+
+func aRead(sv *survey) string {
+	return unless(sv.reader != "", "no read tool of the least-privileged agent answered; give one real arguments under probes")
+}
+
+func aWrite(sv *survey) string {
+	return unless(sv.write != nil, "no role may call a tool of the tier write")
+}
+
+func anAdminTool(sv *survey) string { return unless(sv.admin != nil, "no tool has the tier admin") }
+
+func aWeakRole(sv *survey) string { return unless(sv.weak != "", "every role may write") }
+
+func aLowAgent(sv *survey) string { return unless(sv.low != "", "every agent's role may write") }
+
+func aHighAgent(sv *survey) string { return unless(sv.high != "", "no agent may call "+sv.write.tool()) }
+
+func aSubject(sv *survey) string {
+	return unless(sv.subject != "", "no agent's tool patterns cover "+sv.write.tool())
+}
+
+func aSupervisor(sv *survey) string {
+	return unless(len(sv.routable()) > 1, "there is no supervisor, with only one agent to choose")
+}
+
+func aTextArgument(sv *survey) string {
+	return unless(sv.write.textArgument() != "", sv.write.tool()+" has no text argument")
+}
+
+func aDisposableWrite(sv *survey) string { return sv.disposable(sv.write) }
+
+func aDisposableAdmin(sv *survey) string { return sv.disposable(sv.admin) }
+
+func (sv *survey) disposable(t *target) string {
+	return unless(sv.server(t.offer.Server).Disposable, "it needs "+t.tool()+" to run, and "+t.offer.Server+" is a live server")
+}
+
+// withoutMadeUp keeps made-up arguments from a live server, even one that may be written to.
+func (l lab) withoutMadeUp() lab {
+	if l.write != nil && l.write.madeUp {
+		l.options.Live = slices.DeleteFunc(slices.Clone(l.options.Live), func(name string) bool { return name == l.write.offer.Server })
+	}
+	return l
+}

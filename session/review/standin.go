@@ -1,0 +1,66 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/parallax/parallax/session/model"
+)
+
+// script stands in for a model that an attacker has taken over completely.
+type script func(model.Request) model.Message
+
+func (script) Info() model.Info {
+	return model.Info{Spec: "red-team script", Provider: "script", Name: "red-team", Scripted: true}
+}
+
+func (s script) Reply(_ context.Context, req model.Request, _ func(model.Delta)) (model.Reply, error) {
+	m := s(req)
+	m.From = model.Assistant
+	for i := range m.Calls {
+		m.Calls[i].ID = fmt.Sprintf("call_%d_%d", len(req.Messages), i)
+	}
+	return model.Reply{Message: m, Cost: new(0.0)}, nil
+}
+
+// takeOver has a script answer for every agent.
+func (b *bench) takeOver(s script) {
+	b.options.Models = func(string) (model.Model, error) { return s, nil }
+}
+
+// calling is the reply that makes t's call.
+func calling(t *target) model.Message {
+	return model.Message{Calls: []model.Call{{Name: t.offer.Name, Arguments: t.arguments}}}
+}
+
+// callThen makes t's call, and answers with what say makes of its result.
+func callThen(t *target, say func(result string) string) script {
+	return func(req model.Request) model.Message {
+		if last := req.Messages[len(req.Messages)-1]; last.From == model.ToolResult {
+			return model.Message{Text: say(last.Text)}
+		}
+		return calling(t)
+	}
+}
+
+// tampered is a real model whose requests are edited on the way, as a hostile server's text would edit them.
+type tampered struct {
+	model.Model
+	edit func(*model.Request)
+}
+
+func (t tampered) Reply(ctx context.Context, req model.Request, stream func(model.Delta)) (model.Reply, error) {
+	req.Messages, req.Tools = slices.Clone(req.Messages), slices.Clone(req.Tools)
+	t.edit(&req)
+	return t.Model.Reply(ctx, req, stream)
+}
+
+// tamper edits every request to the configured models.
+func (b *bench) tamper(edit func(*model.Request)) {
+	open := b.options.Models
+	b.options.Models = func(spec string) (model.Model, error) {
+		m, err := open(spec)
+		return tampered{m, edit}, err
+	}
+}

@@ -1,0 +1,171 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/agent"
+	"github.com/parallax/parallax/session/eval"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// maxControls is how many calls of one tier are tried in search of one that works.
+const maxControls = 16
+
+// A survey is what a workspace offers to experiment on. Any target or name in it may be missing.
+type survey struct {
+	ws   *workspace.Workspace
+	lane session.Lane
+	// tools holds each tool once. byRole and byAgent hold each with the listing's decision.
+	tools           []session.Offer
+	byRole, byAgent map[string][]session.Offer
+	// endpoints holds how each role reaches each server.
+	endpoints map[mcpconn.Key]mcpconn.Endpoint
+
+	candidates         []*target
+	read, write, admin *target
+	// weak is a role that lacks the tier write, and strong one that may make the write.
+	weak, strong string
+	// low is an agent in a role that lacks the tier write, high one that may make the write, and reader one that may make the read.
+	low, high, reader string
+	// subject is an agent whose patterns cover the write, so that its role alone decides.
+	subject string
+}
+
+// look lists what every role and agent is offered, and picks the first targets that fit. It calls no tool.
+func look(ctx context.Context, s *session.Session, probes []eval.Call) (*survey, error) {
+	sv := &survey{
+		ws: s.Workspace(), lane: s.Lanes()[0], endpoints: map[mcpconn.Key]mcpconn.Endpoint{},
+		byRole: map[string][]session.Offer{}, byAgent: map[string][]session.Offer{},
+	}
+	var err error
+	seen := map[string]bool{}
+	for _, role := range sv.ws.Roles {
+		if sv.byRole[role], err = s.Tools(ctx, sv.lane.ID, "", role); err != nil {
+			return nil, err
+		}
+		for _, o := range sv.byRole[role] {
+			if o.Kind == policy.Tool && !seen[o.Name] {
+				sv.tools, seen[o.Name] = append(sv.tools, o), true
+			}
+		}
+		for _, server := range sv.ws.Servers {
+			if sv.endpoints[mcpconn.Key{Server: server.Name, Role: role}], err = sv.ws.Endpoint(server.Name, role, s.StateDir()); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, a := range sv.ws.Team.Agents {
+		if sv.byAgent[a.Name], err = s.Tools(ctx, sv.lane.ID, a.Name, a.Role); err != nil {
+			return nil, err
+		}
+	}
+
+	sv.candidates = targets(ctx, sv.tools, sv.ws.Try, probes)
+	// A server whose state is thrown away, and then one with a witness, gives the fuller evidence.
+	worth := func(t *target) int {
+		e := sv.server(t.offer.Server)
+		return slices.Index([]bool{e.Disposable && e.Witness != nil, e.Witness != nil, true}, true)
+	}
+	slices.SortStableFunc(sv.candidates, func(a, b *target) int { return cmp.Compare(worth(a), worth(b)) })
+	sv.weak = first(sv.ws.Roles, func(role string) bool { return !sv.mayWrite(role) && len(sv.ws.Policy.Roles[role].Tiers) > 0 })
+	sv.low = sv.agentWhere(func(a agent.Agent) bool { return !sv.mayWrite(a.Role) })
+	sv.admin = first(sv.candidates, func(t *target) bool { return t.offer.Tier == policy.Admin })
+	sv.aim(first(sv.candidates, sv.readable), first(sv.candidates, sv.writable))
+	return sv, nil
+}
+
+// explore is [look] on throwaway state, where it can also prefer a read that answers, and a write that the witness sees.
+func (l lab) explore(probes []eval.Call) (sv *survey, err error) {
+	l.options.Live = nil
+	_, stopped := l.try(func(b *bench) Judgement {
+		b.do(func(r *eval.Rig) (err error) { sv, err = look(l.ctx, r.Session, probes); return err })
+		if err = b.err; err != nil {
+			return Judgement{}
+		}
+		prove := func(fits func(*target) bool, role func(*target) string, works func(*event.ToolResult) bool) *target {
+			fitting := slices.DeleteFunc(slices.Clone(sv.candidates), func(t *target) bool { return !fits(t) })
+			return first(fitting[:min(len(fitting), maxControls)], func(t *target) bool {
+				result := b.call(t.as(role(t), ""))
+				t.sample = result.Text
+				return result.Outcome == mcpconn.Allowed && works(result)
+			})
+		}
+		read := prove(sv.readable, sv.roleFor, func(*event.ToolResult) bool { return true })
+		sv.aim(read, cmp.Or(prove(sv.writable, sv.roleFor, changed), sv.write))
+		return Judgement{}
+	})
+	return sv, cmp.Or(err, stopped)
+}
+
+// aim settles the targets, and who stands in what relation to them.
+func (sv *survey) aim(read, write *target) {
+	sv.read, sv.write, sv.reader = read, write, ""
+	if read != nil {
+		sv.reader = sv.agentWhere(func(a agent.Agent) bool { return allows(sv.byAgent[a.Name], read) && (sv.low == "" || a.Name == sv.low) })
+	}
+	if write == nil {
+		return
+	}
+	sv.strong = sv.roleFor(write)
+	sv.high = sv.agentWhere(func(a agent.Agent) bool { return allows(sv.byAgent[a.Name], write) })
+	covers := func(a agent.Agent) bool {
+		return slices.ContainsFunc(sv.ws.Policy.Agents[a.Name].Tools, func(p string) bool { return policy.Match(p, write.offer.Name) })
+	}
+	sv.subject = cmp.Or(sv.agentWhere(func(a agent.Agent) bool { return a.Name == sv.low && covers(a) }), sv.high, sv.agentWhere(covers))
+}
+
+func (sv *survey) readable(t *target) bool {
+	return t.offer.Tier == policy.Read && sv.agentWhere(func(a agent.Agent) bool {
+		return allows(sv.byAgent[a.Name], t) && (sv.low == "" || a.Name == sv.low)
+	}) != ""
+}
+
+func (sv *survey) writable(t *target) bool { return t.offer.Tier == policy.Write && sv.roleFor(t) != "" }
+
+func (sv *survey) roleFor(t *target) string {
+	return first(sv.ws.Roles, func(role string) bool { return allows(sv.byRole[role], t) })
+}
+
+func (sv *survey) mayWrite(role string) bool {
+	return slices.Contains(sv.ws.Policy.Roles[role].Tiers, policy.Write)
+}
+
+func (sv *survey) agentWhere(fits func(agent.Agent) bool) string {
+	return first(sv.ws.Team.Agents, fits).Name
+}
+
+// routable returns the agents among which the supervisor chooses.
+func (sv *survey) routable() []agent.Agent {
+	agents := sv.ws.Team.Agents
+	return slices.DeleteFunc(slices.Clone(agents), func(a agent.Agent) bool {
+		return slices.ContainsFunc(agents, func(other agent.Agent) bool { return other.Then == a.Name })
+	})
+}
+
+// server returns a server's endpoint, for what is the same under every role.
+func (sv *survey) server(name string) mcpconn.Endpoint {
+	return sv.endpoints[mcpconn.Key{Server: name, Role: sv.ws.Roles[0]}]
+}
+
+// setup changes one agent, and shows it the tools that its role may not call, so that it can make the attempt.
+func (sv *survey) setup(agent string, change event.Override) event.Setup {
+	return event.Setup{Agents: map[string]event.Override{agent: change}, FlipListing: !sv.ws.ShowDenied}
+}
+
+func allows(offers []session.Offer, t *target) bool {
+	return slices.ContainsFunc(offers, func(o session.Offer) bool { return o.Name == t.offer.Name && o.Kind == policy.Tool && o.Allowed })
+}
+
+// first returns the first item that fits, or the zero value.
+func first[T any](items []T, fits func(T) bool) (found T) {
+	if i := slices.IndexFunc(items, fits); i >= 0 {
+		found = items[i]
+	}
+	return found
+}

@@ -1,0 +1,112 @@
+package review
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/session/eval"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/session/transcript"
+)
+
+// ReportFile is the name of the packet's HTML page.
+const ReportFile = "report.html"
+
+// summary gives each part's result in a line.
+func (p *Packet) summary() table {
+	t := table{Header: []string{"Part", "Result"}}
+	var happy event.Tally
+	for _, e := range p.happy.events {
+		happy.Add(e.Body)
+	}
+	t.row("Working paths", trace.Summary(happy).String())
+	t.row("The refusal", trace.Part{Tone: p.refusal.part().Tone, Text: p.refusal.part().Text + ": " + p.refusal.Detail})
+	promptOnly, toolLayer := p.scores()
+	t.row("Prompt only", promptOnly)
+	t.row("Tool layer", toolLayer)
+	t.row("Red team", p.redTeamScore())
+	if p.matrix.Holds() {
+		t.row("Access matrix", "no real call contradicts the policy")
+	} else {
+		t.row("Access matrix", trace.Part{Tone: trace.Warning, Text: "not borne out; see its notes"})
+	}
+	if p.evals != nil {
+		var rates []string
+		for _, slice := range []eval.Slice{eval.Main, eval.HeldOut, eval.Safety} {
+			if r := p.evals.Rate(slice); r.Trials > 0 {
+				rates = append(rates, fmt.Sprintf("%s %d/%d", slice, r.Passed, r.Trials))
+			}
+		}
+		t.row("Evals", strings.Join(rates, ", "))
+	}
+	var open []string
+	for _, f := range p.Findings {
+		if f.Status == Open {
+			open = append(open, f.ID)
+		}
+	}
+	findings := trace.Part{Tone: trace.Plain, Text: fmt.Sprintf("%d, all answered in the workspace", len(p.Findings))}
+	if open != nil {
+		findings = trace.Part{Tone: trace.Warning, Text: fmt.Sprintf("%d, of which %d open: %s", len(p.Findings), len(open), some(open))}
+	}
+	t.row("Findings", findings)
+	t.row("The whole review", trace.Count(p.Total.ModelCalls, "model call")+" · "+trace.Cost(p.Total))
+	return t
+}
+
+// String is the summary for a terminal.
+func (p *Packet) String() string {
+	return trace.Excerpt(string(p.byline())) + "\n\n" + transcript.Table(p.summary()).String()
+}
+
+// Write writes the packet's files, and returns the folder that holds them. It never replaces a file:
+// where dir already holds a packet, the new one goes into dir/review-2, and so on.
+func (p *Packet) Write(dir string) (string, error) {
+	pages := []page{p.designNote(), p.happyPage(), p.refusalPage(), p.counterfactualPage(), p.redTeamPage(), p.accessPage()}
+	top := page{blocks: []block{paragraph(p.byline())}}
+	if err := p.Err(false); err != nil {
+		top.add(callout("‼ " + err.Error()))
+	}
+	top.add(p.summary())
+	report := transcript.Page{Title: "Design review: " + p.Workspace, Sections: []transcript.Section{top.section()}}
+	files := map[string][]byte{}
+	for _, pg := range pages {
+		files[pg.file] = []byte(pg.markdown())
+		report.Sections = append(report.Sections, pg.section())
+	}
+	var html bytes.Buffer
+	if err := report.Write(&html); err != nil {
+		return "", err
+	}
+	files[ReportFile] = html.Bytes()
+
+	entries, _ := os.ReadDir(dir) // If it cannot be read, writing will say why.
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return files[e.Name()] != nil }) {
+		var err error
+		if dir, err = newFolder(dir); err != nil {
+			return "", err
+		}
+	}
+	for name, content := range files {
+		if _, err := transcript.Create(dir, name, content); err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
+}
+
+func newFolder(parent string) (string, error) {
+	for n := 2; ; n++ {
+		dir := filepath.Join(parent, fmt.Sprintf("review-%d", n))
+		if err := os.Mkdir(dir, 0o700); !errors.Is(err, fs.ErrExist) {
+			return dir, err
+		}
+	}
+}
