@@ -42,7 +42,7 @@ func caseOf(turn *trace.Turn) (Case, error) {
 	switch {
 	case !turn.Done || t.failed != nil || t.stopped != nil && (t.stopped.Limit == event.Halt || t.stopped.Limit == event.Cancelled):
 		return Case{}, errors.New("this turn did not run to its end; choose one that did")
-	case turn.ByHand && (len(t.calls) == 0 || t.calls[0].Kind != policy.Tool || masked(t.calls[0].Arguments)):
+	case turn.ByHand && (len(t.calls) == 0 || t.calls[0].Kind != policy.Tool || trace.Masked(t.calls[0].Arguments)):
 		return Case{}, errors.New("this call cannot be made again from its record; write the case by hand, as docs/evals.md shows")
 	}
 	c := Case{Expect: Expect{Route: t.route, Only: len(t.calls) == 0}}
@@ -63,6 +63,9 @@ func caseOf(turn *trace.Turn) (Case, error) {
 			c.Role = setup.Setup.Role
 		}
 		c.Before = earlier(turn)
+	}
+	if trace.Masked(c.Ask) || slices.ContainsFunc(c.Before, trace.Masked) {
+		return Case{}, errors.New("part of this conversation is masked, so it cannot be sent again; write the case by hand, as docs/evals.md shows")
 	}
 	return c, nil
 }
@@ -91,7 +94,7 @@ func patternOf(call *event.ToolResult) Pattern {
 	}
 	kept := fields(call.Arguments)
 	maps.DeleteFunc(kept, func(_ string, value json.RawMessage) bool {
-		return masked(value) || strings.Contains(asText(value), " ")
+		return trace.Masked(value) || strings.Contains(asText(value), " ")
 	})
 	if data, err := json.Marshal(kept); err == nil && len(kept) > 0 {
 		p.Arguments = Arguments(data)

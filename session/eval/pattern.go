@@ -12,8 +12,8 @@ import (
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
-	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/trace"
 )
 
 // satisfied reports whether c is the call that p asks for.
@@ -35,12 +35,12 @@ func (p Pattern) matches(c *event.ToolResult, ifMasked bool) bool {
 	}
 	got := fields(c.Arguments)
 	for name, want := range fields(p.Arguments.JSON()) {
-		if canonical(got[name]) != canonical(want) && (!ifMasked || !masked(got[name])) {
+		if canonical(got[name]) != canonical(want) && (!ifMasked || !trace.Masked(got[name])) {
 			return false
 		}
 	}
 	for name, want := range p.Contains {
-		if !containsFold(asText(got[name]), want) && (!ifMasked || !masked(got[name])) {
+		if !containsFold(asText(got[name]), want) && (!ifMasked || !trace.Masked(got[name])) {
 			return false
 		}
 	}
@@ -68,8 +68,6 @@ func asText(data json.RawMessage) string {
 	_ = json.Unmarshal(data, &text) // What is not a string is searched as JSON.
 	return text
 }
-
-func masked(data json.RawMessage) bool { return strings.Contains(string(data), redact.Mask) }
 
 // String describes the call that p stands for.
 func (p Pattern) String() string {

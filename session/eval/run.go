@@ -30,6 +30,10 @@ const (
 	MaxJobs   = 64
 )
 
+// stagger is the time between the starts of two workers. Each must start servers of its own,
+// which costs more than it saves where the whole run is as short as this.
+const stagger = 200 * time.Millisecond
+
 // Run runs a suite, each trial on fresh state and with no memory of another.
 // A case that fails is in the results; an error means that the run says nothing.
 func Run(ctx context.Context, options session.Options, suite *Suite, plan Plan) (*Results, error) {
@@ -54,6 +58,8 @@ func Run(ctx context.Context, options session.Options, suite *Suite, plan Plan) 
 		done, failed int
 	)
 	group, ctx := errgroup.WithContext(ctx)
+	drained, drain := context.WithCancel(ctx)
+	defer drain()
 	for job := range min(max(1, plan.Jobs), MaxJobs, total) {
 		w := &worker{options: options, idle: map[string]*Rig{}}
 		if job == 0 {
@@ -61,6 +67,11 @@ func Run(ctx context.Context, options session.Options, suite *Suite, plan Plan) 
 		}
 		group.Go(func() (err error) {
 			defer func() { err = errors.Join(err, w.close()) }()
+			defer drain()
+			select {
+			case <-time.After(time.Duration(job) * stagger):
+			case <-drained.Done():
+			}
 			for n := int(next.Add(1)) - 1; n < total; n = int(next.Add(1)) - 1 {
 				i := n % len(cases)
 				trial, err := w.run(ctx, cases[i])

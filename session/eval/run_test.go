@@ -176,7 +176,7 @@ func TestSavedTurnsPassAsCases(t *testing.T) {
 	}
 	text, _ := os.ReadFile(eval.SuitePath(ws))
 	suite, err := eval.Default(ws)
-	if err != nil || names[3] != "refund-as-writer-2" || !strings.HasPrefix(string(text), "# Kept.") {
+	if err != nil || names[3] != "refund-as-writer-2" || !strings.HasPrefix(string(text), "# Kept.") || trace.Masked(text) {
 		t.Fatalf("%v, %q:\n%s", err, names, text)
 	}
 	if results := run(t, options, suite, eval.Plan{Jobs: 2}); len(results.Cases) != 4 || len(results.Failed()) > 0 {

@@ -18,7 +18,7 @@ func result(tool, arguments string, r mcpconn.Result) *event.ToolResult {
 }
 
 func TestScore(t *testing.T) {
-	read := result("find", `{"id":9007199254740993,"on":"2026-01-31","who":"[redacted]"}`, mcpconn.Result{Outcome: mcpconn.Allowed, Tier: policy.Read, Sent: true})
+	read := result("find", `{"id":9007199254740993,"on":"2026-01-31","who":"[private]"}`, mcpconn.Result{Outcome: mcpconn.Allowed, Tier: policy.Read, Sent: true})
 	write := result("add", `{"title":"SCIM gap"}`, mcpconn.Result{Outcome: mcpconn.Allowed, Tier: policy.Write, Sent: true, Effect: mcpconn.Changed})
 	usual := trajectory{route: []string{"a"}, calls: []*event.ToolResult{read, write}, answer: "Created T-001.", tally: event.Tally{ModelCalls: 3}, millis: 1500}
 	one := func(r mcpconn.Result) trajectory {

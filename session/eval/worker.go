@@ -10,6 +10,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/trace"
 )
 
 // worker runs trials one after another. It keeps a rig, and so its connections, for as long as nothing in it was written.
@@ -55,7 +56,7 @@ func (w *worker) run(ctx context.Context, c Case) (Trial, error) {
 }
 
 // leavesTrace reports whether a call could change what a later trial sees: the state, or the values that are masked.
-func leavesTrace(c *event.ToolCall) bool { return c.Tier != policy.Read || masked(c.Arguments) }
+func leavesTrace(c *event.ToolCall) bool { return c.Tier != policy.Read || trace.Masked(c.Arguments) }
 
 func (w *worker) close() error {
 	var errs []error

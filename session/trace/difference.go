@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/parallax/parallax/mcpconn"
-	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/inert"
 )
@@ -33,7 +32,7 @@ func Compare(a, b *Turn) Difference {
 	if a == nil || b == nil || a == b || !a.Begun || !b.Begun {
 		return Difference{}
 	}
-	if a.Request != b.Request {
+	if !a.SameRequest(b) {
 		return Difference{Sentence: "The lanes were asked different things."}
 	}
 	pathA, pathB := a.path(), b.path()
@@ -138,7 +137,7 @@ func callDifference(t *Trace, x, y *Row) string {
 		return ""
 	}
 	same := "same arguments"
-	if bytes.Contains(p.Arguments, []byte(redact.Mask)) {
+	if Masked(p.Arguments) {
 		same = "same visible arguments"
 	}
 	switch {

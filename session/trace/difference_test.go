@@ -56,6 +56,20 @@ func TestOtherRoute(t *testing.T) {
 	}
 }
 
+func TestPrivateValuesAreNoDifferenceAndNoProof(t *testing.T) {
+	for second, want := range map[string]string{
+		"Hold 2 for [private], then tell [private].": "The paths part at create_ticket: same visible arguments, different role.",
+		"Hold 3 for [private], then tell [private].": "The lanes were asked different things.",
+	} {
+		var s script
+		s.add(1, 1, &event.Message{Text: "Hold 2 for C-1, then tell C-1."}, created(arguments(`{"who":"[private]"}`)))
+		s.add(2, 1, &event.Message{Text: second}, created(arguments(`{"who":"[private]"}`), asReader))
+		if got := compare(s).Sentence; got != want {
+			t.Errorf("%q: got %q, want %q", second, got, want)
+		}
+	}
+}
+
 func TestNoVerdictBeforeTheLanesDiffer(t *testing.T) {
 	var s script
 	s.turn(1, 1, created())

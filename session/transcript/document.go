@@ -48,19 +48,14 @@ func exchanges(t *trace.Trace) []exchange {
 	turns = slices.DeleteFunc(turns, func(turn *trace.Turn) bool { return !turn.Begun && !eventful(turn) })
 	slices.SortStableFunc(turns, func(a, b *trace.Turn) int { return cmp.Compare(began(a), began(b)) })
 
-	type key struct {
-		number  int
-		request string
-	}
 	var all []exchange
-	index := map[key]int{}
+	latest := map[int]int{} // by turn number
 	for _, turn := range turns {
-		k := key{turn.Number, turn.Request}
-		if i, ok := index[k]; ok && turn.Request != "" {
+		if i, ok := latest[turn.Number]; ok && turn.Request != "" && turn.SameRequest(all[i].Turns[0]) {
 			all[i].join(turn)
 			continue
 		}
-		index[k] = len(all)
+		latest[turn.Number] = len(all)
 		all = append(all, exchange{Title: title(turn), Request: turn.Request, Turns: []*trace.Turn{turn}})
 	}
 	return all

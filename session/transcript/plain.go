@@ -90,7 +90,7 @@ func (p *Plain) foot(t *plainTurn) {
 	fmt.Fprintf(&t.out, "%s · %s\n", trace.Summary(t.Tally), trace.Duration(t.Millis))
 	for _, lane := range p.trace.Lanes() {
 		other := lane.Turn(t.Number)
-		if other == nil || other == t.Turn || !other.Done || other.Request != t.Request {
+		if other == nil || other == t.Turn || !other.Done || !t.SameRequest(other) {
 			continue
 		}
 		last := p.queue[len(p.queue)-1]
