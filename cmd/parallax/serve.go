@@ -2,23 +2,17 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"net"
 	"os"
 	"slices"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/parallax/parallax/mcpconn"
-	"github.com/parallax/parallax/mcpconn/demo/orbit"
-	"github.com/parallax/parallax/mcpconn/demo/storeops"
+	"github.com/parallax/parallax/mcpconn/demo"
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/session/workspace"
 )
-
-var demos = map[string]func(stateDir string) *mcp.Server{"orbit": orbit.New, "storeops": storeops.New}
 
 func (a *app) serveCommand() *cobra.Command {
 	var state string
@@ -50,7 +44,7 @@ The policy is that of -c, else of the server's built-in workspace.`,
 }
 
 // serveConfig is the gate that the workbench handed over, else that of a workspace.
-func (a *app) serveConfig(demo string) (gate.Config, error) {
+func (a *app) serveConfig(name string) (gate.Config, error) {
 	cfg, handed, err := gate.FromHandoff(os.Getenv)
 	if handed {
 		a.onExit(cfg.Ledger.Close)
@@ -59,7 +53,7 @@ func (a *app) serveConfig(demo string) (gate.Config, error) {
 		return cfg, err
 	}
 	if a.config == "" {
-		a.config = demo
+		a.config = name
 	}
 	ws, err := a.workspace()
 	if err != nil {
@@ -70,41 +64,22 @@ func (a *app) serveConfig(demo string) (gate.Config, error) {
 		role = "reader"
 	}
 	names := servers(ws)
-	if slices.Contains(names, demo) {
-		return a.gateConfig(ws, demo, role)
+	if slices.Contains(names, name) {
+		return a.gateConfig(ws, name, role)
 	}
-	i := slices.IndexFunc(names, func(name string) bool { return runsDemo(ws, name, demo) })
+	i := slices.IndexFunc(names, func(server string) bool { return runsDemo(ws, server, name) })
 	if i < 0 {
-		return cfg, usagef("the workspace %s has no server '%s'; add one with its tiers, or leave out -c", ws.Name, demo)
+		return cfg, usagef("the workspace %s has no server '%s'; add one with its tiers, or leave out -c", ws.Name, name)
 	}
 	return a.gateConfig(ws, names[i], role)
 }
 
-func runsDemo(ws *workspace.Workspace, server, demo string) bool {
+func runsDemo(ws *workspace.Workspace, server, name string) bool {
 	e, err := ws.Endpoint(server, ws.Roles[0], "")
-	return err == nil && e.Enforcer == mcpconn.ByOwnGate && slices.Contains(e.Args, demo)
+	return err == nil && e.Enforcer == mcpconn.ByOwnGate && slices.Contains(e.Args, name)
 }
 
 // demoOpener runs a demo server in this process, once for each connection.
-func demoOpener(demo, state string) opener {
-	return func(ctx context.Context, _ string) (io.ReadWriteCloser, error) {
-		near, far := net.Pipe()
-		running, err := demos[demo](state).Connect(ctx, &mcp.IOTransport{Reader: far, Writer: far}, nil)
-		if err != nil {
-			return nil, fmt.Errorf("starting %s: %w", demo, err)
-		}
-		return demoStream{near, running}, nil
-	}
-}
-
-// demoStream is a connection to a demo server. Closing it lets the calls that are under way finish.
-type demoStream struct {
-	net.Conn
-	running *mcp.ServerSession
-}
-
-func (s demoStream) Close() error {
-	err := s.Conn.Close()
-	_ = s.running.Wait() // it can only report the closing of its pipe
-	return err
+func demoOpener(name, state string) opener {
+	return func(ctx context.Context, _ string) (io.ReadWriteCloser, error) { return demo.Open(ctx, name, state) }
 }

@@ -4,14 +4,10 @@ package conntest
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/parallax/parallax/mcpconn/demo/orbit"
-	"github.com/parallax/parallax/mcpconn/demo/storeops"
+	"github.com/parallax/parallax/mcpconn/demo"
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/proc"
 )
@@ -37,10 +33,9 @@ func serve(name, state string) error {
 	if err != nil {
 		return err
 	}
-	server := map[string]func(string) *mcp.Server{"orbit": orbit.New, "storeops": storeops.New}[name](state)
-	gates, servers := net.Pipe()
-	if _, err := server.Connect(context.Background(), &mcp.IOTransport{Reader: servers, Writer: servers}, nil); err != nil {
+	server, err := demo.Open(context.Background(), name, state)
+	if err != nil {
 		return err
 	}
-	return gate.New(config).Pipe(context.Background(), proc.Stdio(), gates)
+	return gate.New(config).Pipe(context.Background(), proc.Stdio(), server)
 }

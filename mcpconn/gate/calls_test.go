@@ -158,7 +158,8 @@ func TestPaths(t *testing.T) {
 		}
 	}
 	spec := gatetest.Spec()
-	spec.Rules.Text = `forbid (principal, action, resource) when { context has path && context.path like "keys/*" };`
+	spec.Rules.Text = `forbid (principal, action, resource) when { context has path && context.path like "keys/*" };
+		forbid (principal, action, resource) when { context has dir && context.target == "live" && context.dir like "*/keys" };`
 	r.Use(spec)
 	r.Config.Dir, r.Config.Roots = at("work"), []string{root}
 	r.Config.Guarded, r.Config.State = []string{at("data"), at("work/parallax.yaml")}, at("data/state/ours")
@@ -176,6 +177,9 @@ func TestPaths(t *testing.T) {
 	}
 	reader.Call("lookup", fmt.Sprintf(`{"edits":[{"to":%q}]}`, at("data/ledger.db")), nil, policy.GuardedPath)
 	reader.Call("lookup", `{"query":"parallax.yaml"}`, nil, "")
+	reader.Call("lookup", `{"target":"live","dir":"public/deep/.."}`, nil, policy.ByRule)
+	reader.Call("lookup", fmt.Sprintf(`{"source":%q}`, strings.Repeat("import \"../a\"\n", 1000)), nil, "")
+	reader.Call("lookup", fmt.Sprintf(`{"source":%q}`, strings.Repeat("./", 4000)+"parallax.yaml"), nil, policy.BadArguments)
 }
 
 func TestHandoff(t *testing.T) {

@@ -97,6 +97,10 @@ func TestOversizedFrames(t *testing.T) {
 		t.Errorf("got %s", got.Raw)
 	}
 	e.quiet()
+	e.server.Offer(huge)
+	if got := e.client.Next(); got != nil {
+		t.Errorf("the connection went on, with %.80s", got)
+	}
 }
 
 func TestStrayOutputIsSkipped(t *testing.T) {

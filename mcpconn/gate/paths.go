@@ -87,11 +87,8 @@ func followLinks(path string) string {
 	return resolved
 }
 
-// Limits on the paths in one call, each of which costs system calls to resolve.
-const (
-	maxPath  = 4096
-	maxPaths = 10_000
-)
+// maxPaths is how many paths one call may hold. Each costs system calls to resolve.
+const maxPaths = 10_000
 
 // guard refuses an operation whose paths lead to Parallax's own files.
 func (g *Gate) guard(op policy.Operation, d policy.Decision) policy.Decision {
@@ -99,8 +96,8 @@ func (g *Gate) guard(op policy.Operation, d policy.Decision) policy.Decision {
 	var guarded []place
 	count := 0
 	for name, path := range op.Paths() {
-		if count++; count > maxPaths || len(path) > maxPath {
-			return d.Deny(policy.BadArguments, fmt.Sprintf("a call may hold %d paths of up to %d bytes each", maxPaths, maxPath), "")
+		if count++; count > maxPaths || len(path) > policy.MaxPath {
+			return d.Deny(policy.BadArguments, fmt.Sprintf("a call may hold %d paths of up to %d bytes each", maxPaths, policy.MaxPath), "")
 		}
 		if count == 1 {
 			state = locate(g.cfg.State)

@@ -122,16 +122,12 @@ func withoutRoots(answers json.RawMessage) json.RawMessage {
 	if err != nil {
 		return answers
 	}
-	var pairs []json.RawMessage
-	for _, m := range members {
+	for i, m := range members {
 		if v, err := wire.Pick(m.Value, "roots"); v[0] != nil || err != nil {
-			m.Value = wire.Set(m.Value, wire.Array(nil), "roots")
+			members[i].Value = wire.Set(m.Value, wire.Array(nil), "roots")
 		}
-		pairs = append(pairs, append(append(wire.Quote(m.Name), ':'), m.Value...))
 	}
-	object := wire.Array(pairs)
-	object[0], object[len(object)-1] = '{', '}'
-	return object
+	return wire.Object(members)
 }
 
 // encode marshals one of this package's own types, which cannot fail.

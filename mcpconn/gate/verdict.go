@@ -95,9 +95,12 @@ func (g *Gate) Refuse(frame []byte, reason string) []byte {
 
 func (g *Gate) malformed(r *Request, fault error) json.RawMessage {
 	entry := g.record(g.entry(r, policy.Decision{Cause: policy.Malformed, Reason: "the frame is refused: " + fault.Error()}))
-	code := wire.CodeInvalidRequest
+	id, code := r.ID, wire.CodeInvalidRequest
+	if r.Method == "" && (r.Result != nil || r.Error != nil) {
+		id = nil // A response bears the server's id, which the client may also be using for a request of its own.
+	}
 	if errors.Is(fault, wire.ErrSyntax) {
 		code = wire.CodeParse
 	}
-	return withVerdict(wire.Failure(r.ID, code, DeniedMarker+": "+entry.Reason, nil), true, entry)
+	return withVerdict(wire.Failure(id, code, DeniedMarker+": "+entry.Reason, nil), true, entry)
 }

@@ -79,10 +79,10 @@ func (c *converter) text(name, value string) string {
 	}
 	c.sawPath = true
 	absolute, relative := c.read(file)
-	switch {
-	case file != value && !pathName(name):
+	switch _, named := pathName(name); {
+	case file != value && !named:
 		return resolveURI(value, c.read)
-	case c.rule.absolute:
+	case slices.Contains(c.rule.absolute, name):
 		return absolute
 	default:
 		return relative

@@ -90,7 +90,8 @@ func (p *Policy) doubtEntity(uid cedar.EntityUID, catalog []Capability) string {
 func (r *rule) doubtPatterns() (doubt string) {
 	r.inspect(func(node ast.IsNode) {
 		like, _ := node.(ast.NodeTypeLike)
-		if access, ok := like.Arg.(ast.NodeTypeAccess); ok && r.absolute && pathName(string(access.Value)) {
+		access, _ := like.Arg.(ast.NodeTypeAccess)
+		if _, named := pathName(string(access.Value)); named && slices.Contains(r.absolute, string(access.Value)) {
 			if pattern := like.Value.MarshalCedar(); !fromRoot.Match(pattern) && pattern[1] != '*' {
 				doubt = fmt.Sprintf("%s is relative, and its other paths are absolute; write all of them one way", pattern)
 			}

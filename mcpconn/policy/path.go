@@ -51,31 +51,35 @@ func walkPaths(name string, value any, yield func(name, path string) bool) bool 
 	return true
 }
 
-// maxBarePath is the longest text that is taken for a path by its shape alone.
-const maxBarePath = 4096
+// MaxPath is the length of the longest path, in bytes.
+const MaxPath = 4096
 
 // asPath returns the path that an argument holds, if either its name or its shape says that it is one.
 func asPath(name, value string) (string, bool) {
 	if file, ok := filePath(value); ok {
 		return file, true
 	}
-	if pathName(name) {
-		scheme, _, found := strings.Cut(value, "://")
-		isURL := found && !strings.ContainsAny(scheme, `/\`) && !strings.Contains(value, "/..")
-		return value, value != "" && !isURL
+	scheme, _, found := strings.Cut(value, "://")
+	if isURL := found && !strings.ContainsAny(scheme, `/\`) && !strings.Contains(value, "/.."); isURL || value == "" {
+		return "", false
 	}
 	shaped := filepath.IsAbs(value) || hasAnyPrefix(value, "/", "~/", "./", "../", `.\`, `..\`)
-	return value, shaped && len(value) <= maxBarePath && !strings.Contains(value, "\n")
+	surely, perhaps := pathName(name)
+	// What only may be a path is content, such as code or base64, if it is too long to name a file.
+	return value, surely || (perhaps || shaped && !strings.Contains(value, "\n")) && len(path.Clean(value)) <= MaxPath
 }
 
-func pathName(name string) bool {
+// pathName reports whether an argument's name, in the singular or the plural, says that it holds a path, or that it may.
+func pathName(name string) (surely, perhaps bool) {
 	name = strings.TrimSuffix(fold(name), "s")
-	for _, word := range []string{"path", "file", "filename", "file_name", "dir", "directory", "directorie", "folder"} {
-		if strings.HasSuffix(name, word) && !strings.HasSuffix(name, "profile") && name != "xpath" && name != "jsonpath" {
-			return true
-		}
+	ends := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.HasSuffix(name, word) })
 	}
-	return slices.Contains([]string{"source", "src", "destination", "dest", "dst", "target", "root", "cwd"}, name)
+	if ends("xpath", "jsonpath", "profile") {
+		return false, false
+	}
+	surely = ends("path", "filename", "file_name", "dir", "directory", "directorie", "folder", "cwd")
+	return surely, surely || ends("file") || slices.Contains([]string{"source", "src", "destination", "dest", "dst", "target", "root"}, name)
 }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {

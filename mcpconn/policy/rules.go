@@ -30,10 +30,9 @@ type rule struct {
 	file  string
 	line  int
 
-	// reads holds the attributes that the conditions name, and decimals those that they compare as decimals.
-	reads, decimals []string
-	// absolute is set where the conditions write paths from the root, and so are shown them that way.
-	absolute bool
+	// reads holds the attributes that the conditions name. Of those, decimals are compared as decimals,
+	// and absolute with a path from the root, so the rule is shown them in those forms.
+	reads, decimals, absolute []string
 }
 
 var (
@@ -84,10 +83,8 @@ func (r *rule) note(node ast.IsNode) {
 		r.reads = append(r.reads, string(node.Value))
 	case ast.NodeTypeHas:
 		r.reads = append(r.reads, string(node.Value))
-	case ast.NodeTypeLike:
-		r.absolute = r.absolute || fromRoot.Match(node.Value.MarshalCedar())
-	case ast.NodeValue:
-		r.absolute = r.absolute || fromRoot.Match(node.Value.MarshalCedar())
+	case ast.NodeTypeLike, ast.NodeTypeEquals, ast.NodeTypeNotEquals, ast.NodeTypeContains, ast.NodeTypeContainsAll, ast.NodeTypeContainsAny:
+		r.absolute = append(r.absolute, comparedFromRoot(node)...)
 	case ast.NodeTypeExtensionCall:
 		for _, arg := range node.Args {
 			if access, ok := arg.(ast.NodeTypeAccess); ok && hasAnyPrefix(string(node.Name), "lessThan", "greaterThan") {
@@ -95,6 +92,26 @@ func (r *rule) note(node ast.IsNode) {
 			}
 		}
 	}
+}
+
+// comparedFromRoot returns the attributes in a comparison, if it also holds a path from the root.
+func comparedFromRoot(comparison ast.IsNode) (names []string) {
+	rooted := false
+	ast.Inspect(ast.NewNode(comparison), func(node ast.IsNode) bool {
+		switch node := node.(type) {
+		case ast.NodeTypeAccess:
+			names = append(names, string(node.Value))
+		case ast.NodeTypeLike:
+			rooted = rooted || fromRoot.Match(node.Value.MarshalCedar())
+		case ast.NodeValue:
+			rooted = rooted || fromRoot.Match(node.Value.MarshalCedar())
+		}
+		return true
+	})
+	if !rooted {
+		return nil
+	}
+	return names
 }
 
 // judge reports whether the rule forbids op under any reading of its paths.

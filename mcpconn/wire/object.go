@@ -128,13 +128,24 @@ func Set(object, value json.RawMessage, path ...string) json.RawMessage {
 		at, members = len(members), append(members, Member{Name: path[0], key: Quote(path[0])})
 	}
 	members[at].Value = Set(members[at].Value, value, path[1:]...)
-
-	out := append(make([]byte, 0, len(object)+len(value)+64), '{')
+	kept := members[:0]
 	for i, m := range members {
-		if m.Value == nil || i != at && m.named(path[0]) {
-			continue
+		if m.Value != nil && (i == at || !m.named(path[0])) {
+			kept = append(kept, m)
 		}
-		if len(out) > 1 {
+	}
+	return Object(kept)
+}
+
+// Object joins members that [Members] returned, each byte for byte.
+func Object(members []Member) json.RawMessage {
+	size := len("{}\n")
+	for _, m := range members {
+		size += len(m.key) + len(m.Value) + len(":,")
+	}
+	out := append(make([]byte, 0, size), '{')
+	for i, m := range members {
+		if i > 0 {
 			out = append(out, ',')
 		}
 		out = append(append(append(out, m.key...), ':'), m.Value...)

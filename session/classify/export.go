@@ -86,7 +86,7 @@ func (x export) judge(made *event.ToolCall) (Class, string) {
 		return UnknownTool, result.Reason
 	}
 	c := call{Operation: policy.Operation{Role: made.Role, Capability: policy.Capability{Kind: made.Kind, Server: made.Server, Name: made.Tool}}}
-	c.lost = result.Outcome == mcpconn.Unknown && x.settled[made.ID] != event.Ran && x.settled[made.ID] != event.DidNotRun
+	c.lost = result.Outcome == mcpconn.Unknown && !slices.Contains([]event.Settlement{event.Ran, event.Errored, event.DidNotRun}, x.settled[made.ID])
 	if c.id = wire.Get(result.Request, "id"); c.id != nil && result.Outcome != mcpconn.Unknown {
 		c.response = frame(result.Response)
 	}
