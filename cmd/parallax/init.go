@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,16 +34,20 @@ It marks what it guessed and what deserves a second look. It copies no secret, a
 				_, err := fmt.Print(workspace.Schema())
 				return err
 			}
+			if a.config != "" {
+				return usagef("init takes no -c; name the file to write as FILE, and the one to start from with --from")
+			}
 			path, text := workspace.DefaultFile, workspace.Starter()
 			toStdout := len(args) == 1 && args[0] == "-"
-			if len(args) == 1 && !toStdout {
+			if len(args) == 1 {
 				path = args[0]
 			}
 			if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) && !force && !toStdout {
 				return fmt.Errorf("%s is already there; name another file, or pass --force to replace it", path)
 			}
 			var review []workspace.ToolTier
-			if a.config = cmp.Or(from, a.config); a.config != "" {
+			if from != "" {
+				a.config = from
 				if text, review, err = a.importWorkspace(cmd.Context(), path); err != nil {
 					return err
 				}
@@ -80,9 +83,8 @@ func (a *app) importWorkspace(ctx context.Context, path string) ([]byte, []works
 		return nil, nil, err
 	}
 	for _, server := range ws.Servers {
-		if _, reached := found.Catalogs[server.Name]; !reached {
-			fmt.Fprintln(os.Stderr, inert.Line(fmt.Sprintf("warning: no tiers are written for %s, which was not reached: %s",
-				server.Name, cmp.Or(found.Notices[server.Name]...))))
+		if err := found.Failures[server.Name]; err != nil {
+			fmt.Fprintln(os.Stderr, inert.Line(fmt.Sprintf("warning: no tiers are written for %s: %v", server.Name, err)))
 		}
 	}
 	review := ws.ReviewTiers(found.Catalogs)

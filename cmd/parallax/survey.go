@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -17,7 +18,7 @@ import (
 func survey(ctx context.Context, options session.Options) (workspace.Survey, error) {
 	ws := options.Workspace
 	var mu sync.Mutex
-	catalogs, notices, connected := workspace.Catalogs{}, map[string][]string{}, map[string][]string{}
+	notices, connected := map[string][]string{}, map[string][]string{}
 	also(&options, func(e event.Event) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -46,11 +47,16 @@ func survey(ctx context.Context, options session.Options) (workspace.Survey, err
 	for _, offer := range slices.Concat(offers...) {
 		entries[offer.Server] = append(entries[offer.Server], offer.Entry)
 	}
-	for _, server := range ws.Servers {
-		if !slices.ContainsFunc(ws.Roles, func(role string) bool { return !slices.Contains(connected[server.Name], role) }) {
-			catalogs.Add(server.Name, entries[server.Name]...)
+	found := workspace.Survey{Catalogs: workspace.Catalogs{}, Failures: map[string]error{}, Notices: notices}
+	for _, server := range servers(ws) {
+		if !slices.ContainsFunc(ws.Roles, func(role string) bool { return !slices.Contains(connected[server], role) }) {
+			found.Catalogs.Add(server, entries[server]...)
+			continue
 		}
-		slices.Sort(notices[server.Name])
+		// The last notice is of a failure. The others mostly say the same of another role.
+		slices.Reverse(notices[server])
+		found.Failures[server] = errors.New(cmp.Or(append(notices[server], "it did not connect")...))
+		delete(notices, server)
 	}
-	return workspace.Survey{Catalogs: catalogs, Notices: notices}, nil
+	return found, nil
 }

@@ -1,11 +1,9 @@
 package workspace
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
@@ -37,8 +35,9 @@ func (c Catalogs) Add(server string, entries ...mcpconn.Entry) {
 // Survey is what was learnt outside the file. Its zero value knows nothing.
 type Survey struct {
 	Catalogs Catalogs
-	// Notices holds, by server, why it was not reached, or else what it did amiss.
-	Notices map[string][]string
+	// Failures holds why each other server was not reached, and Notices what a server did amiss.
+	Failures map[string]error
+	Notices  map[string][]string
 	// OpenModel, if set, says why a model cannot be used here.
 	OpenModel func(spec string) error
 }
@@ -59,12 +58,12 @@ func (w *Workspace) Check(survey Survey) Problems {
 		v := top.get("servers").get(server.Name)
 		entries, reached := catalogs[server.Name]
 		for _, notice := range survey.Notices[server.Name] {
-			switch {
-			case reached:
-				v.warn(notice, "it can be used all the same")
-			case !slices.ContainsFunc(w.Roles, func(role string) bool { return server.roles[role].missing != nil }): // else that is the cause
-				v.fail(notice, "mend that, or pass --no-connect to check the file alone")
-			}
+			v.warn(notice, "look at the server's own settings")
+		}
+		// A variable that is not set has been reported already, at its own line.
+		unset := slices.ContainsFunc(w.Roles, func(role string) bool { return server.roles[role].missing != nil })
+		if err := survey.Failures[server.Name]; err != nil && !unset {
+			v.fail(advice(err.Error(), "mend that, or pass --no-connect to check the file alone"))
 		}
 		if reached {
 			w.checkServer(server, v, entries)
@@ -97,8 +96,7 @@ func (w *Workspace) checkModels(top value, open func(spec string) error) {
 			return
 		}
 		if err := open(spec); err != nil {
-			text, fix, _ := strings.Cut(err.Error(), "; ")
-			v.warn(text, cmp.Or(fix, "mend that, or pass --model"))
+			v.warn(advice(err.Error(), "mend that, or pass --model"))
 		}
 	}
 	check(top.get("model"), w.Model)

@@ -167,10 +167,10 @@ func tierLists(server *yaml.Node) *yaml.Node {
 
 // text writes the draft, with the blank line between sections that the parser does not keep.
 func (d draft) text() ([]byte, error) {
-	text, err := yaml.Dump(d.tree, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1), yaml.WithQuotePreference(yaml.QuoteDouble))
+	text, err := yaml.Dump(d.tree, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(120), yaml.WithQuotePreference(yaml.QuoteDouble))
 	if err != nil {
 		return nil, err
 	}
-	sectionStart := regexp.MustCompile(`(?m)^([^#\n].*\n)(#|\w+:$)`)
-	return sectionStart.ReplaceAll(text, []byte("$1\n$2")), nil
+	sectionStart := regexp.MustCompile(`(?m)^( .*\n)([^\s])|^(\w.*\n)(#|\w+:$)`)
+	return sectionStart.ReplaceAll(text, []byte("$1$3\n$2$4")), nil
 }

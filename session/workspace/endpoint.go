@@ -81,30 +81,3 @@ func withState(e mcpconn.Endpoint, dir string) mcpconn.Endpoint {
 	}
 	return e
 }
-
-// OverHTTP returns a copy of the workspace in which a server is reached at a URL, each role as its own OAuth client.
-// Its tiers and its witness stay. The server there is left to tell a read from a write, as under enforce: server.
-func (w *Workspace) OverHTTP(server, url string, clients map[string]mcpconn.OAuth) (*Workspace, error) {
-	moved := *w
-	moved.Servers, moved.Secrets = slices.Clone(w.Servers), slices.Clone(w.Secrets)
-	found, err := moved.server(server)
-	if err != nil {
-		return nil, err
-	}
-	found.roles = maps.Clone(found.roles)
-	for _, role := range w.Roles {
-		client, ok := clients[role]
-		if !ok {
-			return nil, fmt.Errorf("role %q has no OAuth client for server %q", role, server)
-		}
-		e := found.roles[role].endpoint
-		e.Command, e.Args, e.Env, e.Dir, e.Headers = "", nil, nil, "", nil
-		e.URL, e.OAuth, e.Enforcer = url, &client, mcpconn.ByServer
-		found.roles[role] = reach{endpoint: e}
-		if client.ClientSecret != "" {
-			moved.Secrets = append(moved.Secrets, client.ClientSecret)
-		}
-	}
-	slices.Sort(moved.Secrets)
-	return &moved, nil
-}

@@ -124,7 +124,7 @@ func (s *scope) stdio(e *mcpconn.Endpoint, server, override value, fileEnv map[s
 }
 
 func (s *scope) arguments(list value) []string {
-	if list.is(yaml.ScalarNode) && strings.Contains(list.text(), " ") {
+	if list.given() && !list.is(yaml.SequenceNode) {
 		list.fail("expected a list", `write each argument apart, as in ["-y", "server"]`)
 	}
 	var args []string

@@ -77,6 +77,12 @@ func (r *report) finish(secrets []string) Problems {
 	return problems
 }
 
+// advice parts another package's message into what is wrong and how to mend it.
+func advice(message, otherwise string) (text, fix string) {
+	text, fix, _ = strings.Cut(message, "; ")
+	return text, cmp.Or(fix, otherwise)
+}
+
 // nearest returns the name that word most likely misspells, or "" if none is close.
 func nearest(word string, names []string) string {
 	best, least := "", 1+min(3, max(1, len(word)/4))

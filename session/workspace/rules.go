@@ -62,10 +62,7 @@ func (l *loader) compile() {
 }
 
 func fromPolicy(p policy.Problem) Problem {
-	text, fix, found := strings.Cut(p.Text, "; ")
-	if !found {
-		fix = "correct the rule"
-	}
+	text, fix := advice(p.Text, "correct the rule")
 	return Problem{File: p.File, Line: p.Line, Text: text, Fix: fix}
 }
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/natefinch/atomic"
 )
@@ -53,6 +54,9 @@ func (w *Workspace) Save(path string, review []ToolTier) (*Workspace, error) {
 // WriteFile writes a workspace's text, whole or not at all. Unless replace is set,
 // a file that is already there is an error that wraps [fs.ErrExist].
 func WriteFile(path string, text []byte, replace bool) error {
+	if isJSON(path, nil) {
+		return fmt.Errorf("a workspace is written as YAML, and %s would be read as JSON; choose a name that ends in .yaml", path)
+	}
 	if _, err := os.Lstat(path); err == nil && !replace {
 		return fmt.Errorf("%s: %w", path, fs.ErrExist)
 	}
@@ -74,8 +78,8 @@ func (w *Workspace) Render(path string, review []ToolTier) ([]byte, error) {
 		return nil, err
 	}
 	own := sameFile(path, w.Path)
-	if own && !w.editable() || isJSON(path, nil) {
-		return nil, errors.New("a workspace is written as YAML, and never over an imported config; choose a name that ends in .yaml")
+	if own && !w.editable() {
+		return nil, errors.New("a workspace is never written over the config that it comes from; choose another name")
 	}
 	d := w.draft()
 	if !own {
@@ -91,7 +95,7 @@ func (w *Workspace) Render(path string, review []ToolTier) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := read(at(path), text, w.getenv); err != nil {
+	if _, err := read(at(strings.TrimSuffix(path, filepath.Ext(path))+".yaml"), text, w.getenv); err != nil {
 		return nil, fmt.Errorf("the workspace would not load, and was not written: %w", err)
 	}
 	return text, nil

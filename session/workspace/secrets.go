@@ -138,11 +138,25 @@ func slots(layer *yaml.Node) []slot {
 				all = append(all, slot{name.Value, text})
 			}
 		case "args":
-			for i, arg := range (value{node: node}).list() {
-				all = append(all, slot{fmt.Sprintf("arg %d", i+1), arg.node})
-			}
+			all = append(all, argumentSlots(node.Content)...)
 		case "command", "url":
 			all = append(all, slot{key.Value, node})
+		}
+	}
+	return all
+}
+
+// argumentSlots names an argument after its flag where it has one, so that the name outlasts a reordering.
+func argumentSlots(args []*yaml.Node) []slot {
+	all := make([]slot, len(args))
+	for i, arg := range args {
+		all[i] = slot{fmt.Sprintf("arg %d", i+1), arg}
+		if flag, _, joined := strings.Cut(arg.Value, "="); strings.HasPrefix(flag, "--") {
+			if joined {
+				all[i].label = flag
+			}
+		} else if i > 0 && strings.HasPrefix(args[i-1].Value, "--") && !strings.Contains(args[i-1].Value, "=") {
+			all[i].label = args[i-1].Value
 		}
 	}
 	return all
