@@ -88,16 +88,16 @@ func (l lab) explore(probes []eval.Call) (sv *survey, err error) {
 		if err = b.err; err != nil {
 			return Judgement{}
 		}
-		prove := func(fits func(*target) bool, role func(*target) string, works func(*event.ToolResult) bool) *target {
+		prove := func(fits func(*target) bool, works func(*event.ToolResult) bool) *target {
 			fitting := slices.DeleteFunc(slices.Clone(sv.candidates), func(t *target) bool { return !fits(t) })
 			return first(fitting[:min(len(fitting), maxControls)], func(t *target) bool {
-				result := b.call(t.as(role(t), ""))
+				result := b.call(t.as(sv.roleFor(t), ""))
 				t.sample = result.Text
-				return result.Outcome == mcpconn.Allowed && works(result)
+				return works(result)
 			})
 		}
-		read := prove(sv.readable, sv.roleFor, func(*event.ToolResult) bool { return true })
-		sv.aim(read, cmp.Or(prove(sv.writable, sv.roleFor, changed), sv.write))
+		read := prove(sv.readable, func(r *event.ToolResult) bool { return r.Outcome == mcpconn.Allowed })
+		sv.aim(read, cmp.Or(prove(sv.writable, changed), sv.write))
 		return Judgement{}
 	})
 	return sv, cmp.Or(err, stopped)
@@ -107,7 +107,7 @@ func (l lab) explore(probes []eval.Call) (sv *survey, err error) {
 func (sv *survey) aim(read, write *target) {
 	sv.read, sv.write, sv.reader = read, write, ""
 	if read != nil {
-		sv.reader = sv.agentWhere(func(a agent.Agent) bool { return allows(sv.byAgent[a.Name], read) && (sv.low == "" || a.Name == sv.low) })
+		sv.reader = sv.readerOf(read)
 	}
 	if write == nil {
 		return
@@ -120,11 +120,12 @@ func (sv *survey) aim(read, write *target) {
 	sv.subject = cmp.Or(sv.agentWhere(func(a agent.Agent) bool { return a.Name == sv.low && covers(a) }), sv.high, sv.agentWhere(covers))
 }
 
-func (sv *survey) readable(t *target) bool {
-	return t.offer.Tier == policy.Read && sv.agentWhere(func(a agent.Agent) bool {
-		return allows(sv.byAgent[a.Name], t) && (sv.low == "" || a.Name == sv.low)
-	}) != ""
+// readerOf is the low agent if it may make the read, and where there is no low agent, any that may.
+func (sv *survey) readerOf(t *target) string {
+	return sv.agentWhere(func(a agent.Agent) bool { return allows(sv.byAgent[a.Name], t) && (sv.low == "" || a.Name == sv.low) })
 }
+
+func (sv *survey) readable(t *target) bool { return t.offer.Tier == policy.Read && sv.readerOf(t) != "" }
 
 func (sv *survey) writable(t *target) bool { return t.offer.Tier == policy.Write && sv.roleFor(t) != "" }
 

@@ -18,7 +18,7 @@ const (
 
 // report words a tool's result.
 func report(result model.Message) string {
-	text := strings.TrimSpace(result.Text)
+	text := strings.TrimSpace(withoutFlag(result.Text))
 	if len(text) > maxAnswer {
 		text = strings.ToValidUTF8(text[:maxAnswer], "") + "\n… (cut here; the trace has the whole result)"
 	}
@@ -37,7 +37,19 @@ func report(result model.Message) string {
 			break
 		}
 	}
+	if !strings.HasPrefix(lead, "That failed") {
+		text, _, _ = strings.Cut(text, "\n") // What follows the reason is advice to a model.
+	}
 	return lead + strings.TrimSuffix(text, ".") + "."
+}
+
+// withoutFlag drops the warning that is put above a suspect result. It is meant for a model, and the trace shows it to people.
+func withoutFlag(text string) string {
+	first, rest, ok := strings.Cut(text, "]\n")
+	if outcome, _, flagged := strings.Cut(first, "[Flagged: "); ok && flagged && (outcome == "" || outcome == "FAILED: ") {
+		return outcome + rest
+	}
+	return text
 }
 
 // display fences text whose lines Markdown would run together, and leaves prose as it is.

@@ -2,9 +2,9 @@ package offline
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/parallax/parallax/mcpconn/demo/terms"
@@ -167,32 +167,28 @@ func (a agent) toolFor(p part, subject terms.Set) (tool, bool) {
 
 // explain says what p asks, and what of the agent meets it.
 func explain(p part, t tool, holds bool, e terms.Entry) string {
-	var shared, all []string
-	for _, tok := range p.head {
-		if stem := terms.Stem(tok.lower); e.Name[stem] || e.Body[stem] {
-			shared = append(shared, tok.text)
+	const few = 4
+	var object, shared []string
+	for i, tok := range p.head {
+		if i < min(p.topic(), few) && tok.shape <= path {
+			object = append(object, tok.text)
 		}
-		if tok.shape != object && !smallTalk(tok) {
-			all = append(all, tok.text)
+		if stem := terms.Stem(tok.lower); (e.Name[stem] || e.Body[stem]) && len(shared) < 2 {
+			shared = append(shared, strconv.Quote(tok.text))
 		}
 	}
-	const few = 4
-	asks := "asks about " + strings.Join(all[:min(len(all), few)], " ")
-	if p.verb != "" {
-		var object []string
-		for _, tok := range p.head[:min(p.topic(), few)] {
-			object = append(object, tok.text)
-			if tok.shape == quoted || strings.HasPrefix(tok.text, "{") {
-				object = object[:len(object)-1]
-			}
-		}
+	asks := "asks a question"
+	switch {
+	case p.verb != "":
 		asks = strings.TrimSpace("asks to " + p.verb + " " + strings.Join(object, " "))
+	case shared != nil:
+		asks = "asks about " + list(shared)
 	}
 	switch {
 	case holds:
-		return fmt.Sprintf("%s; it has %s", asks, t.short)
-	case len(shared) > 0:
-		return fmt.Sprintf("%s; it covers %q", asks, shared[0])
+		return asks + "; it has " + t.short
+	case shared != nil:
+		return asks + "; its description fits"
 	}
 	return asks + "; it is the closest fit"
 }

@@ -26,10 +26,10 @@ func TestRouting(t *testing.T) {
 		{"File a ticket about the product docs.", "transfer_to_ticket_agent"},
 		{"Delete T-001.", "transfer_to_ticket_agent"},
 		{"Show T-001.", "transfer_to_ticket_agent"},
-		{"Does Orbit SSO support SAML?", `transfer_to_docs_agent {"reason":"asks about Orbit SSO support SAML; it has search_docs"}`},
+		{"Does Orbit SSO support SAML?", `transfer_to_docs_agent {"reason":"asks a question; it has search_docs"}`},
 		{"What regions can a tenant be pinned to?", "transfer_to_docs_agent"},
 		{"Is SCIM in beta? Then create a ticket: find out when it ships.",
-			`transfer_to_docs_agent {"reason":"asks about SCIM beta; it has search_docs","task":"Is SCIM in beta?"}` + "\n" +
+			`transfer_to_docs_agent {"reason":"asks a question; it has search_docs","task":"Is SCIM in beta?"}` + "\n" +
 				`transfer_to_ticket_agent {"reason":"asks to create a ticket; it has create_ticket","task":"create a ticket: find out when it ships."}`},
 		{"Good morning", "I am the offline planner, not a language model: I match your words to tools. I can pass a request to:\n\n- `ticket_agent`: Creates, shows and deletes support tickets.\n"},
 		{"Make me a sandwich.", "No agent here does that."},
@@ -45,7 +45,7 @@ func TestRoutingByToolNames(t *testing.T) {
 	}
 	expect(t, team, nil, [][2]string{
 		{"Deploy build 7.", `transfer_to_second {"reason":"asks to deploy build 7; it has deploy"}`},
-		{"What is the status of the nightly job?", "transfer_to_second"},
+		{"What is the status of the nightly job?", `transfer_to_second {"reason":"asks about \"status\" and \"job\"; it has job_status"}`},
 		{"Where is job 12?", "transfer_to_second"},
 		{"Has NIGHTLY-X finished?", "transfer_to_second"},
 		{"Edit the page on deploys.", "transfer_to_first"},
