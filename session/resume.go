@@ -103,9 +103,7 @@ func (s *Session) reopenLane(l *lane, was *event.Configured) error {
 			return err
 		}
 	}
-	if c.policy.Revision() != was.Policy || c.model != was.Model {
-		_, err = s.record(l, c.event(0))
-	}
+	_, err = s.record(l, c.event(0)) // its policy and its model are those of the workspace as it is now
 	return err
 }
 
