@@ -52,7 +52,8 @@ func translate(top value, json bool) (*yaml.Node, Format) {
 		case hasKey(topKeys, name):
 			tree.Content = append(tree.Content, scalar(v.line, name), v.node)
 		case !hasKey(importedTopKeys, name):
-			refuseMisspelt(name, v, importedTopKeys+" servers roles agents rules limits")
+			// Other keys are the host's, but a slip in the first of these would give every agent every tool.
+			refuseFor(v, cmp.Or(nearest(name, []string{"agent_tool_assignments", "mcpServers"}), respelt(name, topKeys+" "+importedTopKeys)))
 		}
 	}
 	if remove(tree, "version"); format == IncidentFox {
@@ -65,13 +66,22 @@ func translate(top value, json bool) (*yaml.Node, Format) {
 
 func hasKey(keys, name string) bool { return slices.Contains(strings.Fields(keys), name) }
 
-// refuseMisspelt lets pass a key that belongs to the other host, but not a slip for one that decides access.
-func refuseMisspelt(name string, v value, keys string) bool {
-	near := nearest(name, strings.Fields(keys))
-	if near != "" {
-		v.fail("unknown key", fmt.Sprintf("did you mean %q?", near))
+// respelt returns the key that differs from name only in letter case or joints, or "".
+func respelt(name, keys string) string {
+	for key := range strings.FieldsSeq(keys) {
+		if bare(key) == bare(name) {
+			return key
+		}
 	}
-	return near != ""
+	return ""
+}
+
+// refuseFor refuses a key if another was surely meant, and reports whether it did.
+func refuseFor(v value, meant string) bool {
+	if meant != "" {
+		v.fail("unknown key", fmt.Sprintf("did you mean %q?", meant))
+	}
+	return meant != ""
 }
 
 func importServers(all value, format Format) *yaml.Node {
@@ -117,14 +127,16 @@ func importServer(v value, format Format) *yaml.Node {
 		case hasKey(hostKeys, name), !entry.given(), !entry.is(yaml.ScalarNode) && len(entry.node.Content) == 0:
 		case name == "timeout" && entry.node.ShortTag() != stringTag:
 			entry.warn("is ignored, since hosts differ on whether it counts seconds or milliseconds", `write it with a unit, as in "90s"`)
-		case name == "oauth" && entry.get("clientId").given():
+		case name == "oauth" && !entry.get("client_id").given(): // Claude Code's, which signs a person in
 			client := mapping(entry.line)
-			put(client, "client_id", entry.get("clientId").node)
+			if id := entry.get("clientId"); id.given() {
+				put(client, "client_id", id.node)
+			}
 			put(client, "login", literal(entry.line, "true"))
 			put(server, name, client)
 		case hasKey(serverKeys, name):
 			server.Content = append(server.Content, scalar(entry.line, name), entry.node)
-		case !refuseMisspelt(name, entry, serverKeys+" disabled enabled envFile config_values"):
+		case !refuseFor(entry, respelt(name, serverKeys+" disabled enabled config_values")):
 			entry.warn("is ignored", "remove it, or run `parallax init --from` on this file and say it in the workspace")
 		}
 	}

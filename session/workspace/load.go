@@ -61,6 +61,8 @@ type loader struct {
 	secretNames []string
 	// borrowed maps each ${NAME} that secrets_from provides to the text that stands in that file.
 	borrowed map[string]string
+	// brought holds the value of each variable that was used.
+	brought []string
 	// expanded holds every value that was substituted, so that those with a secret in them can be listed.
 	expanded map[place]*yaml.Node
 }

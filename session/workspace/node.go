@@ -3,6 +3,7 @@ package workspace
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -18,9 +19,18 @@ func scalar(line int, text string) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Tag: stringTag, Value: text, Line: line}
 }
 
-// literal is a number or a truth value.
+// literal is a JSON number, truth value or null.
 func literal(line int, text string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Value: text, Line: line}
+	tag := "!!int"
+	switch {
+	case text == "null":
+		tag = nullTag
+	case text == "true" || text == "false":
+		tag = "!!bool"
+	case strings.ContainsAny(text, ".eE"):
+		tag = "!!float"
+	}
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: tag, Value: text, Line: line}
 }
 
 func mapping(line int) *yaml.Node {

@@ -163,7 +163,7 @@ func (j *jsonLines) node(v hujson.Value) *yaml.Node {
 		if v.Kind() == '"' {
 			return scalar(j.line, v.String())
 		}
-		return &yaml.Node{Kind: yaml.ScalarNode, Value: string(v), Line: j.line}
+		return literal(j.line, string(v))
 	}
 	return nil
 }

@@ -85,7 +85,7 @@ func advice(message, otherwise string) (text, fix string) {
 
 // nearest returns the name that word most likely misspells, or "" if none is close.
 func nearest(word string, names []string) string {
-	best, least := "", 1+min(3, max(1, len(word)/4))
+	best, least := "", 1+min(3, max(1, (len(word)+2)/4))
 	word = bare(word)
 	for _, name := range names {
 		plain := bare(name)

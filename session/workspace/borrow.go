@@ -1,0 +1,111 @@
+package workspace
+
+import (
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// borrow reads the config that secrets_from names. A workspace that was written from it holds a variable
+// wherever it held a secret, and so works at once with no second copy of any secret.
+func (l *loader) borrow(from value) {
+	text := l.source(from)
+	if text == nil {
+		return
+	}
+	theirs := &report{file: from.text()}
+	tree, _ := document(theirs, text)
+	if tree == nil {
+		from.fail("that file cannot be read: "+theirs.problems.Error(), "or remove this key and export the variables")
+		return
+	}
+	l.borrowed = map[string]string{}
+	for name, node := range launchValues(tree) {
+		l.borrowed["${"+name+"}"] = node.Value
+	}
+}
+
+// launchValues yields each value that starts or reaches a server, under a variable name made from its place:
+// GITHUB_TOKEN, DB_ARG_2, CRM_WRITER_CLIENT_SECRET. The same tree always gives the same names,
+// and none that it already uses for a variable of the environment.
+func launchValues(tree *yaml.Node) iter.Seq2[string, *yaml.Node] {
+	return func(yield func(string, *yaml.Node) bool) {
+		seen := map[string]int{}
+		walk(tree, func(node *yaml.Node) {
+			if isReference(node.Value) {
+				seen[node.Value[2:len(node.Value)-1]] = 1
+			}
+		})
+		for owner, layer := range identities(tree) {
+			for _, slot := range slots(layer) {
+				name := variableName(slot.label)
+				if prefix := variableName(owner) + "_"; !strings.HasPrefix(name, prefix) {
+					name = prefix + name
+				}
+				if seen[name]++; seen[name] > 1 {
+					name += "__" + strconv.Itoa(seen[name])
+				}
+				if !yield(name, slot.node) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// identities yields each server's entry, and each role's override of it.
+func identities(tree *yaml.Node) iter.Seq2[string, *yaml.Node] {
+	return func(yield func(string, *yaml.Node) bool) {
+		for name, server := range pairs(child(tree, "servers")) {
+			if !yield(name.Value, server) {
+				return
+			}
+			for role, override := range pairs(child(server, "roles")) {
+				if !yield(name.Value+"_"+role.Value, override) {
+					return
+				}
+			}
+		}
+	}
+}
+
+type slot struct {
+	label string
+	node  *yaml.Node
+}
+
+func slots(layer *yaml.Node) []slot {
+	var all []slot
+	for key, node := range pairs(layer) {
+		switch key.Value {
+		case "env", "headers", "oauth", "variables":
+			for name, text := range pairs(node) {
+				all = append(all, slot{name.Value, text})
+			}
+		case "args":
+			all = append(all, argumentSlots(node.Content)...)
+		case "command", "url":
+			all = append(all, slot{key.Value, node})
+		}
+	}
+	return all
+}
+
+// argumentSlots names an argument after its flag where it has one, so that the name outlasts a reordering.
+func argumentSlots(args []*yaml.Node) []slot {
+	all := make([]slot, len(args))
+	for i, arg := range args {
+		all[i] = slot{fmt.Sprintf("arg %d", i+1), arg}
+		if flag, _, joined := strings.Cut(arg.Value, "="); strings.HasPrefix(flag, "--") {
+			if joined {
+				all[i].label = flag
+			}
+		} else if i > 0 && strings.HasPrefix(args[i-1].Value, "--") && !strings.Contains(args[i-1].Value, "=") {
+			all[i].label = args[i-1].Value
+		}
+	}
+	return all
+}

@@ -1,0 +1,136 @@
+package workspace
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+)
+
+// tool takes arguments of any type.
+func tool(server, name string, hint policy.Tier, arguments ...string) mcpconn.Entry {
+	properties := map[string]struct{}{}
+	for _, argument := range arguments {
+		properties[argument] = struct{}{}
+	}
+	declared, _ := json.Marshal(properties)
+	return mcpconn.Entry{Capability: policy.Capability{
+		Kind: policy.Tool, Server: server, Name: name, Hint: hint, Schema: fmt.Appendf(nil, `{"type":"object","properties":%s}`, declared),
+	}}
+}
+
+func catalogs(entries ...mcpconn.Entry) Catalogs {
+	all := Catalogs{}
+	for _, entry := range entries {
+		all.Add(entry.Server, entry)
+	}
+	return all
+}
+
+func TestAPatternThatMatchesNothingGetsItsCauseAndTheNearMiss(t *testing.T) {
+	t.Parallel()
+	offered := catalogs(tool("eks-mcp", "get_pod_logs", policy.Read), tool("eks-mcp", "listNodes", policy.Read))
+	for _, c := range []struct {
+		pattern, fix string
+		// early is set where the file alone shows the mistake.
+		early bool
+	}{
+		{"eks-mcp__*", `a hyphen is an underscore in a tool's name, so write "eks_mcp__*", which matches eks_mcp__get_pod_logs`, true},
+		{"eks_mcp_get_*", `two underscores join a server and its tool, so write "eks_mcp__get_*"`, true},
+		{"EKS_MCP__*", `letter case counts, so write "eks_mcp__*"`, true},
+		{"EKS-MCP_get_*", `a hyphen is an underscore in a tool's name, and letter case counts, and two underscores`, true},
+		{"eks_mcp__listnodes", `letter case counts, so write "eks_mcp__listNodes"`, false},
+		{"eks_mcp__.*", `not a regular expression, so write "eks_mcp__*"`, false},
+		{"get_*", `begins with its server's, so write "eks_mcp__get_*"`, true},
+		{"mcp__eks_mcp__*", `so write "eks_mcp__*"`, true},
+		{"eks_mpc__*", `the server's name is spelt otherwise, so write "eks_mcp__*"`, true},
+		{"eks_mcp__get_pod_log", `so write "eks_mcp__get_pod_logs"`, false},
+		{"*__cloudwatch__*", "remove it", false},
+	} {
+		ws := mustLoad(t, "w.yaml", fmt.Sprintf("servers: {eks-mcp: {command: s}}\nagents: {a: {role: reader, tools: [%q, \"eks_mcp_*\", \"*[a-z]\"]}}", c.pattern))
+		problems := ws.Check(Survey{Catalogs: offered})
+		equal(t, c.pattern+" problems", len(problems), 1)
+		contains(t, problems.Error(), fmt.Sprintf("w.yaml:2: agents.a.tools[0]: %q matches no tool", c.pattern), c.fix)
+		equal(t, c.pattern+" fails", problems.Failed(), c.fix != "remove it")
+		equal(t, c.pattern+" is seen at load", len(ws.Warnings) == 1, c.early)
+	}
+}
+
+func TestCheckAgainstACatalog(t *testing.T) {
+	t.Parallel()
+	offered := catalogs(tool("s", "find", policy.Read), tool("s", "reserve", policy.Write, "quantity", "customer"))
+	for text, want := range map[string]string{
+		"tiers: {admin: [resrve]}":       `"resrve" matches nothing that the server offers; did you mean "reserve"?`,
+		"tiers: {admin: [s__reserve]}":   `tiers take the server's own names, such as "reserve"`,
+		"private: {resrve: [customer]}":  "so nothing is masked",
+		"private: {reserve: [Customer]}": `did you mean "customer"?`,
+		"witness: {tool: reserve}":       "is not a read tool",
+		"witness: {tool: fnd}":           `did you mean "find"?`,
+	} {
+		ws := mustLoad(t, "w.yaml", "servers: {s: {command: s, "+text+"}}")
+		equal(t, text+" with no catalog", ws.Check(Survey{}).Error(), "")
+		problems := ws.Check(Survey{Catalogs: offered})
+		contains(t, problems.Error(), want)
+		equal(t, text+" fails", problems.Failed(), true)
+	}
+
+	ws := mustLoad(t, "w.yaml", `model: other
+servers: {s: {command: s}, down: {command: d}}
+rules: 'forbid (principal, action, resource == Tool::"s__reserve") when { context.amount > 1 };'
+evals: gone.yaml`)
+	offered.Add("s", tool("s", "mystery", ""))
+	contains(t, ws.Check(Survey{
+		Catalogs: offered, Failures: map[string]error{"down": errors.New("it exited; read its log")},
+		OpenModel: func(spec string) error { return errors.New("no key for " + spec) },
+	}).Error(), "w.yaml:1: model: no key for other", "servers.down: it exited; read its log", "1 of its tools have no tier",
+		"w.yaml:3: the rule on line 3 cannot match", "w.yaml:4: evals: cannot read")
+}
+
+func TestExamples(t *testing.T) {
+	t.Parallel()
+	offered := catalogs(tool("s", "reserve", "", "quantity"), tool("s", "find", policy.Read), tool("t", "find", policy.Read))
+	for example, want := range map[string]string{
+		"allow: reserve, role: writer, arguments: {quantity: 10}":                     "",
+		"deny: s__reserve, role: writer, arguments: {quantity: 11}":                   "",
+		"allow: find, server: t, role: reader":                                        "",
+		`deny: reserve, role: writer, arguments: {quantity: "50"}, cause: rule_error`: "",
+		"allow: reserve, role: writer, arguments: {quantity: 11}":                     "should be allowed, but is denied by cap (w.yaml:2)",
+		"deny: reserve, role: writer, arguments: {quantity: 1}":                       "should be denied, but is allowed",
+		"deny: reserve, role: reader, arguments: {quantity: 11}, cause: rule":         "with the cause tier, not rule",
+		"deny: reserve, role: writer, arguments: {quantty: 11}":                       "only because it is malformed",
+		"deny: resrve, role: writer":                                                  `no server offers "resrve"; did you mean "reserve"?`,
+		"allow: find, role: reader":                                                   "could be on s or on t",
+	} {
+		ws := mustLoad(t, "w.yaml", `servers: {s: {command: s, tiers: {write: reserve}}, t: {command: t}}
+rules: '@id("cap") forbid (principal, action, resource == Tool::"s__reserve") when { context.quantity > 10 };'
+examples: [{`+example+`}]`)
+		problems := ws.Check(Survey{Catalogs: offered})
+		contains(t, problems.Error(), want)
+		equal(t, example+" fails", problems.Failed(), want != "")
+		if strings.Contains(example, "reserve") {
+			equal(t, example+" with no catalog", ws.Check(Survey{}).Error(), problems.Error())
+		} else {
+			contains(t, ws.Check(Survey{}).Error(), "was not run")
+		}
+	}
+}
+
+func BenchmarkCheck500Tools(b *testing.B) {
+	text, offered := "servers:\n", Catalogs{}
+	for s := range 20 {
+		server := fmt.Sprint("server-", s)
+		text += fmt.Sprintf("  %s: {command: s, tiers: {read: [\"get_*\"]}}\n", server)
+		for i := range 25 {
+			offered.Add(server, tool(server, fmt.Sprint("get_thing_", i), policy.Read, "id"))
+		}
+	}
+	ws := mustLoad(b, "w.yaml", text+"agents: {a: {role: reader, tools: [server_3__get_thnig_1]}}")
+	for b.Loop() {
+		ws.Check(Survey{Catalogs: offered})
+		ws.ReviewTiers(offered)
+	}
+}

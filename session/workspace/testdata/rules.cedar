@@ -1,0 +1,3 @@
+// Nothing under secret/.
+forbid (principal, action == Action::"write", resource in Server::"files")
+when { context.path like "secret/*" };
