@@ -1,0 +1,86 @@
+package tui
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/model/offline"
+	"github.com/parallax/parallax/session/store"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// stored writes a session of that many turns, and gives the options that resume it.
+func stored(t testing.TB, turns int) session.Options {
+	t.Helper()
+	home := t.TempDir()
+	ws, loadErr := workspace.Load("orbit")
+	db, err := session.OpenStore(home)
+	if err = errors.Join(loadErr, err); err != nil {
+		t.Fatal(err)
+	}
+	log, err := db.Create(store.Summary{Workspace: ws.Name, Source: ws.Name, Scope: ws.ID})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := newRecord("ticket")
+	for turn := 1; turn <= turns; turn++ {
+		r.turn(1, turn, "writer")
+	}
+	for _, e := range r.events {
+		e.Session, e.Time = log.ID(), time.Now()
+		err = errors.Join(err, log.Append(e, false))
+	}
+	if err = errors.Join(err, log.Release(), db.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return session.Options{Home: home, Workspace: ws, Resume: log.ID(), Models: func(string) (model.Model, error) { return offline.New(), nil }}
+}
+
+func reopen(t testing.TB, options session.Options) driver {
+	t.Helper()
+	feed := NewFeed()
+	options.Observe = feed.Add
+	s, err := session.Open(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return drive(t, Options{Session: s, Feed: feed}, 120, 36)
+}
+
+func TestAResumeReadsBackOnlyAsFarAsTheUserScrolls(t *testing.T) {
+	t.Parallel()
+	const turns = 200
+	d := reopen(t, stored(t, turns))
+	defer d.desk.Session.Close()
+	if first, _ := d.desk.Board.Range(); first < turns-page/7-1 {
+		t.Errorf("turn %d was read at once", first)
+	}
+	d.press("tab")
+	for turn := turns; turn > 0; turn-- {
+		d.want(fmt.Sprintf("▌   tickets.json changed: + T-%03d", turn))
+		d.press("up", "up")
+	}
+}
+
+// BenchmarkResume opens a stored session, takes one key, and draws the frame.
+func BenchmarkResume(b *testing.B) {
+	for _, events := range []int{100, 1000, 100_000} {
+		b.Run(fmt.Sprint(events, " events"), func(b *testing.B) {
+			options := stored(b, events/7)
+			for b.Loop() {
+				d := reopen(b, options)
+				d.Update(tea.KeyPressMsg{Code: tea.KeyPgUp})
+				d.View()
+				if err := d.desk.Session.Close(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
