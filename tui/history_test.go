@@ -61,7 +61,7 @@ func TestAResumeReadsBackOnlyAsFarAsTheUserScrolls(t *testing.T) {
 	if first, _ := d.desk.Board.Range(); first < turns-page/7-1 {
 		t.Errorf("turn %d was read at once", first)
 	}
-	d.press("tab")
+	d.press("tab", "up") // The last row says that the policy is not the recorded one.
 	for turn := turns; turn > 0; turn-- {
 		d.want(fmt.Sprintf("▌   tickets.json changed: + T-%03d", turn))
 		d.press("up", "up")
