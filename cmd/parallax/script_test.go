@@ -7,12 +7,14 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/parallax/parallax/mcpconn/conntest"
 )
 
 // TestMain puts this binary on the PATH under each of these names, for scripts and for tests alike.
 func TestMain(m *testing.M) {
 	os.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	testscript.Main(m, map[string]func(){"parallax": main, "echo-server": echoServer})
+	testscript.Main(m, map[string]func(){"parallax": main, "echo-server": echoServer, "awkward": func() { conntest.Awkward(os.Args[1:]) }})
 }
 
 func TestScripts(t *testing.T) {

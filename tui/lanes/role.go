@@ -10,6 +10,7 @@ import (
 
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/access"
 	"github.com/parallax/parallax/tui/desk"
@@ -58,13 +59,16 @@ func openSwitcher(d *desk.Desk, main way) {
 	}
 	picker := &dialog.Picker{Title: "Role", Items: dialog.Fixed(roleItems(d, tools))}
 	ways := []way{beside(), afresh(), inPlace()}
-	if turn := lastRequest(d); turn == nil || main.key == inPlace().key {
-		picker.Intro, ways = "Reconnects “"+d.Lane().Label+"” under the role that you choose.", []way{inPlace()}
-	} else {
-		picker.Intro = "Runs “" + look.Cut(turn.Request, 60) + "” again in a second lane, from the same history."
-		if main.key == afresh().key {
-			ways = ways[1:]
-		}
+	switch turn := lastRequest(d); {
+	case main.key == inPlace().key, turn == nil && !d.Busy():
+		picker.Intro, ways = "Reconnects “"+d.Lane().Label+"” under the role that you choose.", ways[2:]
+	case d.Busy(): // The request may not even be on the board yet.
+		picker.Intro = "Once this turn ends, runs its request again in a second lane, from the same history."
+	default:
+		picker.Intro = "Runs “" + look.Cut(inert.Line(turn.Request), 60) + "” again in a second lane, from the same history."
+	}
+	if main.key == afresh().key && len(ways) > 1 {
+		ways = ways[1:]
 	}
 	for i, w := range ways {
 		choice := dialog.Choice{Hint: look.Hint{Key: w.key, Does: w.does}, Run: func(item dialog.Item) desk.Action { return w.run(item.Value) }}
