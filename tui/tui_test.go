@@ -134,6 +134,14 @@ func TestAStreamedAnswerKeepsItsQuestionInSight(t *testing.T) {
 	d.wantNo("• region 1\n")
 }
 
+func TestAShortAnswerStaysInSightBesideALongOne(t *testing.T) {
+	r := newRecord("ticket")
+	r.turn(1, 1, "reader")
+	r.lane(2, 1, 1, "everyone as writer")
+	r.add(2, 1, &event.Message{Text: "Request 1 about ticket"}, &event.Answer{Agent: "a", Text: strings.Repeat("More.\n\n", 50) + "The end."})
+	watch(t, r.events, 120, 36).want("That was refused.", "The end.")
+}
+
 func TestThePaletteRunsWhatIsTyped(t *testing.T) {
 	var got []string
 	note := func(name string) desk.Command {

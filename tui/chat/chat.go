@@ -27,9 +27,10 @@ type key struct {
 
 type drawing struct {
 	lines []string
-	// pinned is the request in one line, and replies is the line at which the replies begin.
+	// pinned is the request in one line. replies are each lane's own lines after it, and begin at lines[start].
 	pinned  string
-	replies int
+	replies [2][]string
+	start   int
 }
 
 // New makes a pane that follows the board's newest turn.
@@ -45,16 +46,24 @@ func (p *Pane) Range() (first, last int) { return p.board.Range() }
 // Lines implements [list.Source].
 func (p *Pane) Lines(turn int) []string { return p.drawing(turn).lines }
 
-// View gives the lines in view. Above an answer that fills the pane, its request stays pinned.
+// View gives the lines in view. Where one turn's replies fill the pane, its request stays pinned above them,
+// and a lane that said less keeps its last lines in sight.
 func (p *Pane) View() []string {
 	visible := p.Visible()
-	lines := list.Texts(visible)
-	if len(visible) > 3 && visible[len(visible)-1].Item == visible[0].Item {
-		if top := p.drawing(visible[0].Item); top.replies > 0 && visible[0].Index >= top.replies-1 {
-			lines[0] = top.pinned
-		}
+	room := len(visible) - 1
+	if room < 3 || visible[room].Item != visible[0].Item {
+		return list.Texts(visible)
 	}
-	return lines
+	d := p.drawing(visible[0].Item)
+	scrolled := visible[1].Index - d.start
+	if scrolled <= 0 {
+		return list.Texts(visible)
+	}
+	var sides [2][]string
+	for side, lines := range d.replies {
+		sides[side] = look.Fill(lines[max(0, min(scrolled, len(lines)-room)):], room)
+	}
+	return append([]string{d.pinned}, p.board.Across(sides[0], sides[1], p.Width)...)
 }
 
 func (p *Pane) drawing(number int) drawing {
@@ -72,12 +81,12 @@ func (p *Pane) drawing(number int) drawing {
 		if requests[0] == nil && requests[1] == nil {
 			return drawing{}
 		}
-		var d drawing
+		d := drawing{replies: replies}
 		if number > 1 {
 			d.lines = p.board.Across([]string{""}, nil, p.Width)
 		}
 		d.lines = append(d.lines, p.board.Across(requests[0], requests[1], p.Width)...)
-		d.pinned, d.replies = p.board.Across(look.Fill(pins[0], 1), pins[1], p.Width)[0], len(d.lines)+1
+		d.pinned, d.start = p.board.Across(look.Fill(pins[0], 1), pins[1], p.Width)[0], len(d.lines)
 		d.lines = append(d.lines, p.board.Across(replies[0], replies[1], p.Width)...)
 		return d
 	})

@@ -175,7 +175,7 @@ func (p *Picker) rows(l *look.Look, items []Item, rows, width int) []string {
 		}
 		cells[i] = []string{label, l.Muted.Render(inert.Line(item.Detail))}
 	}
-	lines := look.Table(cells, width/2)
+	lines := look.Table(cells, width*2/5)
 	for i, line := range lines {
 		line = look.Spread(line, look.Cut(inert.Line(shown[i].Aside), width/3), width-3)
 		if p.top+i == p.At {

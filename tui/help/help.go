@@ -50,8 +50,13 @@ func place(c desk.Command) string {
 	}
 }
 
-// The help's columns, and the width from which it takes two groups abreast.
-const keysWidth, usageWidth, abreast = 13, 26, 170
+const (
+	// keysWidth, nameWidth and argsWidth are the help's first columns. The last is shown from the width roomy on.
+	keysWidth, nameWidth, argsWidth = 10, 13, 15
+	roomy                           = 90
+	// abreast is the width from which two groups stand side by side.
+	abreast = 185
+)
 
 func page(l *look.Look, commands []desk.Command, width int) []string {
 	column := width
@@ -88,7 +93,10 @@ func entry(l *look.Look, c desk.Command, width int) []string {
 	if c.Where&stage.Panes != 0 {
 		text += l.Muted.Render(" (" + place(c) + ")")
 	}
-	usage := look.Fit("/"+c.Name+" "+l.Muted.Render(c.Args), min(usageWidth, width/3))
+	usage := look.Fit("/"+c.Name, nameWidth)
+	if width >= roomy {
+		usage = look.Fit("/"+c.Name+" "+l.Muted.Render(c.Args), nameWidth+argsWidth)
+	}
 	return look.Hang(look.Fit(l.Strong.Render(keys), keysWidth)+usage+" ", text, width)
 }
 

@@ -22,7 +22,7 @@ func Feature(usable func(context.Context) []model.Info) desk.Feature {
 		Help: "run the last request again as another role", Run: roleCommand(beside),
 	}, {
 		Name: "afresh", Args: "[ROLE]", Group: desk.Lanes, Live: true,
-		Help: "the same, reusing no model reply", Run: roleCommand(afresh),
+		Help: "compare with a role, reusing no model reply", Run: roleCommand(afresh),
 	}, {
 		Name: "switch", Args: "[ROLE]", Group: desk.Lanes, Live: true,
 		Help: "change a lane's role in place", Run: roleCommand(inPlace),

@@ -21,7 +21,7 @@ import (
 // Feature gives those commands. None waits for a running turn, except to settle a call.
 func Feature() desk.Feature {
 	commands := []desk.Command{
-		{Name: "halt", Help: "stop every turn and refuse every call, in every process", Run: halt},
+		{Name: "halt", Help: "stop all turns and calls, in every process", Run: halt},
 		{Name: "lift", Help: "lift the halt", Run: lift},
 		{Name: "revoke", Args: "[ROLE]", Help: "refuse a role from its next call on", Run: revoke},
 		{Name: "restore", Args: "[ROLE]", Help: "give a revoked role its access back", Run: restore},

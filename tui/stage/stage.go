@@ -214,8 +214,8 @@ func (s *Stage) drawVerdict(width int) []string {
 		lead, text = l.Warning.Render("▶ "), l.Strong.Render(text)
 	}
 	lines := look.Few(look.Hang(lead, text, width), maxVerdict, width)
-	for i, line := range lines {
-		lines[i] = l.Surface(line, width)
+	for i := 0; i < len(lines) && s.pad > 0; i++ { // With no blank line between them, a band would merge with the composer's.
+		lines[i] = l.Surface(lines[i], width)
 	}
 	return lines
 }

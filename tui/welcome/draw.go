@@ -17,6 +17,8 @@ import (
 const (
 	// measure is the widest that the first screen grows, and maxName the widest that a name in it does.
 	measure, maxName = 112, 32
+	// maxLabel is the widest that a role or a server grows in the tier table.
+	maxLabel = 12
 	// tall is the height from which there is room for the title.
 	tall = 27
 )
@@ -63,7 +65,7 @@ func (s *screen) draw(width, height int) []string {
 			lines = append(lines, look.Cut("  "+line, column))
 		}
 	}
-	return append(make([]string, max(0, height-len(lines))/3), look.Indent(strings.Repeat(" ", (width-column)/2), lines)...)
+	return append(make([]string, max(0, height-len(lines)+2)/3), look.Indent(strings.Repeat(" ", (width-column)/2), lines)...)
 }
 
 func total(sections []section) (n int) {
@@ -141,12 +143,12 @@ func (s *screen) tiers(height int) []string {
 	}
 	rows := [][]string{{l.Muted.Render(trace.Count(len(s.tools), "tool")), l.Muted.Render("tier")}}
 	for _, role := range opened.Roles {
-		rows[0] = append(rows[0], l.Strong.Render(inert.Line(role.Name)))
+		rows[0] = append(rows[0], l.Strong.Render(look.Cut(inert.Line(role.Name), maxLabel)))
 	}
 	for _, t := range s.tools[:min(len(s.tools), height)] {
 		name, tier := inert.Line(t.Name), cmp.Or(string(t.Tier), l.Warning.Render("none"))
 		if len(opened.Servers) > 1 {
-			name = l.Muted.Render(inert.Line(t.Server)+"/") + name
+			name = l.Muted.Render(look.Cut(inert.Line(t.Server), maxLabel)+"/") + name
 		}
 		if t.Hinted {
 			tier += l.Warning.Render(" (hinted)")
