@@ -13,6 +13,7 @@ import (
 	"github.com/parallax/parallax/session/model/offline"
 	"github.com/parallax/parallax/session/store"
 	"github.com/parallax/parallax/session/workspace"
+	"github.com/parallax/parallax/tui/desk"
 )
 
 // stored writes a session of that many turns, and gives the options that resume it.
@@ -58,13 +59,28 @@ func TestAResumeReadsBackOnlyAsFarAsTheUserScrolls(t *testing.T) {
 	const turns = 200
 	d := reopen(t, stored(t, turns))
 	defer d.desk.Session.Close()
-	if first, _ := d.desk.Board.Range(); first < turns-page/7-1 {
+	if first, _ := d.desk.Board.Range(); first < turns-desk.Page/7-1 {
 		t.Errorf("turn %d was read at once", first)
 	}
 	d.press("tab", "up") // The last row says that the policy is not the recorded one.
 	for turn := turns; turn > 0; turn-- {
 		d.want(fmt.Sprintf("▌   tickets.json changed: + T-%03d", turn))
 		d.press("up", "up")
+	}
+}
+
+func TestAPageAndTheWholeSessionMayBeReadAtOnce(t *testing.T) {
+	t.Parallel()
+	d := reopen(t, stored(t, 200))
+	defer d.desk.Session.Close()
+	d.desk.Stage.Chat.Show(0, 0)
+	page, whole := d.desk.PageBack(), d.desk.Whole(nil)
+	d.send(page())
+	d.send(whole())
+	for turn := 1; turn <= 200; turn++ {
+		if rows := d.desk.Board.Turns(turn)[0].Rows; len(rows) != 3 {
+			t.Fatalf("turn %d has %d rows, want 3", turn, len(rows))
+		}
 	}
 }
 

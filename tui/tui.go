@@ -58,7 +58,6 @@ type root struct {
 	ctx     context.Context
 	desk    *desk.Desk
 	feed    *Feed
-	history history
 	frame   chrome.Frame
 	ticking bool
 }
@@ -77,11 +76,12 @@ func New(ctx context.Context, opts Options) (tea.Model, error) {
 	if r.feed == nil {
 		r.feed = NewFeed()
 	}
-	var err error
-	if d.Session != nil {
-		r.history, err = resume(d, r.feed)
+	if d.Session == nil {
+		return r, nil
 	}
-	return r, err
+	r.feed.take() // Load reads those events, with the ones before them.
+	r.feed.Halt(d.Session.Halted())
+	return r, d.Load()
 }
 
 // Init starts the features, and with them the connections: the first frame does not wait for any.
@@ -95,7 +95,7 @@ func (r *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	r.desk.Halted = halted
 	cmds := []tea.Cmd{r.desk.Add(events...), r.route(msg)}
 	if r.frame.Layout(r.desk) {
-		cmds = append(cmds, r.history.more(r.desk))
+		cmds = append(cmds, r.desk.PageBack())
 	}
 	if !r.ticking && r.desk.Busy() && r.desk.Top() == nil {
 		r.ticking = true

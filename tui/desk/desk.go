@@ -46,6 +46,7 @@ type Desk struct {
 	features []Feature
 	dialogs  []opened
 	work
+	history
 }
 
 // Note is a passing message to the user.

@@ -33,7 +33,7 @@ func Feature() desk.Feature {
 		moving("right", "select this step in the right lane", stage.Trace, func(d *desk.Desk) { d.Stage.Trace.Cross(1) }, "right", "l"),
 		moving("page-up", "scroll up a page", 0, func(d *desk.Desk) { turnPage(d, -1) }, "pgup"),
 		moving("page-down", "scroll down a page", 0, func(d *desk.Desk) { turnPage(d, 1) }, "pgdown"),
-		moving("top", "go to the oldest turn that is loaded", stage.Panes, top, "g", "home"),
+		{Name: "top", Keys: []string{"g", "home"}, Where: stage.Panes, Group: desk.Moving, Help: "go to the first turn", Run: top},
 		moving("bottom", "go to the end, and follow it", stage.Panes, bottom, "G", "end"),
 		hinted("zoom", viewing("zoom", "let one pane fill the screen, or stop", stage.Panes, zoom, "z")),
 		hinted("all steps", viewing("verbose", "show or hide model calls and other routine steps", stage.Trace,
@@ -92,13 +92,16 @@ func turnPage(d *desk.Desk, way int) {
 	}
 }
 
-func top(d *desk.Desk) {
-	if d.Stage.Focus() == stage.Trace {
-		d.Stage.Trace.Deselect()
-		d.Stage.Trace.Seek(false, func(*trace.Row) bool { return true })
-	}
-	first, _ := d.Board.Range()
-	d.Stage.Window().Show(first, 0)
+func top(d *desk.Desk, _ string) tea.Cmd {
+	return d.Whole(func(d *desk.Desk) tea.Cmd {
+		if d.Stage.Focus() == stage.Trace {
+			d.Stage.Trace.Deselect()
+			d.Stage.Trace.Seek(false, func(*trace.Row) bool { return true })
+		}
+		first, _ := d.Board.Range()
+		d.Stage.Window().Show(first, 0)
+		return nil
+	})
 }
 
 func bottom(d *desk.Desk) {
