@@ -118,9 +118,10 @@ func appendCase(path string, c Case) error {
 	}
 	var document, added yaml.Node
 	if err := errors.Join(yaml.Load(data, &document), added.Dump(c)); err != nil {
-		return yamlError(path, err)
+		return yamlError(path, data, err)
 	}
 	root := document.Content[0]
+	root.Kind, root.Tag = yaml.MappingNode, "" // It may have been null.
 	i := 0
 	for i < len(root.Content) && root.Content[i].Value != "cases" {
 		i += 2

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/event"
@@ -161,5 +163,5 @@ func (a Answer) score(f *failures, answer string) {
 }
 
 func containsFold(s, part string) bool {
-	return strings.Contains(strings.ToLower(s), strings.ToLower(part))
+	return strings.Contains(strings.ToLower(norm.NFC.String(s)), strings.ToLower(norm.NFC.String(part)))
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -65,12 +66,17 @@ var (
 )
 
 // yamlError rewords the library's first complaint, which speaks of Go's types.
-func yamlError(file string, err error) error {
+// It quotes the line, since the cause may be a tab or a space that does not show.
+func yamlError(file string, data []byte, err error) error {
 	var first *yaml.LoadError
 	if !errors.As(err, &first) {
 		return fmt.Errorf("%s: %w; docs/evals.md shows the format", file, err)
 	}
 	message := unknownField.ReplaceAllString(first.Message, "unknown key '$1'")
 	message = wrongShape.ReplaceAllString(message, "this key does not take the $1$2")
-	return fmt.Errorf("%s:%d: %s; docs/evals.md shows the format", file, max(1, first.Mark.Line), message)
+	number := max(1, first.Mark.Line)
+	if lines := strings.SplitN(string(data), "\n", number+1); number <= len(lines) && lines[number-1] != "" {
+		message += fmt.Sprintf(", in %.80q", strings.TrimSuffix(lines[number-1], "\r"))
+	}
+	return fmt.Errorf("%s:%d: %s; docs/evals.md shows the format", file, number, message)
 }
