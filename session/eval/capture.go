@@ -38,8 +38,10 @@ func SaveCase(ws *workspace.Workspace, turn *trace.Turn) (name, path string, err
 }
 
 func caseOf(turn *trace.Turn) (Case, error) {
-	t := trajectoryOf(turn.Events)
+	t, setup := trajectoryOf(turn.Events), cmp.Or(turn.Setup(), &event.Configured{}).Setup
 	switch {
+	case setup.Policy != nil || len(setup.Agents) > 0:
+		return Case{}, errors.New("this turn ran under an edited agent or policy; put the edit in the workspace, and ask again")
 	case !turn.Done || t.failed != nil || t.stopped != nil && (t.stopped.Limit == event.Halt || t.stopped.Limit == event.Cancelled):
 		return Case{}, errors.New("this turn did not run to its end; choose one that did")
 	case turn.ByHand && (len(t.calls) == 0 || t.calls[0].Kind != policy.Tool || trace.Masked(t.calls[0].Arguments)):
@@ -59,10 +61,7 @@ func caseOf(turn *trace.Turn) (Case, error) {
 	}
 	for _, message := range Bodies[*event.Message](turn.Events) {
 		c.Name, c.Ask, c.Agent = slug(message.Text), message.Text, message.Agent
-		if setup := turn.Setup(); setup != nil {
-			c.Role = setup.Setup.Role
-		}
-		c.Before = earlier(turn)
+		c.Role, c.Before = setup.Role, earlier(turn)
 	}
 	if trace.Masked(c.Ask) || slices.ContainsFunc(c.Before, trace.Masked) {
 		return Case{}, errors.New("part of this conversation is masked, so it cannot be sent again; write the case by hand, as docs/evals.md shows")

@@ -185,11 +185,11 @@ func TestSavedTurnsPassAsCases(t *testing.T) {
 }
 
 func BenchmarkHundredCases(b *testing.B) {
-	text := "cases:\n"
+	text := []byte("cases:\n")
 	for i := range 100 {
-		text += fmt.Sprintf("  - {name: c%d, ask: 'Is SAML supported?', expect: {route: docs_agent, answer: {contains: SAML}}}\n", i)
+		text = fmt.Appendf(text, "  - {name: c%d, ask: 'Is SAML supported?', expect: {route: docs_agent, answer: {contains: SAML}}}\n", i)
 	}
-	options, suite := evaltest.Options(b, "orbit"), suiteOf(b, text)
+	options, suite := evaltest.Options(b, "orbit"), suiteOf(b, string(text))
 	for b.Loop() {
 		if results := run(b, options, suite, eval.Plan{Jobs: 4}); len(results.Failed()) > 0 {
 			b.Fatal(results)

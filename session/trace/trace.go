@@ -59,6 +59,10 @@ func (t *Trace) Add(e event.Event) *Turn {
 		if changed := t.ensureLane(e.Lane).configure(e, b); !changed {
 			return t.flush(e)
 		}
+	case *event.ModelCall:
+		if e.Lane == 0 {
+			return nil // A trial of the routing belongs to no conversation.
+		}
 	case *event.ToolResult:
 		if wrote(b) {
 			t.writes = append(t.writes, e)

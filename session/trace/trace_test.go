@@ -90,7 +90,7 @@ func TestSessionWideNoticeIsNeverLost(t *testing.T) {
 	var s script
 	s.add(0, 0, &event.Opened{}, &event.Notice{Text: "before any lane"})
 	s.add(1, 1, &event.Configured{})
-	s.add(0, 0, &event.Notice{Text: "later"})
+	s.add(0, 0, &event.Notice{Text: "later"}, says(event.Supervisor, "only a trial of the routing"))
 	if got, want := text(trace.Of(s).Lane(1).Turn(1).Rows...), "· before any lane\n· later"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
