@@ -29,7 +29,8 @@ func (p *Pool) connect(ctx context.Context, endpoint Endpoint) (*conn, error) {
 	var unanswered bool
 	patience := func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-			if method != "server/discover" || endpoint.Enforcer == ByOwnGate || endpoint.Protocol != "" || unanswered {
+			// An HTTP server cannot ignore a request, so a slow answer says nothing of its revision.
+			if method != "server/discover" || endpoint.URL != "" || endpoint.Enforcer == ByOwnGate || endpoint.Protocol != "" || unanswered {
 				return next(ctx, method, req)
 			}
 			ctx, cancel := context.WithTimeout(ctx, probeTimeout)

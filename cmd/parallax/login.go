@@ -14,8 +14,10 @@ import (
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/oauth"
+	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/workspace"
 )
 
 // loginTimeout is how long a login waits for its person.
@@ -34,7 +36,11 @@ func (a *app) loginCommand() *cobra.Command {
 			"system keyring, or else in a file that only you can read. BROWSER names the program that opens the page.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			client, err := a.loginClient(server, role)
+			ws, err := a.workspace()
+			if err != nil {
+				return err
+			}
+			client, err := a.loginClient(ws, server, role)
 			if err != nil {
 				return err
 			}
@@ -46,7 +52,7 @@ func (a *app) loginCommand() *cobra.Command {
 			defer cancel()
 			claims, err := client.Login(ctx, logins, browser)
 			if err != nil {
-				return err
+				return errors.New(redact.New(ws.Secrets...).Text(err.Error()))
 			}
 			if a.json {
 				return printJSON(mcpconn.Token{Issuer: claims.Issuer, Subject: claims.Subject, Scopes: claims.Scopes})
@@ -66,11 +72,7 @@ func (a *app) loginCommand() *cobra.Command {
 }
 
 // loginClient finds the role's client at the named server, or else at the only one that takes a login.
-func (a *app) loginClient(server, role string) (oauth.Client, error) {
-	ws, err := a.workspace()
-	if err != nil {
-		return oauth.Client{}, err
-	}
+func (a *app) loginClient(ws *workspace.Workspace, server, role string) (oauth.Client, error) {
 	names := servers(ws)
 	if server != "" {
 		names = []string{server}

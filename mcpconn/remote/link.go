@@ -54,6 +54,8 @@ type exchange struct {
 	frames    chan json.RawMessage
 	// left is closed once the response is over.
 	left chan struct{}
+	// sending ends once the gate has taken the request.
+	sending sync.WaitGroup
 }
 
 func newExchange() *exchange {
@@ -87,7 +89,8 @@ func (l *link) ask(f *wire.Frame) *exchange {
 	if x.token != nil {
 		frame = wire.Set(frame, x.alias(), "params", "_meta", "progressToken")
 	}
-	l.tell(frame)
+	// The gate may not read until its output has been read, and some of that may be for this exchange.
+	x.sending.Go(func() { l.tell(frame) })
 	return x
 }
 
@@ -111,6 +114,7 @@ func (l *link) stand() *exchange {
 // drop ends an exchange. For a modern request that is still unanswered, that is its cancellation.
 func (l *link) drop(x *exchange) {
 	close(x.left)
+	x.sending.Wait()
 	l.mu.Lock()
 	unanswered := l.waiting[x.serial] == x
 	delete(l.waiting, x.serial)

@@ -33,4 +33,13 @@ const (
 // revision returns the revision that a modern request names, and "" for any other frame.
 func revision(f *wire.Frame) string { return wire.Text(wire.Get(f.Params, "_meta", versionKey)) }
 
+// removed reports whether only the revisions with a handshake have the method.
+func removed(method string) bool {
+	switch method {
+	case "initialize", "ping", "logging/setLevel", "resources/subscribe", "resources/unsubscribe":
+		return true
+	}
+	return false
+}
+
 func isRequest(f *wire.Frame) bool { return f.Method != "" && f.ID != nil }

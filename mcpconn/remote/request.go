@@ -80,6 +80,8 @@ func (q *request) post(life context.Context) {
 		q.w.WriteHeader(http.StatusAccepted) // with no session, it can concern nothing
 	case modern && version == "":
 		q.refuse(f, codeInvalidParams, "its _meta lacks "+versionKey)
+	case modern && removed(f.Method):
+		q.json(http.StatusNotFound, wire.Failure(f.ID, wire.CodeUnknownMethod, f.Method+" is not in the revision "+firstModern, nil))
 	case modern:
 		q.open(life, "", f)
 	case f.Method == "initialize" && isRequest(f):

@@ -76,7 +76,7 @@ func (q *request) status(l *link, answer json.RawMessage) int {
 		return http.StatusOK
 	case code == wire.CodeUnknownMethod:
 		return http.StatusNotFound
-	case code == codeInvalidParams || code == codeHeaderMismatch || code == codeMissingCapability:
+	case code == wire.CodeInvalidRequest || code == codeInvalidParams || code == codeHeaderMismatch || code == codeMissingCapability:
 		return http.StatusBadRequest
 	default:
 		return http.StatusOK

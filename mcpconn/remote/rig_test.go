@@ -38,7 +38,12 @@ func serve(t testing.TB, cfg gate.Config, open func() io.ReadWriteCloser) front 
 	issuer := must(oauth.NewDevIssuer(origin, map[string][]string{"reader": {"read"}, "writer": {"read", "write"}}))
 	s := &Server{
 		Resource: must(oauth.NewResource(origin+Path, "", issuer.Verifier())), Issuer: issuer, Gate: cfg,
-		Open: func(context.Context, string) (io.ReadWriteCloser, error) { return open(), nil },
+		Open: func(context.Context, string) (io.ReadWriteCloser, error) {
+			if server := open(); server != nil {
+				return server, nil
+			}
+			return nil, io.ErrClosedPipe
+		},
 	}
 	ended := make(chan error)
 	go func() { ended <- s.Serve(t.Context(), listener) }()

@@ -220,3 +220,32 @@ func TestTheCallersTokenNeverGoesUpstream(t *testing.T) {
 		}
 	}
 }
+
+func TestAServerThatCannotStartSurelyRanNothing(t *testing.T) {
+	t.Parallel()
+	f := serve(t, gatetest.NewRig(t, nil).Config, func() io.ReadWriteCloser { return nil })
+	client := gatetest.NewPeer(t, Dial(Target{URL: f.url, Header: bearer(f.token("writer", "read", "write"))}))
+	if got := client.Call("reserve", gatetest.Order, nil, ""); string(wire.Get(got.Raw, "error", "code")) != fmt.Sprint(gate.CodeNotSent) {
+		t.Errorf("got %s", got.Raw)
+	}
+}
+
+// BenchmarkRead is one small read through a gate, its audit record included, from a client on each transport.
+func BenchmarkRead(b *testing.B) {
+	for name, transport := range map[string]gatetest.Transport{
+		"pipe": gatetest.Pipes,
+		"HTTP with a token": func(t testing.TB, cfg gate.Config, open func() io.ReadWriteCloser) io.ReadWriteCloser {
+			f := serve(t, cfg, open)
+			return Dial(Target{URL: f.url, Header: bearer(f.token("reader", "read"))})
+		},
+	} {
+		b.Run(name, func(b *testing.B) {
+			client := gatetest.NewRig(b, transport).Connect("reader")
+			for b.Loop() {
+				if got := client.Call("lookup", `{}`, nil, ""); got.Text != "found" {
+					b.Fatalf("got %s", got.Raw)
+				}
+			}
+		})
+	}
+}
