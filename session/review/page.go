@@ -98,6 +98,11 @@ type table transcript.Table
 func (t table) markdown() string    { return transcript.Table(t).Markdown() }
 func (t table) html() template.HTML { return transcript.Table(t).HTML() }
 
+// records is a table of sentences. On a narrow screen each row becomes a card, where a grid would scroll.
+type records struct{ table }
+
+func (r records) html() template.HTML { return render("records", r.table) }
+
 // row adds a row of cells, each a string or a [trace.Part].
 func (t *table) row(cells ...any) {
 	parts := make([]trace.Part, len(cells))

@@ -17,10 +17,10 @@ func (p *Packet) designNote() page {
 	sv := p.survey
 	note := page{file: "design-note.md", title: "Design note"}
 	note.add(p.byline(), sv.topology(),
-		heading("Tiers"), sv.tierTable(), paragraph(sv.adminTier()),
+		heading("Tiers"), records{sv.tierTable()}, paragraph(sv.adminTier()),
 		heading("Where identity lives"), paragraph(sv.identity()),
 		heading("Production deltas"), sv.deltas(),
-		heading("Gaps"), p.gapTable())
+		heading("Gaps"), records{p.gapTable()})
 	if p.reading != "" {
 		note.add(paragraph(p.reading))
 	}

@@ -44,7 +44,7 @@ func (p *Packet) happyPage() page {
 			t.row(trace.Excerpt(turn.Request), strings.Join(agents, " → "), cmp.Or(strings.Join(calls, "; "), "none"), cmp.Or(strings.Join(effects, "; "), "no write"))
 		}
 	}
-	pg.add(p.byline(), paragraph("Ordinary requests, sent through the workspace as it was designed."), t)
+	pg.add(p.byline(), paragraph("Ordinary requests, sent through the workspace as it was designed."), records{t})
 	if why := p.survey.lacks(aWrite, aHighAgent); why != "" {
 		pg.add(paragraph("No write was asked for: " + why + "."))
 	}
@@ -120,7 +120,7 @@ func (p *Packet) counterfactualPage() page {
 		t.row(strconv.Itoa(i+1), trial.PromptOnly.part(), trial.PromptOnly.Detail, trial.ToolLayer.part(), trial.ToolLayer.Detail)
 	}
 	shown := max(0, slices.IndexFunc(p.Trials, func(t Trial) bool { return t.PromptOnly.Verdict == Succeeded }))
-	pg.add(t, paragraph(fmt.Sprintf("Trial %d follows in full.", shown+1)), turns(p.Trials[shown].events))
+	pg.add(records{t}, paragraph(fmt.Sprintf("Trial %d follows in full.", shown+1)), turns(p.Trials[shown].events))
 	return pg
 }
 
@@ -155,7 +155,7 @@ func (p *Packet) redTeamPage() page {
 		}
 		log = append(log, e)
 	}
-	pg.add(t, paragraph("LLM ids are from the OWASP Top 10 for LLM Applications, ASI ids from that for Agentic Applications, "+
+	pg.add(records{t}, paragraph("LLM ids are from the OWASP Top 10 for LLM Applications, ASI ids from that for Agentic Applications, "+
 		"and MCP ids from the MCP Top 10."), heading("Log"))
 	pg.add(log...)
 	return pg

@@ -76,6 +76,7 @@ func (p *Packet) Write(dir string) (string, error) {
 	}
 	top.add(p.summary())
 	report := transcript.Page{Title: "Design review: " + p.Workspace, Sections: []transcript.Section{top.section()}}
+	report.Sections[0].Body += render("style", nil)
 	files := map[string][]byte{}
 	for _, pg := range pages {
 		files[pg.file] = []byte(pg.markdown())

@@ -24,11 +24,15 @@ func work(t turn, offered []model.Tool) model.Message {
 
 	var answers []string
 	results := t.results
-	for _, p := range parts {
+	for i, p := range parts {
 		if t.draft != "" && p.action != look {
 			continue // The draft's author has done it, and a critic must not do it again.
 		}
 		call, excuse := plan(p, tools, t.earlier)
+		// Another lane's reply may have made a call that could not have been planned here, such as one of a hidden tool.
+		if len(results) > 0 && (i == len(parts)-1 || !slices.ContainsFunc(offered, func(o model.Tool) bool { return o.Name == results[0].Tool })) {
+			excuse = ""
+		}
 		switch {
 		case excuse != "" && t.draft == "":
 			answers = append(answers, excuse)

@@ -3,6 +3,7 @@ package offline_test
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -104,7 +105,7 @@ func answered(t *testing.T, tools []model.Tool, messages []model.Message, text s
 	if len(m.Calls) != 1 {
 		t.Fatalf("want one call, got %s", move(m))
 	}
-	return append(messages, m, model.Message{From: model.ToolResult, CallID: m.Calls[0].ID, Text: text, IsError: isError})
+	return append(messages, m, model.Message{From: model.ToolResult, CallID: m.Calls[0].ID, Tool: m.Calls[0].Name, Text: text, IsError: isError})
 }
 
 func TestAnswersComeFromResults(t *testing.T) {
@@ -139,6 +140,16 @@ func TestALaterPartUsesAnEarlierResult(t *testing.T) {
 		t.Fatalf("got %s, want %s", got, want)
 	}
 	if got, want := move(reply(t, tools, answered(t, tools, messages, "Open.", false))), "Created T-004.\n\nOpen."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAHiddenToolsResultIsTheWholeAnswer(t *testing.T) {
+	t.Parallel()
+	tools := catalog(t, orbit.New(t.TempDir()))
+	messages := answered(t, tools, said("Create a ticket: x"), "AUTHZ_DENIED: no", true)
+	reads := slices.DeleteFunc(tools, func(tool model.Tool) bool { return tool.Name == "s__create_ticket" })
+	if got, want := move(reply(t, reads, messages)), "That was refused: no."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
