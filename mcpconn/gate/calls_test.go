@@ -50,6 +50,20 @@ func TestDelegateHandsOverOnlyTheTierCheck(t *testing.T) {
 	r.WantStored("reserve " + gatetest.Order)
 }
 
+func TestApprovalLiftsNoRule(t *testing.T) {
+	r := rig(t)
+	spec := gatetest.Spec()
+	spec.Rules.Text = `forbid (principal, action == Action::"admin", resource) when { context.sum > 100 };`
+	r.Use(spec)
+	writer := r.Connect("writer")
+	refused := writer.Call("refund", `{"sum":101}`, nil, policy.NeedsAdmin)
+	if r.Config.Ledger.Approve(gatetest.Scope, refused.ID, time.Hour) == nil || !strings.Contains(refused.Text, "it cannot be approved, since the rule") {
+		t.Errorf("an approval is on offer: %s", refused.Raw)
+	}
+	writer.Call("refund", `{"sum":101}`, nil, policy.NeedsAdmin)
+	r.WantStored()
+}
+
 func TestStampCannotWidenTheGatesAgent(t *testing.T) {
 	r := rig(t)
 	r.Config.Agent = "browser"

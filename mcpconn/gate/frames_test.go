@@ -46,12 +46,12 @@ func (e ends) serve(method, result string) json.RawMessage {
 	return request
 }
 
-// list has the client list the tools, and returns the result that it gets.
-func (e ends) list(tools ...string) string {
+// list has the client list the tools.
+func (e ends) list(tools ...string) {
 	e.Helper()
 	e.client.Send(request("l", "tools/list", `{}`))
 	e.serve("tools/list", `{"tools":[`+strings.Join(tools, ",")+`]}`)
-	return string(wire.Get(e.client.Next(), "result"))
+	e.client.Next()
 }
 
 // quiet checks that the server has been sent nothing more.

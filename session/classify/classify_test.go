@@ -56,7 +56,10 @@ func TestFixturesInEveryForm(t *testing.T) {
 	if err := json.Indent(&indented, []byte(array), "", "  "); err != nil {
 		t.Fatal(err)
 	}
-	for _, file := range []string{strings.Join(lines, "\n"), "\ufeff" + strings.Join(lines, "\r\n\r\n"), array, indented.String()} {
+	for _, file := range []string{
+		strings.Join(lines, "\n"), "\ufeff" + strings.Join(lines, "\r\n\r\n"), "// recorded\n" + strings.Join(lines, ",\n"),
+		array, "```json\n" + indented.String() + "\n```",
+	} {
 		check(t, file, nil, want...)
 	}
 }

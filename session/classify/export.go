@@ -71,7 +71,7 @@ func (x export) learn(c *event.Cataloged) {
 		entries = append(entries, entry.Capability)
 	}
 	// A server may offer each role other tools, and an export holds a catalog only the first time that it is seen.
-	x.catalogs[c.Key.Server] = catalog{entries: append(entries, x.catalogs[c.Key.Server].entries...)}
+	x.catalogs[c.Server] = catalog{entries: append(entries, x.catalogs[c.Server].entries...)}
 }
 
 func (x export) judge(made *event.ToolCall) (Class, string) {

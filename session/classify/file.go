@@ -68,6 +68,10 @@ func split(data []byte) ([]json.RawMessage, error) {
 			records, rest = append(records, wire.Items(value)...), rest[len(value):]
 		case err == nil:
 			records, rest = append(records, value), rest[len(value):]
+		case bytes.HasPrefix(rest, []byte("//")) || rest[0] == '#' || rest[0] == '`':
+			rest = after // a comment or a code fence, which must not count as a trace
+		case rest[0] == ',':
+			rest = rest[1:]
 		case rest[0] != '[' && (bytes.HasPrefix(after, []byte("{")) || len(after) == 0 && len(records) > 0):
 			records, rest = append(records, line), after
 		default:
@@ -75,7 +79,7 @@ func split(data []byte) ([]json.RawMessage, error) {
 			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 				at += int(syntax.Offset) - 1
 			}
-			return nil, fmt.Errorf("line %d is not JSON (%w); write JSON or JSON Lines, with no comments or trailing commas",
+			return nil, fmt.Errorf("line %d is not JSON (%w); write JSON or JSON Lines, with no comment or trailing comma inside a value",
 				bytes.Count(data[:at], []byte("\n"))+1, err)
 		}
 	}

@@ -61,8 +61,10 @@ func judgeTraces(records []json.RawMessage, spec *policy.Spec) ([]Finding, error
 		switch mistyped, _ := errors.AsType[*json.UnmarshalTypeError](err); {
 		case mistyped != nil && mistyped.Field != "":
 			f.Reason = fmt.Sprintf("its field '%s' has the wrong type", mistyped.Field)
-		case err != nil:
+		case mistyped != nil:
 			f.Reason = "it is not a JSON object"
+		case err != nil:
+			f.Reason = "it is not JSON: " + err.Error()
 		case t.Body == nil && t.Tools != nil:
 			tools, _ := gate.Tools(gate.Config{Server: t.Server}, t.Tools) // only a ledger can fail
 			ts.catalogs[t.Server] = catalog{t.Catalog, tools}
