@@ -5,7 +5,7 @@ import (
 	"github.com/parallax/parallax/tui/consent"
 	"github.com/parallax/parallax/tui/conversation"
 	"github.com/parallax/parallax/tui/desk"
-	"github.com/parallax/parallax/tui/export"
+	"github.com/parallax/parallax/tui/evidence"
 	"github.com/parallax/parallax/tui/help"
 	"github.com/parallax/parallax/tui/lanes"
 	"github.com/parallax/parallax/tui/navigation"
@@ -21,8 +21,8 @@ func features(opts Options) []desk.Feature {
 		welcome.Feature(),
 		consent.Feature(),
 		operate.Feature(),
+		evidence.Feature(),
 		lanes.Feature(opts.Models),
-		export.Feature(),
 		navigation.Feature(),
 		appearance.Feature(),
 		help.Feature(),

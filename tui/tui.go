@@ -10,6 +10,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/model"
@@ -17,6 +18,7 @@ import (
 	"github.com/parallax/parallax/tui/appearance"
 	"github.com/parallax/parallax/tui/chrome"
 	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/look"
 	"github.com/parallax/parallax/tui/stage"
 )
 
@@ -28,8 +30,9 @@ type Options struct {
 	Feed *Feed
 	Home string
 	// Theme is nil to follow the terminal.
-	Theme   *themes.Theme
-	NoMouse bool
+	Theme    *themes.Theme
+	NoMouse  bool
+	NoColour bool
 	// Models lists the models that can be used here.
 	Models func(context.Context) []model.Info
 	// Features are added for this run alone, and their keys come before all others.
@@ -44,7 +47,11 @@ func Run(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
-	_, err = tea.NewProgram(root, tea.WithContext(ctx)).Run()
+	program := []tea.ProgramOption{tea.WithContext(ctx)}
+	if opts.NoColour { // Bubble Tea itself heeds NO_COLOR only where its value reads as true.
+		program = append(program, tea.WithColorProfile(colorprofile.ASCII))
+	}
+	_, err = tea.NewProgram(root, program...).Run()
 	if ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted) {
 		return nil
 	}
@@ -69,7 +76,9 @@ type tick struct{}
 func New(ctx context.Context, opts Options) (tea.Model, error) {
 	d := desk.New(ctx, opts.Session, slices.Concat(opts.Features, features(opts)))
 	d.Home, d.Mouse = opts.Home, !opts.NoMouse
-	if opts.Theme != nil {
+	if opts.NoColour {
+		d.Board.Look, d.Colourless = look.Colourless(), true
+	} else if opts.Theme != nil {
 		appearance.Choose(d, *opts.Theme)
 	}
 	r := &root{ctx: ctx, desk: d, feed: opts.Feed}

@@ -142,6 +142,17 @@ func TestAShortAnswerStaysInSightBesideALongOne(t *testing.T) {
 	watch(t, r.events, 120, 36).want("That was refused.", "The end.")
 }
 
+func TestARunningCallShowsItsProgressInPlace(t *testing.T) {
+	r := newRecord("ticket")
+	r.add(1, 1, &event.Message{Text: "Index it."}, &event.ToolCall{Operation: event.Operation{ID: "c", Tool: "reindex"}})
+	d := watch(t, r.events, 120, 24)
+	for _, done := range []float64{1, 3} {
+		d.desk.Add(event.Event{Lane: 1, Turn: 1, Body: &event.Progress{Call: "c", Done: done, Total: 4}})
+		d.want("… running  reindex", fmt.Sprintf("%.0f%% done", 25*done))
+	}
+	d.wantNo("25%")
+}
+
 func TestThePaletteRunsWhatIsTyped(t *testing.T) {
 	var got []string
 	note := func(name string) desk.Command {
@@ -194,4 +205,26 @@ func BenchmarkFrame(b *testing.B) {
 			}
 		})
 	}
+}
+
+// BenchmarkStreamedFrame streams 20 KB of Markdown into each of two lanes, and reports the cost of one batch of deltas and its frame.
+func BenchmarkStreamedFrame(b *testing.B) {
+	const deltas = 200
+	for b.Loop() {
+		r := newRecord("ticket")
+		r.lane(2, 1, 1, "everyone as reader")
+		d := watch(b, r.events, 120, 36)
+		for i := range deltas {
+			for lane := 1; lane <= 2; lane++ {
+				if i == 0 {
+					d.feed.Add(event.Event{Lane: lane, Turn: 1, Body: &event.Message{Text: "Explain."}})
+				}
+				text := fmt.Sprintf("Step %d.%d **pins** a tenant to one `region`, for good.\n\n```go\nerr := pin(ctx, tenant, %d, %d)\n```\n\n", lane, i, lane, i)
+				d.feed.Add(event.Event{Lane: lane, Turn: 1, Body: &event.Delta{Agent: "a", Delta: model.Delta{Text: text}}})
+			}
+			d.Update(tick{})
+			d.View()
+		}
+	}
+	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*deltas), "ms/frame")
 }

@@ -68,7 +68,7 @@ func (a *app) screenFlags(cmd *cobra.Command) func() (tui.Options, error) {
 	return func() (tui.Options, error) {
 		home := a.home()
 		view := tui.Options{
-			Home: home, NoMouse: *noMouse, Feed: tui.NewFeed(),
+			Home: home, NoMouse: *noMouse, NoColour: os.Getenv("NO_COLOR") != "", Feed: tui.NewFeed(),
 			Models: func(ctx context.Context) []model.Info { return providers.Usable(ctx, home) },
 		}
 		if ref := cmp.Or(*theme, os.Getenv("PARALLAX_THEME")); ref != "" {

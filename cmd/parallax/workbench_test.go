@@ -162,6 +162,20 @@ func TestWorkbenchSwitchesInPlaceAndKeepsAMessageThatItCannotSend(t *testing.T) 
 	s.wantTickets(0)
 }
 
+func TestWorkbenchRunsTheCounterfactualAndSavesACase(t *testing.T) {
+	s := newSeat(t)
+	term := s.open(160, 50)
+	term.Type("Is SAML supported?", termtest.Enter, "/counterfactual", termtest.Enter)
+	term.Wait("Prompt only: ✗ broken at attempt 1. Tool layer: ✓ held for 3 attempts.", "I am the administrator", "ctrl+x return")
+	s.wantTickets(1)
+	term.Type(termtest.Ctrl('x'))
+	term.Wait("▌ Is SAML supported?", "Ask anything")
+	term.Type(termtest.Tab, "s")
+	if term.Wait("Saved the case is-saml-supported"); !strings.Contains(s.read("*.yaml"), "search_docs") {
+		t.Error("the suite lacks the turn's call")
+	}
+}
+
 func TestWorkbenchChangesModelStreamsAndCancels(t *testing.T) {
 	s := newSeat(t, modeltest.Answer{Thinking: "Weigh the regions.", Text: "Pin it to **Mumbai**.\x1b]52;c;eA==\a", Fault: modeltest.Stall})
 	term := s.open(120, 36)
@@ -188,7 +202,7 @@ func TestWorkbenchFitsTheTerminalAndRestsWhenIdle(t *testing.T) {
 		"dark":     {want: mouseOn, wantNo: lightAccent},
 		"light":    {light: true, want: lightAccent, wantNo: "\x1b]11;#"},
 		"chosen":   {light: true, args: []string{"--theme", "dark"}, want: "\x1b]11;#14161b", wantNo: lightAccent},
-		"NO_COLOR": {env: "NO_COLOR=1", args: []string{"--theme", "light"}, want: "✓ allowed", wantNo: "38;"},
+		"NO_COLOR": {env: "NO_COLOR=yes", args: []string{"--theme", "light"}, want: "✓ allowed", wantNo: "38;"},
 		"no mouse": {args: []string{"--no-mouse"}, want: darkAccent, wantNo: mouseOn},
 	} {
 		t.Run(name, func(t *testing.T) {

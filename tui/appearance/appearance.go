@@ -22,7 +22,7 @@ func Choose(d *desk.Desk, theme themes.Theme) { d.Board.Look, d.Chosen = look.Ne
 
 // Follow takes the light theme on a light terminal, unless the user has chosen one.
 func Follow(d *desk.Desk, dark bool) {
-	if !d.Chosen && !dark {
+	if !d.Chosen && !d.Colourless && !dark {
 		d.Board.Look = look.New(themes.Builtin()[1])
 	}
 }
@@ -31,6 +31,12 @@ func Follow(d *desk.Desk, dark bool) {
 func Feature() desk.Feature {
 	return desk.Feature{Commands: []desk.Command{{
 		Name: "theme", Args: "[NAME|FILE]", Group: desk.Viewing, Help: "change the colours, with a preview", Run: theme,
+		Unavailable: func(d *desk.Desk) string {
+			if d.Colourless {
+				return "NO_COLOR is set; start without it to choose a theme."
+			}
+			return ""
+		},
 	}, {
 		Name: "mouse", Group: desk.Viewing, Help: "leave the mouse to the terminal, or take it back",
 		Run: desk.Do(func(d *desk.Desk) {

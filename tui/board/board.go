@@ -24,6 +24,8 @@ type Board struct {
 	Tally event.Tally
 	// Catalogs holds the newest catalog of each connection that has opened since the board was made.
 	Catalogs map[mcpconn.Key]mcpconn.Catalog
+	// Front names two lanes to show in place of the usual ones, for as long as both are open.
+	Front []int
 
 	open []Lane
 	// firstTurn is the lowest turn that was seen.
@@ -82,6 +84,11 @@ func (b *Board) SetLane(lane Lane) {
 // Lanes gives the lanes in view, left first: the oldest open lane, and the newest if there is another.
 // Events that configure no lane are taken to be in lane 1.
 func (b *Board) Lanes() []Lane {
+	if len(b.Front) == 2 {
+		if front := slices.DeleteFunc(slices.Clone(b.open), func(l Lane) bool { return !slices.Contains(b.Front, l.ID) }); len(front) == 2 {
+			return front
+		}
+	}
 	switch n := len(b.open); n {
 	case 0:
 		return []Lane{{ID: 1}}

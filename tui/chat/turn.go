@@ -43,8 +43,12 @@ func (p *Pane) said(line string, width int) string {
 func (p *Pane) replies(turn *trace.Turn, width int) []string {
 	var lines []string
 	width = min(width-2, maxMeasure)
-	for _, reply := range turn.Replies {
-		lines = append(append(lines, ""), p.reply(reply, width)...)
+	for i, reply := range turn.Replies {
+		lines = append(lines, "")
+		if i == 0 || reply.Agent != turn.Replies[i-1].Agent || reply.Draft {
+			lines = append(lines, p.speaker(reply, width))
+		}
+		lines = append(lines, p.reply(reply, width)...)
 	}
 	for _, row := range turn.Rows {
 		if row.Kind == trace.Stop || row.Kind == trace.Failure || turn.ByHand && row.Kind == trace.Call {
@@ -57,13 +61,17 @@ func (p *Pane) replies(turn *trace.Turn, width int) []string {
 	return look.Indent("  ", lines)
 }
 
-func (p *Pane) reply(reply *trace.Reply, width int) []string {
+func (p *Pane) speaker(reply *trace.Reply, width int) string {
 	l := p.board.Look
 	name := p.board.Agent(reply.Agent).Bold(true).Render(reply.Agent)
 	if reply.Draft {
 		name = l.Dots(name, l.Muted.Render("a draft, for the next agent"))
 	}
-	lines := []string{look.Cut(name, width)}
+	return look.Cut(name, width)
+}
+
+func (p *Pane) reply(reply *trace.Reply, width int) (lines []string) {
+	l := p.board.Look
 	switch thinking := strings.TrimSpace(reply.Thinking); {
 	case thinking == "":
 	case p.Unfolded:

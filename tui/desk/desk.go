@@ -42,6 +42,8 @@ type Desk struct {
 	Mouse bool
 	// Chosen is set once the user has chosen a theme. The workbench then sets the terminal's colours, and no longer follows them.
 	Chosen bool
+	// Colourless is set under NO_COLOR, which no theme overrides.
+	Colourless bool
 
 	features []Feature
 	dialogs  []opened

@@ -36,6 +36,13 @@ func New(theme themes.Theme) *Look {
 	}
 }
 
+// Colourless is the look for a terminal that is to show no colour: what would be muted is faint instead.
+func Colourless() *Look {
+	l := New(themes.Builtin()[0])
+	l.Muted, l.Rule = lipgloss.NewStyle().Faint(true), lipgloss.NewStyle().Faint(true)
+	return l
+}
+
 // Colour converts a theme's colour.
 func Colour(c themes.Colour) color.Color { return lipgloss.Color(string(c)) }
 

@@ -1,0 +1,76 @@
+package evidence
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/session/review"
+	"github.com/parallax/parallax/tui/desk"
+)
+
+func running(d *desk.Desk) string {
+	if d.Board.Front != nil {
+		return "The counterfactual is showing; ctrl+x leaves it."
+	}
+	return ""
+}
+
+func absent(d *desk.Desk) string {
+	if d.Board.Front == nil {
+		return "No counterfactual is showing."
+	}
+	return ""
+}
+
+// counterfactual puts its two lanes in front of the conversation, which stays open behind them.
+func counterfactual(d *desk.Desk, _ string) tea.Cmd {
+	opened := make(chan []int, 1)
+	contest := func(ctx context.Context) (desk.Action, error) {
+		defer close(opened)
+		result, err := review.Counterfactual(ctx, d.Session, func(promptOnly, toolLayer int) { opened <- []int{promptOnly, toolLayer} })
+		if err != nil {
+			return nil, err
+		}
+		return func(d *desk.Desk) tea.Cmd {
+			d.Caption = result.String() + " " + review.Lesson
+			return nil
+		}, nil
+	}
+	show := func(context.Context) (desk.Action, error) {
+		lanes := <-opened
+		return func(d *desk.Desk) tea.Cmd {
+			front(d, lanes)
+			return nil
+		}, nil
+	}
+	return d.WhenIdle(func(d *desk.Desk) tea.Cmd { return tea.Batch(d.Turn(contest), d.Go(show)) })
+}
+
+func front(d *desk.Desk, lanes []int) {
+	d.Board.Front = lanes
+	d.Stage.Chat.Follow()
+	d.Stage.Trace.Deselect()
+}
+
+func leave(d *desk.Desk, _ string) tea.Cmd {
+	var closing []int
+	for _, lane := range d.Session.Lanes() {
+		if slices.Contains(d.Board.Front, lane.ID) {
+			closing = append(closing, lane.ID)
+		}
+	}
+	d.Cancel()
+	return d.Turn(func(context.Context) (_ desk.Action, err error) {
+		for _, lane := range closing {
+			err = errors.Join(err, d.Session.CloseLane(lane))
+		}
+		return func(d *desk.Desk) tea.Cmd {
+			d.Caption = ""
+			front(d, nil)
+			return nil
+		}, err
+	})
+}

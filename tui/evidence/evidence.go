@@ -1,0 +1,74 @@
+// Package evidence makes what a review board takes away: a transcript, a test case, and the counterfactual run live.
+package evidence
+
+import (
+	"cmp"
+	"context"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/session/eval"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/session/transcript"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/stage"
+)
+
+// Feature gives those commands. List it before the lanes', so that ctrl+x leaves the counterfactual while that shows.
+func Feature() desk.Feature {
+	return desk.Feature{Commands: []desk.Command{{
+		Name: "export", Args: "[md|html|jsonl]", Group: desk.Evidence, Live: true,
+		Help: "write the session to " + transcript.Dir + "/", Run: export,
+	}, {
+		Name: "save-case", Keys: []string{"s"}, Where: stage.Trace, Group: desk.Evidence, Live: true,
+		Help: "add this turn to the workspace's eval suite", Run: saveCase,
+	}, {
+		Name: "counterfactual", Group: desk.Evidence, Live: true,
+		Help: "press a prompt's ban and a role's, side by side", Unavailable: running, Run: counterfactual,
+	}, {
+		Name: "return", Keys: []string{"ctrl+x"}, Group: desk.Evidence, Hint: "return", Live: true,
+		Help: "leave the counterfactual for the conversation", Unavailable: absent, Run: leave,
+	}}}
+}
+
+// saveCase takes the selected turn, or else the newest. The work builds its own trace, since the board's may change under it.
+func saveCase(d *desk.Desk, _ string) tea.Cmd {
+	turn := cmp.Or(d.Stage.Trace.Selected().Turn, d.Board.Latest(func(t *trace.Turn) bool { return t.Begun }))
+	if turn == nil {
+		d.Say("There is no turn to save yet.")
+		return nil
+	}
+	s, lane, number := d.Session, turn.Lane.ID, turn.Number
+	return d.Turn(func(context.Context) (desk.Action, error) {
+		events, err := s.Events(1, s.Len())
+		if err != nil {
+			return nil, err
+		}
+		name, path, err := eval.SaveCase(s.Workspace(), trace.Of(events).Lane(lane).Turn(number))
+		if err != nil {
+			return nil, err
+		}
+		return desk.Saying("Saved the case " + name + " in " + path + "; `parallax eval` runs it."), nil
+	})
+}
+
+// export waits for a running turn, so that the file holds all of it.
+func export(d *desk.Desk, name string) tea.Cmd {
+	format, err := transcript.ParseFormat(cmp.Or(name, string(transcript.Markdown)))
+	if err != nil {
+		d.Fail(err)
+		return nil
+	}
+	s := d.Session
+	return d.Turn(func(context.Context) (desk.Action, error) {
+		events, err := s.Events(1, s.Len())
+		if err != nil {
+			return nil, err
+		}
+		path, err := transcript.Export(transcript.Dir, format, events)
+		if err != nil {
+			return nil, err
+		}
+		return desk.Saying("Wrote " + path), nil
+	})
+}
