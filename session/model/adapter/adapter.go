@@ -105,7 +105,7 @@ func (p *Provider) send(ctx context.Context, req model.Request, stream func(mode
 			err = errCut
 		}
 		refusal, refused := errors.AsType[*Refusal](err)
-		if !refused || out.begun() || try == maxRetries {
+		if !refused || out.Begun() || try == maxRetries {
 			return out, err
 		}
 		kind := refusal.kind()

@@ -41,8 +41,8 @@ func Kept[T any](m model.Message) (native T) {
 	return parseAs[T](m.Native.Data)
 }
 
-// begun reports whether anything was passed on, which a second try would repeat.
-func (s *Stream) begun() bool { return s.text.Len()+s.thinking.Len() > 0 }
+// Begun reports whether any text or thinking has been passed on.
+func (s *Stream) Begun() bool { return s.text.Len()+s.thinking.Len() > 0 }
 
 func (s *Stream) message(spec string, names *aliases, ids callIDs) model.Message {
 	m := model.Message{From: model.Assistant, Text: s.text.String(), Thinking: s.thinking.String()}

@@ -5,12 +5,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/adapter"
 )
+
+// shortestCall is fewer tokens than any call takes, and more than a blank reply does.
+const shortestCall = 8
 
 // request leaves out "think": a model that can think then does, and one that cannot would refuse the field.
 type request struct {
@@ -105,6 +109,10 @@ func (c *client) exchange(ctx context.Context, req model.Request, out *adapter.S
 		if next.Done {
 			out.Stop, out.Usage = cmp.Or(next.DoneReason, "stop"), model.Usage{Input: next.Input, Output: next.Output}
 		}
+	}
+	if out.Stop == "stop" && !out.Begun() && out.Calls == nil && out.Usage.Output >= shortestCall {
+		return fmt.Errorf("the model wrote %d tokens that Ollama discarded, as it does a malformed call or one to a tool that was not offered; "+
+			"no call was made, so reword the message or choose a larger model", out.Usage.Output)
 	}
 	return nil
 }

@@ -121,6 +121,12 @@ func TestOllamaIsToldItsContextAndNeverTruncates(t *testing.T) {
 	check(homeWithPrices(t, `models: {ollama:small: {context: 8192}}`), 8192)
 }
 
+func TestACallThatOllamaDiscardedIsReported(t *testing.T) {
+	serve(t, modeltest.Answer{Usage: model.Usage{Input: 433, Output: 33}})
+	_, err := open(t, "ollama:small").Reply(t.Context(), ask("Go."), nil)
+	wantError(t, err, "33 tokens that Ollama discarded", "no call was made")
+}
+
 func TestAnOverflowTeachesTheContextsSize(t *testing.T) {
 	for _, tc := range [][2]string{
 		{"openai:llama", "request (48033 tokens) exceeds the available context size (2048 tokens), try increasing it"},
