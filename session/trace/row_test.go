@@ -62,6 +62,7 @@ func TestWording(t *testing.T) {
 		},
 		"offline": {bodies{&event.ModelCall{Agent: "a", Model: model.Info{Spec: "offline", Scripted: true}}}, "· a asked offline model (not an LLM)"},
 		"reused":  {bodies{&event.ModelCall{Agent: "a", Model: claude, Reused: true}}, "· a reused the other lane's model reply"},
+		"settled": {bodies{&event.Settled{Tool: "t", Settlement: event.Errored, Evidence: "the ledger"}}, "= settled: it ended in an error  t\nthe ledger"},
 		"limit":   {bodies{&event.Stopped{Limit: event.Steps, Reason: "a loop"}}, "■ stopped  at the limit on steps: a loop"},
 		"long":    {bodies{&event.Routed{Agent: "a", Reason: strings.Repeat("é", 1<<16)}}, "user → a   " + strings.Repeat("é", trace.MaxExcerpt) + "…"},
 	} {

@@ -157,6 +157,8 @@ func settled(s *event.Settled) *Row {
 		status = Part{Plain, "= settled: it ran"}
 	case event.DidNotRun:
 		status = Part{Plain, "= settled: it did not run"}
+	case event.Errored:
+		status = Part{Plain, "= settled: it ended in an error"}
 	case event.Released:
 		status = Part{Warning, "= released, unverified"}
 	}
