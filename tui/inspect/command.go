@@ -1,0 +1,106 @@
+package inspect
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/tracepane"
+)
+
+// maxArgument is the longest JSON that is given as an argument. Linux refuses one of 128 KiB, so longer JSON is piped in.
+const maxArgument = 100_000
+
+func copyCommand(step tracepane.Selection) desk.Action {
+	return func(d *desk.Desk) tea.Cmd {
+		line, err := command(workspaceRef(d), *step.Row.Operation())
+		if err != nil {
+			d.Fail(err)
+			return nil
+		}
+		return d.Run(copying("the `parallax call` command", line, caveat(step)))
+	}
+}
+
+// workspaceRef is the value of -c that names this workspace from any folder. Without a session it is not known.
+func workspaceRef(d *desk.Desk) string {
+	if d.Session == nil {
+		return ""
+	}
+	ws := d.Session.Workspace()
+	return cmp.Or(ws.Path, ws.ID)
+}
+
+// caveat says how the command would differ from the call.
+func caveat(step tracepane.Selection) string {
+	var notes []string
+	if bytes.Contains(step.Row.Operation().Arguments, []byte(redact.Mask)) {
+		notes = append(notes, "Fill in each "+redact.Mask+" first.")
+	}
+	if c := step.Turn.Setup(); c != nil && c.Setup.Policy != nil {
+		notes = append(notes, "It runs under the workspace's policy, not this lane's.")
+	}
+	return strings.Join(notes, " ")
+}
+
+// command gives the line that makes a call again in a POSIX shell.
+func command(workspace string, op event.Operation) (string, error) {
+	words := []string{"parallax"}
+	option := func(flag, value string) {
+		if value != "" {
+			words = append(words, flag, value)
+		}
+	}
+	option("-c", workspace)
+	words = append(words, "call")
+	option("--server", op.Server)
+	option("--role", op.Role)
+	option("--agent", op.Agent)
+	if op.Kind == policy.Resource || op.Kind == policy.Prompt {
+		words = append(words, "--"+string(op.Kind))
+	}
+	if strings.HasPrefix(op.Tool, "-") {
+		words = append(words, "--")
+	}
+	words = append(words, op.Tool)
+	for i, word := range words {
+		// Pasted, such a character would reach the terminal or the line editor before any quote could protect it.
+		if !utf8.ValidString(word) || strings.ContainsFunc(word, func(r rune) bool { return r < ' ' || inert.Active(r) }) {
+			return "", errors.New("a name in this call holds a control character, so it is not safe to paste; copy its request frame instead")
+		}
+		words[i] = quote(word)
+	}
+	line := strings.Join(words, " ")
+
+	var object strings.Builder
+	if err := inert.WriteJSON(&object, op.Arguments); err != nil {
+		return "", err
+	}
+	switch arguments := strings.TrimSpace(object.String()); {
+	case arguments == "{}" || arguments == "null":
+		return line, nil
+	case len(arguments) > maxArgument:
+		return "printf %s " + quote(arguments) + " | " + line + " -", nil
+	default:
+		return line + " " + quote(arguments), nil
+	}
+}
+
+var bare = regexp.MustCompile(`^[\w./:@+,-]+$`)
+
+func quote(word string) string {
+	if bare.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

@@ -1,0 +1,239 @@
+// Package outline shows text and JSON as a tree that folds. A node's children are made when it is first opened,
+// and only the lines in view are drawn, so a frame costs the same however large the value is.
+package outline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/board"
+	"github.com/parallax/parallax/tui/list"
+	"github.com/parallax/parallax/tui/look"
+)
+
+const (
+	// gutter is the room for the cursor's mark.
+	gutter = 2
+	// maxUnfolded is the depth from which nodes start folded.
+	maxUnfolded = 8
+)
+
+// Outline is a tree with a cursor on one of its lines.
+type Outline struct {
+	board *board.Board
+	roots []*Node
+	// shown is the nodes that no fold hides, in order.
+	shown    []placed
+	at, line int
+	window   list.Window
+	drawn    list.Cache[key, []string]
+}
+
+// placed is a node in its place. One with no node is the blank line between two sections.
+type placed struct {
+	*Node
+	depth int
+	// parent is an index into shown, or -1.
+	parent int
+}
+
+type key struct {
+	node  *Node
+	open  bool
+	width int
+	look  *look.Look
+}
+
+// New makes an outline of one or more sections, with the cursor on the first.
+func New(b *board.Board, sections ...*Node) *Outline {
+	o := &Outline{board: b, roots: sections}
+	o.window = list.Window{Source: o, Width: 80, Height: 1}
+	o.flatten()
+	o.window.Show(0, 0)
+	return o
+}
+
+// Append adds sections at the end.
+func (o *Outline) Append(sections ...*Node) {
+	o.roots = append(o.roots, sections...)
+	o.flatten()
+}
+
+func (o *Outline) flatten() {
+	o.shown = o.shown[:0]
+	for i, root := range o.roots {
+		if i > 0 && (root.Open || o.roots[i-1].Open) {
+			o.shown = append(o.shown, placed{})
+		}
+		o.place(root, 0, -1)
+	}
+}
+
+func (o *Outline) place(n *Node, depth, parent int) {
+	index := len(o.shown)
+	o.shown = append(o.shown, placed{n, depth, parent})
+	if !n.Open {
+		return
+	}
+	if n.children == nil {
+		n.children = n.load()
+		for _, child := range n.children {
+			child.Open = child.Open && depth+1 < maxUnfolded
+		}
+	}
+	for _, child := range n.children {
+		o.place(child, depth+1, index)
+	}
+}
+
+// Range implements [list.Source].
+func (o *Outline) Range() (first, last int) { return 0, len(o.shown) - 1 }
+
+// Lines implements [list.Source].
+func (o *Outline) Lines(item int) []string {
+	p := o.shown[item]
+	if p.Node == nil {
+		return []string{""}
+	}
+	return o.drawn.Get(key{p.Node, p.Open, o.window.Width, o.board.Look}, func() []string {
+		indent := min(2*p.depth, o.window.Width/3)
+		return look.Indent(strings.Repeat(" ", indent), o.draw(p.Node, o.window.Width-indent))
+	})
+}
+
+func (o *Outline) draw(n *Node, width int) []string {
+	if n.block != "" {
+		return look.Indent("  ", o.drawBlock(n, width-2))
+	}
+	lead := look.Cut(o.board.Paint(n.lead...), width*2/3)
+	switch {
+	case n.load == nil:
+		return look.Hang("  "+lead, o.board.Paint(n.body...), width)
+	case n.Open:
+		return []string{look.Cut(o.board.Look.Muted.Render("▾ ")+lead+o.board.Paint(n.body...), width)}
+	default:
+		return []string{look.Cut(o.board.Look.Accent.Render("▸ ")+lead+o.board.Paint(n.folded...), width)}
+	}
+}
+
+func (o *Outline) drawBlock(n *Node, width int) (lines []string) {
+	tones := map[string]trace.Tone{"+": trace.Good, "-": trace.Bad, "@": trace.Muted}
+	for line := range strings.Lines(inert.Text(n.block)) {
+		line = strings.TrimSuffix(line, "\n")
+		if n.diff && line != "" {
+			line = o.board.Paint(trace.Part{Tone: tones[line[:1]], Text: line})
+		}
+		lines = append(lines, look.Wrap(line, width)...)
+	}
+	return lines
+}
+
+// View gives the lines in view.
+func (o *Outline) View(width, height int) []string {
+	o.window.Width, o.window.Height = width-gutter, max(1, height)
+	o.line = min(o.line, len(o.Lines(o.at))-1)
+	o.window.Reveal(o.at, o.line, o.line+1)
+	visible := o.window.Visible()
+	lines, l := list.Texts(visible), o.board.Look
+	for i, line := range visible {
+		if lines[i] = "  " + line.Text; line.Item == o.at && line.Index == o.line {
+			lines[i] = l.Selected(l.Accent.Render("▌ ")+line.Text, width)
+		}
+	}
+	// A window that shows the end follows it, and would jump when a node is opened.
+	o.window.Show(visible[0].Item, visible[0].Index)
+	return lines
+}
+
+// More reports whether the last view left out lines below it.
+func (o *Outline) More() bool {
+	visible := o.window.Visible()
+	end := visible[len(visible)-1]
+	o.window.Show(visible[0].Item, visible[0].Index)
+	return end.Item < len(o.shown)-1 || end.Index < len(o.Lines(end.Item))-1
+}
+
+// Selected names the value under the cursor, and gives its text, which is inert.
+func (o *Outline) Selected() (name, text string) {
+	p := o.shown[o.at]
+	for p.source == nil {
+		p = o.shown[p.parent]
+	}
+	return p.name, p.source()
+}
+
+// Press takes the keys that move and fold, and ignores any other.
+func (o *Outline) Press(key string) {
+	switch p := o.shown[o.at]; key {
+	case "up", "k":
+		o.move(-1)
+	case "down", "j":
+		o.move(1)
+	case "pgup":
+		o.move(-o.window.Height)
+	case "pgdown":
+		o.move(o.window.Height)
+	case "home", "g":
+		o.at, o.line = 0, 0
+	case "end", "G":
+		o.at = len(o.shown) - 1
+		o.line = len(o.Lines(o.at)) - 1
+	case "enter", "space":
+		o.fold(!p.Open)
+	case "right", "l":
+		o.fold(true)
+	case "left", "h":
+		if p.Open {
+			o.fold(false)
+		} else if p.parent >= 0 {
+			o.at, o.line = p.parent, 0
+		}
+	}
+}
+
+// fold opens or closes the node under the cursor. Opening also brings the start of its contents into view.
+func (o *Outline) fold(open bool) {
+	n := o.shown[o.at].Node
+	if n.load == nil {
+		return
+	}
+	n.Open = open
+	o.flatten()
+	o.at = slices.IndexFunc(o.shown, func(p placed) bool { return p.Node == n })
+	if open {
+		o.window.Reveal(o.at, 0, min(o.window.Height, o.height(o.at)))
+	}
+}
+
+// height counts the lines of an item and its descendants, up to about a screenful.
+func (o *Outline) height(item int) int {
+	lines := 1
+	for i := item + 1; i < len(o.shown) && o.shown[i].depth > o.shown[item].depth && lines < o.window.Height; i++ {
+		lines += len(o.Lines(i))
+	}
+	return lines
+}
+
+func (o *Outline) move(n int) {
+	for ; n > 0; n-- {
+		if o.line < len(o.Lines(o.at))-1 {
+			o.line++
+		} else if o.at < len(o.shown)-1 {
+			if o.at, o.line = o.at+1, 0; o.shown[o.at].Node == nil {
+				o.at++
+			}
+		}
+	}
+	for ; n < 0; n++ {
+		if o.line > 0 {
+			o.line--
+		} else if o.at > 0 {
+			if o.at--; o.shown[o.at].Node == nil {
+				o.at--
+			}
+			o.line = len(o.Lines(o.at)) - 1
+		}
+	}
+}
