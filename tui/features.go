@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"slices"
+
 	"github.com/parallax/parallax/tui/appearance"
 	"github.com/parallax/parallax/tui/consent"
 	"github.com/parallax/parallax/tui/conversation"
@@ -16,15 +18,16 @@ import (
 // features lists all that the workbench can do. Their order is that of the footer,
 // and of two commands on one key the earlier is tried first.
 func features(opts Options) []desk.Feature {
-	return []desk.Feature{
+	return slices.Concat([]desk.Feature{
 		conversation.Feature(),
 		welcome.Feature(),
 		consent.Feature(),
 		operate.Feature(),
 		evidence.Feature(),
 		lanes.Feature(opts.Models),
+	}, debugFeatures(opts), []desk.Feature{
 		navigation.Feature(),
 		appearance.Feature(),
 		help.Feature(),
-	}
+	})
 }

@@ -44,7 +44,7 @@ func TestTwoLanesLineUpOnASmallScreen(t *testing.T) {
                                        │
                                        │
  ▶ The paths part at create_ticket: same arguments, different role.
- tab pane · z zoom · v all steps · / commands · ? help`
+ enter inspect · w why · f filter · tab pane · z zoom · v all steps · ? help`
 	if diff := cmp.Diff(want[1:], watch(t, compared("ticket", 1), 80, 23).screen()); diff != "" {
 		t.Error(diff)
 	}
