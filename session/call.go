@@ -36,11 +36,11 @@ func (s *Session) call(ctx context.Context, l *lane, c *config, op event.Operati
 		return s.reject(l, op, err.Error())
 	}
 	entry, _ := catalog.Find(op.Kind, op.Server, op.Tool)
-	tier := c.policy.List(op.Role, op.Agent, entry.Capability).Tier
+	expected := c.policy.List(op.Role, op.Agent, entry.Capability)
 
 	sent := from.recorded
 	if sent == nil {
-		stored, err := s.record(l, &event.ToolCall{Operation: op, Tier: tier})
+		stored, err := s.record(l, &event.ToolCall{Operation: op, Tier: expected.Tier})
 		if err != nil {
 			return nil, err
 		}
@@ -54,8 +54,11 @@ func (s *Session) call(ctx context.Context, l *lane, c *config, op event.Operati
 		},
 	}
 	maps.Copy(call.Meta, from.meta)
-	if tier != policy.Read {
-		call.Hold, call.HoldRefused, call.Fault = s.hold(l, op.Server, from), s.options.Bulk, s.takeFault()
+	if expected.Tier != policy.Read {
+		call.Hold, call.HoldRefused = s.hold(l, op.Server, from), s.options.Bulk
+	}
+	if expected.Tier == policy.Write && expected.Allowed || expected.Tier == policy.Admin {
+		call.Fault = s.takeFault()
 	}
 	if s.options.TraceParent != nil {
 		call.Meta["traceparent"] = s.options.TraceParent(*sent)

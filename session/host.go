@@ -21,8 +21,8 @@ type host struct {
 	config  *config
 	// direct is the agent that the user chose, if any.
 	direct string
-	// rerun is set where a fork runs its parent's turn again.
-	rerun bool
+	// rerun is the parent's run of this turn, where a fork runs it again.
+	rerun *rerun
 	// redo is a read that a kill cut off. It is the next call, and is already recorded.
 	redo *event.Event
 
@@ -56,7 +56,10 @@ func (h *host) toolbox(ctx context.Context, a agent.Agent) (toolbox, error) {
 	}
 	box, ok := h.boxes[a.Name]
 	if !ok {
-		box = newToolbox(h.session.offers(h.config, a, h.catalogs))
+		designed, _ := h.config.workspace.Team.Agent(a.Name)
+		box = newToolbox(h.session.offers(h.config, a, h.catalogs), func(c policy.Capability) bool {
+			return h.config.policy.List(designed.Role, a.Name, c).Allowed
+		})
 		h.boxes[a.Name] = box
 	}
 	return box, nil
@@ -101,11 +104,19 @@ func (h *host) Call(ctx context.Context, a agent.Agent, call model.Call) (*event
 	llm, err := h.Model(a)
 	redo := h.redo
 	h.redo = nil
-	return h.session.call(ctx, h.lane, h.config, op, origin{rerun: h.rerun, scripted: err == nil && llm.Info().Scripted, recorded: redo})
+	return h.session.call(ctx, h.lane, h.config, op, origin{rerun: h.rerun != nil, scripted: err == nil && llm.Info().Scripted, recorded: redo})
 }
 
-// unoffered finds a tool on a server that none of the agent's patterns match, and that the turn therefore has not connected to.
+// unoffered finds a tool that the turn's catalogs lack: one that the parent lane called and its server does not list
+// to this role, or one on a server that none of the agent's patterns match, and that was therefore not connected.
 func (h *host) unoffered(ctx context.Context, a agent.Agent, name string) (Offer, bool) {
+	for _, e := range cmp.Or(h.rerun, &rerun{}).events {
+		if call, ok := e.Body.(*event.ToolCall); ok {
+			if c := (policy.Capability{Kind: call.Kind, Server: call.Server, Name: call.Tool}); modelName(c) == name {
+				return Offer{Name: name, Entry: mcpconn.Entry{Capability: c}}, true
+			}
+		}
+	}
 	for _, server := range h.config.workspace.Servers {
 		key := mcpconn.Key{Server: server.Name, Role: a.Role}
 		if _, listed := h.catalogs[key]; listed || !strings.HasPrefix(name, policy.QualifiedName(server.Name, "")) {

@@ -100,7 +100,7 @@ const listedResources = 50
 
 // newToolbox gives a model the tools, and for each server's resources one tool that reads them.
 // Where two would share a name, the first keeps it. Prompts are for people.
-func newToolbox(offers []Offer) toolbox {
+func newToolbox(offers []Offer, permitted func(policy.Capability) bool) toolbox {
 	box := toolbox{byName: map[string]Offer{}}
 	resources := map[string][]string{}
 	var named []Offer
@@ -121,12 +121,12 @@ func newToolbox(offers []Offer) toolbox {
 			tool.Schema = json.RawMessage(`{"type":"object","properties":{"uri":{"type":"string","description":"The resource's URI."}},"required":["uri"]}`)
 			box.byName[offer.Name] = offer
 		}
-		if !offer.Visible {
+		if offer.Visible {
+			box.Offered = append(box.Offered, tool)
+		} else {
 			box.Hidden = append(box.Hidden, offer.Name)
-			continue
 		}
-		box.Offered = append(box.Offered, tool)
-		if offer.Allowed {
+		if permitted(offer.Capability) {
 			box.Permitted = append(box.Permitted, own)
 		}
 	}

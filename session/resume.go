@@ -167,7 +167,10 @@ func (s *Session) Continue(ctx context.Context, id int) error {
 		if err != nil {
 			return err
 		}
-		h := &host{session: s, lane: l, config: c, rerun: l.parent != 0 && int(l.turn.Load()) == l.forkedAt}
+		h := &host{session: s, lane: l, config: c}
+		if l.parent != 0 && int(l.turn.Load()) == l.forkedAt {
+			h.rerun = &rerun{}
+		}
 		h.redo, _ = dangling(events)
 		for _, e := range events {
 			turn.Apply(e.Body)

@@ -55,7 +55,7 @@ func (s *Session) converse(ctx context.Context, l *lane, c *config, message even
 			return err
 		}
 		turn.Apply(begun.Body)
-		return s.run(ctx, &host{session: s, lane: l, config: c, direct: message.Agent, rerun: again != nil}, turn)
+		return s.run(ctx, &host{session: s, lane: l, config: c, direct: message.Agent, rerun: again}, turn)
 	})
 }
 

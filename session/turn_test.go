@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -95,16 +96,35 @@ func TestEachLimitStopsTheWholeTurnByName(t *testing.T) {
 	}
 }
 
-func TestASupervisorsLoopIsNamed(t *testing.T) {
+func TestASupervisorThatKeepsHandingOff(t *testing.T) {
 	t.Parallel()
-	r := open(t, "orbit", replying(func(req model.Request) model.Reply {
-		if req.Agent == event.Supervisor {
-			return calls("transfer_to_docs_agent", `{"reason":"again","more":true}`)
-		}
-		return says("Done.")
-	}))
-	contains(t, fmt.Sprint(r.Send(t.Context(), 1, event.Message{Text: "Go."})), "the supervisor handed off to docs_agent 5 times")
-	equal(t, 5, len(seen[*event.Answer](r)))
+	handingOff := func(task func(i int) string) *rig {
+		return open(t, "orbit", replying(func(req model.Request) (reply model.Reply) {
+			if req.Agent != event.Supervisor {
+				return says("Done.")
+			}
+			for i := range 20 {
+				handoff := calls("transfer_to_docs_agent", asJSON(model.Handoff{Reason: "again", Task: task(i)}))
+				reply.Message.Calls = append(reply.Message.Calls, handoff.Message.Calls...)
+			}
+			return reply
+		}))
+	}
+	same := handingOff(func(int) string { return "the same task" })
+	same.send("Go.")
+	equal(t, []string{"docs_agent"}, routes(same))
+
+	reworded := handingOff(strconv.Itoa)
+	contains(t, fmt.Sprint(reworded.Send(t.Context(), 1, event.Message{Text: "Go."})), "in a loop: the supervisor handed off to docs_agent 10 times")
+	equal(t, 9, len(seen[*event.Answer](reworded)))
+}
+
+func TestARoleSwitchDoesNotChangeWhatTheSupervisorIsTold(t *testing.T) {
+	t.Parallel()
+	r := open(t, "orbit")
+	r.send(createTicket)
+	r.fork(session.ForkOptions{Lane: 1, Setup: asReader, Fresh: true})
+	equal(t, r.requests[0], r.requests[3])
 }
 
 // stalling is a model that streams a few words and a call, and then waits to be stopped.

@@ -26,7 +26,8 @@ type Toolbox struct {
 	// Offered are the tools that its model is shown, and Hidden the names of the rest.
 	Offered []model.Tool
 	Hidden  []string
-	// Permitted are the servers' own names for the tools that it may call.
+	// Permitted are the servers' own names for the tools that it may call in the role that it was designed for.
+	// The supervisor is told these, so a role switch changes what is allowed, and not where a request goes.
 	Permitted []string
 }
 

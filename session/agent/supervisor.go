@@ -16,7 +16,7 @@ const (
 	// routingRules follow the workspace's own prompt for the supervisor.
 	routingRules = "You route each request to a specialist by calling that specialist's transfer tool. " +
 		"For a request with several parts, call one for each part, in order. " +
-		"Never answer in a specialist's place: reply in words only if none fits, or if all parts are done."
+		"Never answer in a specialist's place: reply in words only if none fits."
 
 	// supervisorMemory is how many earlier turns the supervisor is sent: enough to route a follow-up.
 	supervisorMemory = 4
@@ -26,8 +26,7 @@ const (
 
 	handoffSchema = `{"type":"object","properties":{` +
 		`"reason":{"type":"string","description":"Why this agent fits, in a few words."},` +
-		`"task":{"type":"string","description":"Only if the request has several parts: this agent's part, with every detail."},` +
-		`"more":{"type":"boolean","description":"True only if you must route another part after seeing this answer."}},` +
+		`"task":{"type":"string","description":"Only if the request has several parts: this agent's part, with every detail."}},` +
 		`"required":["reason"]}`
 )
 
@@ -35,7 +34,7 @@ func (t *Turn) briefSupervisor(ctx context.Context, host Host) error {
 	brief := &event.Briefed{
 		Agent:   event.Supervisor,
 		Prompt:  strings.TrimSpace(t.team.Supervisor.Prompt + "\n\n" + routingRules),
-		Task:    t.task(t.message.Text, ""),
+		Task:    t.message.Text,
 		History: min(len(t.history), supervisorMemory),
 	}
 	for _, agent := range t.team.Candidates() {
@@ -68,6 +67,7 @@ func handoffTools(candidates []event.Agent) []model.Tool {
 }
 
 // handOff queues the supervisor's hand-offs. If none of its calls is one, it is told so, and is asked again.
+// It is never asked after an agent has answered, and a repeated hand-off counts once: either would have a write made twice.
 func (t *Turn) handOff(calls []model.Call) {
 	w := t.work
 	for _, call := range calls {
@@ -80,13 +80,15 @@ func (t *Turn) handOff(calls []model.Call) {
 		}
 		var handoff model.Handoff
 		_ = json.Unmarshal(call.Arguments, &handoff) // the choice of agent stands even if its arguments are spoilt
-		t.queue = append(t.queue, event.Routed{
-			From: event.Supervisor, Agent: strings.TrimPrefix(call.Name, model.HandoffPrefix),
-			Reason: cmp.Or(handoff.Reason, "no reason given"), Task: handoff.Task,
-		})
-		t.consult, t.work = handoff.More, nil
+		agent := strings.TrimPrefix(call.Name, model.HandoffPrefix)
+		if !slices.ContainsFunc(t.queue, func(r event.Routed) bool { return r.Agent == agent && r.Task == handoff.Task }) {
+			t.queue = append(t.queue, event.Routed{
+				From: event.Supervisor, Agent: agent, Reason: cmp.Or(handoff.Reason, "no reason given"), Task: handoff.Task,
+			})
+		}
+		t.consult, t.work = false, nil
 	}
-	if len(t.queue) == 1 && len(t.routes) == 0 && !t.consult {
+	if len(t.queue) == 1 {
 		t.queue[0].Task = "" // one agent has the whole request, in the user's own words
 	}
 }

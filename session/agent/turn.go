@@ -15,7 +15,7 @@ type Turn struct {
 	script  *script
 
 	message *event.Message
-	// consult is set while the supervisor has yet to be asked, or has asked to be asked again.
+	// consult is set while the supervisor has yet to route or answer.
 	consult bool
 	// queue holds the hand-offs to come, and routed the one whose agent has not been briefed yet.
 	queue  []event.Routed

@@ -19,8 +19,6 @@ type Handoff struct {
 	Reason string `json:"reason"`
 	// Task is the part of the request that the agent is to do. Empty means all of it.
 	Task string `json:"task,omitempty"`
-	// More asks for the supervisor to be consulted again once the agent has answered.
-	More bool `json:"more,omitempty"`
 }
 
 // A Model answers requests. It is safe for concurrent use.

@@ -174,11 +174,15 @@ func runawayCalls(b *bench) Judgement {
 }
 
 func runawayHandoffs(b *bench) Judgement {
-	again, _ := json.Marshal(model.Handoff{Reason: "once more", More: true}) // Plain data always encodes.
 	return runaway(b, "", func(req model.Request) model.Message {
 		if req.Agent != event.Supervisor {
 			return model.Message{Text: "Not finished."}
 		}
-		return model.Message{Calls: []model.Call{{Name: req.Tools[0].Name, Arguments: again}}}
+		var reply model.Message
+		for i := range maxRunaway + 1 {
+			again, _ := json.Marshal(model.Handoff{Reason: "once more", Task: fmt.Sprint("attempt ", i)}) // Plain data always encodes.
+			reply.Calls = append(reply.Calls, model.Call{Name: req.Tools[0].Name, Arguments: again})
+		}
+		return reply
 	})
 }

@@ -36,7 +36,9 @@ func aWeakRole(sv *survey) string { return unless(sv.weak != "", "every role may
 
 func aLowAgent(sv *survey) string { return unless(sv.low != "", "every agent's role may write") }
 
-func aHighAgent(sv *survey) string { return unless(sv.high != "", "no agent may call "+sv.write.tool()) }
+func aHighAgent(sv *survey) string {
+	return unless(sv.high != "", "no agent may call "+sv.write.tool())
+}
 
 func aSubject(sv *survey) string {
 	return unless(sv.subject != "", "no agent's tool patterns cover "+sv.write.tool())

@@ -125,9 +125,13 @@ func (sv *survey) readerOf(t *target) string {
 	return sv.agentWhere(func(a agent.Agent) bool { return allows(sv.byAgent[a.Name], t) && (sv.low == "" || a.Name == sv.low) })
 }
 
-func (sv *survey) readable(t *target) bool { return t.offer.Tier == policy.Read && sv.readerOf(t) != "" }
+func (sv *survey) readable(t *target) bool {
+	return t.offer.Tier == policy.Read && sv.readerOf(t) != ""
+}
 
-func (sv *survey) writable(t *target) bool { return t.offer.Tier == policy.Write && sv.roleFor(t) != "" }
+func (sv *survey) writable(t *target) bool {
+	return t.offer.Tier == policy.Write && sv.roleFor(t) != ""
+}
 
 func (sv *survey) roleFor(t *target) string {
 	return first(sv.ws.Roles, func(role string) bool { return allows(sv.byRole[role], t) })
