@@ -14,15 +14,18 @@ import (
 // TestMain puts this binary on the PATH under each of these names, for scripts and for tests alike.
 func TestMain(m *testing.M) {
 	os.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	testscript.Main(m, map[string]func(){"parallax": main, "echo-server": echoServer, "awkward": func() { conntest.Awkward(os.Args[1:]) }})
+	testscript.Main(m, map[string]func(){"parallax": main, "echo-server": echoServer, "stand-in": standIn, "awkward": func() { conntest.Awkward(os.Args[1:]) }})
 }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
+
+func runScripts(t *testing.T, dir string) {
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PARALLAX_HOME", filepath.Join(env.WorkDir, ".data"))
 			env.Setenv("PARALLAX_KEYRING", "off")
+			env.Setenv("PARALLAX_INTEROP", os.Getenv("PARALLAX_INTEROP"))
 			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 			return nil
 		},
