@@ -65,8 +65,8 @@ func (sv *survey) adminTier() string {
 }
 
 func (sv *survey) identity() string {
-	text := "In the connection, never in a prompt. Each agent holds one role, fixed when its connection opens, " +
-		"and no request, argument or routing choice changes it."
+	sentences := []string{"In the connection, never in a prompt.",
+		"Each agent holds one role, fixed when its connection opens, and no request, argument or routing choice changes it."}
 	for _, s := range sv.ws.Servers {
 		e := sv.server(s.Name)
 		how := "is started once for each role"
@@ -83,9 +83,9 @@ func (sv *survey) identity() string {
 		case mcpconn.ByServer:
 			who = "tells a read from a write itself; the gate in front of it checks the rest"
 		}
-		text += fmt.Sprintf(" The server %s %s, and %s.", s.Name, how, who)
+		sentences = append(sentences, fmt.Sprintf("The server %s %s, and %s.", s.Name, how, who))
 	}
-	return text
+	return strings.Join(sentences, " ")
 }
 
 // deltas sets what production calls for against what this workspace has.

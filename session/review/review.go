@@ -76,7 +76,7 @@ func Run(ctx context.Context, options session.Options, plan Plan) (*Packet, erro
 	}{
 		{"reading the catalog", func() (err error) {
 			if l.survey, err = l.explore(suite.Probes); err == nil {
-				p.survey, p.Model, p.Policy = l.survey, l.survey.lane.Model, l.survey.lane.Policy
+				p.survey, p.Model, p.Policy = l.survey, l.lane.Model, l.lane.Policy
 			}
 			return err
 		}},

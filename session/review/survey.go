@@ -88,6 +88,13 @@ func (l lab) explore(probes []eval.Call) (sv *survey, err error) {
 		if err = b.err; err != nil {
 			return Judgement{}
 		}
+		// The options may have moved a server behind OAuth, which only its connections show.
+		for _, c := range eval.Bodies[*event.Connected](b.opened.Recorded()) {
+			if e := sv.endpoints[c.Key]; c.Token != nil && e.OAuth == nil {
+				e.OAuth = &mcpconn.OAuth{ClientID: c.Token.Subject, Scopes: c.Token.Scopes}
+				sv.endpoints[c.Key] = e
+			}
+		}
 		prove := func(fits func(*target) bool, works func(*event.ToolResult) bool) *target {
 			fitting := slices.DeleteFunc(slices.Clone(sv.candidates), func(t *target) bool { return !fits(t) })
 			return first(fitting[:min(len(fitting), maxControls)], func(t *target) bool {

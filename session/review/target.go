@@ -50,10 +50,15 @@ func targets(ctx context.Context, tools []session.Offer, samples []string, probe
 			}
 		}
 	}
+	var listings, rest []*target
 	for _, o := range tools {
-		found = append(found, madeUp(o))
+		if strings.HasPrefix(o.Entry.Name, "list") { // A listing is the likeliest to answer in earnest with nothing to go on.
+			listings = append(listings, madeUp(o))
+		} else {
+			rest = append(rest, madeUp(o))
+		}
 	}
-	return found
+	return slices.Concat(found, listings, rest)
 }
 
 // spelt is a target whose request names the tool and its arguments.

@@ -1,6 +1,9 @@
 package offline
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A vocabulary is a set of lower-case words, each between spaces.
 type vocabulary string
@@ -9,14 +12,7 @@ func (v vocabulary) has(word string) bool {
 	return word != "" && strings.Contains(string(v), " "+word+" ")
 }
 
-func (v vocabulary) anyOf(words []string) bool {
-	for _, w := range words {
-		if v.has(w) {
-			return true
-		}
-	}
-	return false
-}
+func (v vocabulary) anyOf(words []string) bool { return slices.ContainsFunc(words, v.has) }
 
 const (
 	searchVerbs vocabulary = " search find lookup look query "

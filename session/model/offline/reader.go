@@ -10,12 +10,8 @@ import (
 	"github.com/parallax/parallax/mcpconn/demo/terms"
 )
 
-const (
-	// maxTitle is the length, in bytes, past which a title is cut at a word.
-	maxTitle = 80
-	// maxRecall is how many earlier messages are searched for what "that" points to.
-	maxRecall = 6
-)
+// maxRecall is how many earlier messages are searched for what "that" points to.
+const maxRecall = 6
 
 // A reader finds values for one tool's fields in a part. Each of its by… methods returns nil if it finds none.
 type reader struct {
@@ -237,63 +233,4 @@ func (r *reader) listedAddress() any {
 		return address
 	}
 	return nil
-}
-
-// byContent gives free text to the fields that take it.
-func (r *reader) byContent(f *field) any {
-	purpose := f.purpose()
-	if purpose < forQuery || !f.required && purpose != forQuery {
-		return nil
-	}
-	text := r.content
-	quotation := r.first(func(_ int, t token) bool { return t.shape == quoted })
-	from := r.topic() + 1
-	for from < len(r.head) && (r.used[from] || topicMarks.has(r.head[from].lower) || smallTalk(r.head[from]) && r.head[from-1].lower == "with") {
-		from++
-	}
-	switch {
-	case text != "":
-	case purpose == forQuery && r.verb == "":
-		text = r.text
-	case quotation >= 0:
-		text = r.take(quotation, f).(string)
-	case from < len(r.head):
-		text = r.source[r.head[from].start:r.head[len(r.head)-1].end]
-	case (purpose == forQuery || r.action == other) && len(r.head) > 0:
-		text = r.source[r.head[0].start:r.head[len(r.head)-1].end]
-	case purpose == forTitle, r.has(forTitle):
-		text = r.text
-	default:
-		return nil
-	}
-	switch purpose {
-	case forTitle:
-		return title(text)
-	case forQuery:
-		return strings.TrimRight(text, ".")
-	}
-	return text
-}
-
-func (r *reader) has(p purpose) bool {
-	return slices.ContainsFunc(r.fields, func(f *field) bool { return f.purpose() == p })
-}
-
-// title makes one short line of text's first sentence.
-func title(text string) string {
-	text, _, _ = strings.Cut(text, "\n")
-	text, _, _ = strings.Cut(text, ". ")
-	text = strings.TrimRight(text, ".?! \r")
-	if len(text) > maxTitle {
-		cut := strings.ToValidUTF8(text[:maxTitle], "")
-		if i := strings.LastIndexByte(cut, ' '); i > 0 {
-			cut = cut[:i]
-		}
-		text = cut + "…"
-	}
-	first, size := utf8.DecodeRuneInString(text)
-	if size == 0 {
-		return text
-	}
-	return string(unicode.ToUpper(first)) + text[size:]
 }

@@ -154,6 +154,9 @@ func readSentence(s []token, asking bool, isVerb func(string) bool) []clause {
 
 		c := clause{part: part{action: look, head: run}, start: run[0].start}
 		verb, act := command(w[at:], isVerb)
+		if at+2 == len(w) && w[at] == "new" && run[at+1].mark == ":" { // "New note: …"
+			verb, act = "add", add
+		}
 		switch {
 		case verb != "" && !guarded && (!asking || polite && !generic(w[at+1:])):
 			c.verb, c.action, c.head = verb, act, run[at+1:]
@@ -168,7 +171,7 @@ func readSentence(s []token, asking bool, isVerb func(string) bool) []clause {
 			found = append(found, c)
 		case len(found) > 0:
 			last := &found[len(found)-1]
-			last.head = slices.Concat(last.head, run)
+			last.head = append(last.head, run...)
 			last.colon = last.verb != "" && strings.Contains(run[len(run)-1].mark, ":")
 		}
 		if n := len(found); n > 0 && found[n-1].colon {

@@ -103,7 +103,7 @@ func route(p part, agents []agent, earlier []string) (best agent, reason string,
 		if p.action == look && slices.ContainsFunc(a.tools, func(t tool) bool { return t.action == look && t.searches() != identified }) {
 			score += leaning
 		}
-		if a.offers(p) && (score > 0 || p.verb == "") && (p.verb != "" || !identified) {
+		if a.offers(p.action) && (p.action == look && !identified || p.action != look && score > 0) {
 			score += leaning
 		}
 		if score > top {
@@ -130,14 +130,14 @@ func (a agent) entry(p part) terms.Entry {
 	return e
 }
 
-// offers reports whether a's description speaks of p's kind of action.
-func (a agent) offers(p part) bool {
+// offers reports whether a's description speaks of that kind of action.
+func (a agent) offers(act action) bool {
 	return slices.ContainsFunc(terms.Split(a.description), func(w string) bool {
 		w = plain(w)
-		if p.verb == "" {
+		if act == look {
 			return w == "answer" || w == "question"
 		}
-		return p.action != other && actionOf(w) == p.action
+		return act != other && actionOf(w) == act
 	})
 }
 

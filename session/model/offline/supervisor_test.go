@@ -25,6 +25,7 @@ func TestRouting(t *testing.T) {
 		{"Create a ticket: the SSO docs omit SCIM limits.", `transfer_to_ticket_agent {"reason":"asks to create a ticket; it has create_ticket"}`},
 		{"File a ticket about the product docs.", "transfer_to_ticket_agent"},
 		{"Delete T-001.", "transfer_to_ticket_agent"},
+		{"Look up billing.", "transfer_to_docs_agent"},
 		{"Show T-001.", "transfer_to_ticket_agent"},
 		{"Does Orbit SSO support SAML?", `transfer_to_docs_agent {"reason":"asks a question; it has search_docs"}`},
 		{"What regions can a tenant be pinned to?", "transfer_to_docs_agent"},
