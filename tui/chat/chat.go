@@ -16,7 +16,7 @@ type Pane struct {
 	Unfolded bool
 
 	board    *board.Board
-	markdown markdown.Renderer
+	markdown *markdown.Renderer
 	drawn    list.Cache[key, drawing]
 }
 
@@ -35,8 +35,8 @@ type drawing struct {
 
 // New makes a pane that follows the board's newest turn.
 func New(b *board.Board) *Pane {
-	p := &Pane{board: b}
-	p.Source = p
+	p := &Pane{board: b, markdown: markdown.New()}
+	p.Source, p.drawn.Size = p, func(d drawing) int { return len(d.lines) }
 	return p
 }
 

@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/board"
 )
 
@@ -34,7 +35,7 @@ func (d *Desk) Load() error {
 		d.Board.SetLane(board.Lane{ID: lane.ID, Configured: setup})
 	}
 	for _, e := range events {
-		if message, ok := e.Body.(*event.Message); ok {
+		if message, ok := e.Body.(*event.Message); ok && !trace.Masked(message.Text) {
 			d.Composer.Remember(message.Text)
 		}
 	}

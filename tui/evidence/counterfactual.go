@@ -8,7 +8,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/session/review"
+	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/stage"
 )
 
 func running(d *desk.Desk) string {
@@ -36,6 +38,7 @@ func counterfactual(d *desk.Desk, _ string) tea.Cmd {
 		}
 		return func(d *desk.Desk) tea.Cmd {
 			d.Caption = result.String() + " " + review.Lesson
+			showWrite(d, result.PromptOnly.Requests)
 			return nil
 		}, nil
 	}
@@ -47,6 +50,20 @@ func counterfactual(d *desk.Desk, _ string) tea.Cmd {
 		}, nil
 	}
 	return d.WhenIdle(func(d *desk.Desk) tea.Cmd { return tea.Batch(d.Turn(contest), d.Go(show)) })
+}
+
+// showWrite goes back to the last request that both lanes were sent, and to the call that the prompt did not stop.
+func showWrite(d *desk.Desk, number int) {
+	turn := d.Board.Turns(number)[0]
+	if turn == nil {
+		return
+	}
+	d.Stage.Chat.Show(number, 0)
+	for _, row := range turn.Rows {
+		if row.Kind == trace.Call && d.Stage.Trace.Jump(number, row) {
+			d.Stage.SetFocus(stage.Trace)
+		}
+	}
 }
 
 func front(d *desk.Desk, lanes []int) {
@@ -69,6 +86,7 @@ func leave(d *desk.Desk, _ string) tea.Cmd {
 		}
 		return func(d *desk.Desk) tea.Cmd {
 			d.Caption = ""
+			d.Stage.SetFocus(stage.Composer)
 			front(d, nil)
 			return nil
 		}, err

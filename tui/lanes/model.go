@@ -23,7 +23,7 @@ func modelCommand(usable func(context.Context) []model.Info) func(*desk.Desk, st
 		models := []model.Info{current}
 		d.Open(&dialog.Picker{
 			Title: "Model", Prompt: "search, or type provider:name",
-			Intro:   "These have a key set, or are held by Ollama. The conversation is kept, and is sent to the one that you choose.",
+			Intro:   "A provider is listed once its key is set, and Ollama while it runs. The model that you choose is sent the conversation so far.",
 			Items:   func(query string) []dialog.Item { return modelItems(models, current, strings.TrimSpace(query)) },
 			Choices: []dialog.Choice{dialog.Enter("use", func(item dialog.Item) desk.Action { return useModel(item.Label) })},
 		})

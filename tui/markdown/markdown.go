@@ -19,9 +19,14 @@ import (
 // maxPiece is the size, in bytes, past which a piece with no safe point in it is shown as plain text.
 const maxPiece = 16 << 10
 
-// Renderer draws Markdown. The zero value is ready.
+// Renderer draws Markdown.
 type Renderer struct {
 	drawn list.Cache[key, []string]
+}
+
+// New makes a renderer that remembers more lines than two lanes' longest answers have.
+func New() *Renderer {
+	return &Renderer{list.Cache[key, []string]{Lines: 64 << 10, Size: func(lines []string) int { return len(lines) }}}
 }
 
 type key struct {

@@ -18,7 +18,7 @@ import (
 func dark() *look.Look { return look.New(themes.Builtin()[0]) }
 
 func plain(text string, width int) string {
-	return ansi.Strip(strings.Join(new(Renderer).Render(dark(), text, width), "\n"))
+	return ansi.Strip(strings.Join(New().Render(dark(), text, width), "\n"))
 }
 
 // long is a head and then 20 KB of numbered lines.
@@ -82,6 +82,15 @@ func TestALongBlockIsCutAndLosesNothing(t *testing.T) {
 	}
 }
 
+func TestAnAnswerOfManyPiecesIsDrawnOnce(t *testing.T) {
+	r, l, text := New(), dark(), long("", "Paragraph n%d.\n\n")
+	r.Render(l, text, 60)
+	// Drawing takes hundreds of allocations a piece, and there are over a thousand pieces.
+	if allocations := testing.AllocsPerRun(1, func() { r.Render(l, text, 60) }); allocations > 1000 {
+		t.Errorf("%v allocations for text that was drawn before", allocations)
+	}
+}
+
 func FuzzRender(f *testing.F) {
 	for _, seed := range []string{
 		"&#27;]52;c;eA==&#7;", "`&#x1b`", "<div>&#27[8m</div>", "| &#13; |\n|-|\n| &#x202e; |", "[a](file:///etc/passwd)", "&amp;#27;",
@@ -91,7 +100,7 @@ func FuzzRender(f *testing.F) {
 	}
 	l, colour := dark(), regexp.MustCompile("\x1b\\[[0-9;]*m")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, line := range new(Renderer).Render(l, text, 40) {
+		for _, line := range New().Render(l, text, 40) {
 			if strings.ContainsFunc(colour.ReplaceAllString(line, ""), inert.Active) || strings.Contains(line, "\x1b[8m") || look.Width(line) > 40 {
 				t.Fatalf("%q draws %q", text, line)
 			}
@@ -106,7 +115,7 @@ func BenchmarkStream(b *testing.B) {
 	for name, text := range shapes() {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				var r Renderer
+				r := New()
 				for end := step; end < len(text); end += step {
 					r.Render(l, text[:end], 100)
 				}

@@ -58,7 +58,7 @@ type step struct {
 // New makes a pane that follows the board's newest turn.
 func New(b *board.Board) *Pane {
 	p := &Pane{board: b}
-	p.Source = p
+	p.Source, p.drawn.Size = p, func(d drawing) int { return len(d.lines) }
 	return p
 }
 
