@@ -45,7 +45,7 @@ func TestGateConformance(t *testing.T) {
 				if upstream == "http" {
 					reach = "url: " + s.listening(everything, fmt.Sprintf("-stateless=%t", revision != "2025-11-25"), "-http")
 				}
-				s.write("parallax.yaml", `servers: {everything: {`+reach+`, tiers: {write: ["*"]}}}`)
+				s.workspace(`servers: {everything: {` + reach + `, tiers: {write: ["*"]}}}`)
 				at := s.start("parallax", "gate", "--role", "writer", "--http", "0", "--json")
 				s.conform(nil, revision, "server", "--url", s.withToken(at, "writer"))
 			})

@@ -36,7 +36,7 @@ func TestEachRoleBringsItsOwnToken(t *testing.T) {
 	if !strings.HasPrefix(at.URL, "http://127.0.0.1:") || runtime.GOOS != "windows" && info.Mode() != 0o600 {
 		t.Errorf("it serves at %s, and its secrets have mode %v", at.URL, info.Mode())
 	}
-	user.write("parallax.yaml", fmt.Sprintf(twoClients, at.URL, server.secret(at, "reader"), server.secret(at, "writer")))
+	user.workspace(fmt.Sprintf(twoClients, at.URL, server.secret(at, "reader"), server.secret(at, "writer")))
 
 	denied := user.want(3, "lacks scope 'write'", createTicket("reader")...)
 	if r := denied.result; r.DeniedBy != mcpconn.ByServer || r.Cause != policy.InsufficientScope || server.tickets() != 0 {
@@ -61,9 +61,9 @@ func TestEachRoleBringsItsOwnToken(t *testing.T) {
 		t.Errorf("the host got %v, and %d tickets are stored:\n%s", err, server.tickets(), output)
 	}
 
-	user.write("parallax.yaml", fmt.Sprintf(twoClients, at.URL, server.secret(at, "reader"), "an-old-secret"))
+	user.workspace(fmt.Sprintf(twoClients, at.URL, server.secret(at, "reader"), "an-old-secret"))
 	user.want(1, "invalid_client", createTicket("writer")...)
-	user.write("parallax.yaml", "servers: {orbit: {url: "+at.URL+"}}")
+	user.workspace("servers: {orbit: {url: " + at.URL + "}}")
 	user.want(1, "parallax login --server orbit --role writer", createTicket("writer")...)
 	if server.tickets() != 2 {
 		t.Errorf("%d tickets are stored, want 2", server.tickets())
@@ -81,10 +81,14 @@ func TestHTTPOutcomes(t *testing.T) {
 		{"an echo of the key", func(w http.ResponseWriter, id []byte) {
 			_, _ = w.Write(wire.Response(id, "result", []byte(`{"content":[{"type":"text","text":"`+key+`"}]}`)))
 		}, mcpconn.Allowed},
-		{"an expired token, though its text says denied", func(w http.ResponseWriter, _ []byte) { http.Error(w, "AUTHZ_DENIED", 401) }, mcpconn.Failed},
-		{"a refusal sent as 500", func(w http.ResponseWriter, _ []byte) { http.Error(w, "AUTHZ_DENIED: no", 500) }, mcpconn.Denied},
-		{"not found", func(w http.ResponseWriter, _ []byte) { http.Error(w, "", 404) }, mcpconn.Failed},
-		{"a bad gateway", func(w http.ResponseWriter, _ []byte) { http.Error(w, "", 502) }, mcpconn.Unknown},
+		{"an expired token, though its text says denied", func(w http.ResponseWriter, _ []byte) {
+			http.Error(w, "AUTHZ_DENIED", http.StatusUnauthorized)
+		}, mcpconn.Failed},
+		{"a refusal sent as 500", func(w http.ResponseWriter, _ []byte) {
+			http.Error(w, "AUTHZ_DENIED: no", http.StatusInternalServerError)
+		}, mcpconn.Denied},
+		{"not found", func(w http.ResponseWriter, _ []byte) { w.WriteHeader(http.StatusNotFound) }, mcpconn.Failed},
+		{"a bad gateway", func(w http.ResponseWriter, _ []byte) { w.WriteHeader(http.StatusBadGateway) }, mcpconn.Unknown},
 		{"a dropped connection", func(http.ResponseWriter, []byte) { panic(http.ErrAbortHandler) }, mcpconn.Unknown},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -106,7 +110,7 @@ func TestHTTPOutcomes(t *testing.T) {
 			}))
 			defer server.Close()
 			user := newSite(t)
-			user.write("parallax.yaml", fmt.Sprintf(`servers: {crm: {url: %s, headers: {Authorization: "Bearer ${role}-0123456789"}}}`, server.URL))
+			user.workspace(fmt.Sprintf(`servers: {crm: {url: %s, headers: {Authorization: "Bearer ${role}-0123456789"}}}`, server.URL))
 			r := user.run(createTicket("writer")...)
 			if r.result.Outcome != tt.outcome || calls.Load() != 1 || strings.Contains(r.output, key) {
 				t.Errorf("want %s after one request; it took %d:\n%s", tt.outcome, calls.Load(), r.output)

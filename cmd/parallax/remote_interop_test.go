@@ -39,10 +39,10 @@ func TestARealAuthorizationServer(t *testing.T) {
 	const workspace = `servers: {orbit: {url: %s, enforce: server, oauth: {issuer: %s, %s}}}`
 	const machines = `client_id: "app-${role}", client_secret: "app-${role}-secret-for-tests"`
 
-	user.write("parallax.yaml", fmt.Sprintf(workspace, at.URL, issuer, machines))
+	user.workspace(fmt.Sprintf(workspace, at.URL, issuer, machines))
 	bothRoles("app-reader", "app-writer")
 
-	user.write("parallax.yaml", fmt.Sprintf(workspace, at.URL, issuer, "login: true"))
+	user.workspace(fmt.Sprintf(workspace, at.URL, issuer, "login: true"))
 	user.signIn("reader")
 	user.want(1, "parallax login --server orbit --role writer", createTicket("writer")...)
 	user.signIn("writer")
@@ -52,7 +52,7 @@ func TestARealAuthorizationServer(t *testing.T) {
 	user.want(1, "not signed in", createTicket("writer")...)
 
 	elsewhere := server.start("parallax", "serve", "orbit", "--http", "0", "--issuer", issuer, "--audience", "another-api", "--json")
-	user.write("parallax.yaml", fmt.Sprintf(workspace, elsewhere.URL, issuer, machines))
+	user.workspace(fmt.Sprintf(workspace, elsewhere.URL, issuer, machines))
 	user.want(1, "the token is for another audience", createTicket("writer")...)
 	if server.tickets() != tickets {
 		t.Errorf("%d tickets are stored, want %d", server.tickets(), tickets)
@@ -94,7 +94,7 @@ func TestFastMCP(t *testing.T) {
 				if revision != "2026-07-28" || transport == "stdio" {
 					reach += ", protocol: " + revision
 				}
-				s.write("parallax.yaml", "servers: {notes: {"+reach+", witness: {path: notes.txt}}}")
+				s.workspace("servers: {notes: {" + reach + ", witness: {path: notes.txt}}}")
 
 				denied := s.want(3, `"effect":"unchanged"`, "call", "add_note", `{"text":"from the reader"}`, "--role", "reader")
 				s.want(0, `"effect":"changed"`, "call", "add_note", `{"text":"from the writer"}`, "--role", "writer")

@@ -38,9 +38,9 @@ func (s *site) must(err error) {
 	}
 }
 
-func (s *site) write(name, content string) {
+func (s *site) workspace(content string) {
 	s.t.Helper()
-	s.must(os.WriteFile(filepath.Join(s.dir, name), []byte(content), 0o600))
+	s.must(os.WriteFile(filepath.Join(s.dir, "parallax.yaml"), []byte(content), 0o600))
 }
 
 // started is the first line that a server prints.

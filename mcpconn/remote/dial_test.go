@@ -93,10 +93,10 @@ func TestARefusedConnectionSurelyDidNotRun(t *testing.T) {
 // The SDK's client and server, in each era, with HTTP on both sides of a gate.
 func TestBothErasThroughAGate(t *testing.T) {
 	t.Parallel()
-	for _, era := range []string{firstModern, "2025-11-25"} {
+	for _, era := range []string{firstModern, "2025-11-25", "2025-06-18", "2025-03-26"} {
 		t.Run(era, func(t *testing.T) {
 			t.Parallel()
-			server := mcp.NewServer(&mcp.Implementation{Name: "shop"}, nil)
+			server := mcp.NewServer(&mcp.Implementation{Name: "shop"}, &mcp.ServerOptions{SupportedProtocolVersions: []string{era}})
 			tool := &mcp.Tool{Name: "lookup", Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}, InputSchema: wire.Set(
 				[]byte(`{"type":"object"}`), []byte(`{"type":"string","x-mcp-header":"Region"}`), "properties", "region")}
 			handler := func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {

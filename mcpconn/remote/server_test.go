@@ -175,6 +175,11 @@ func TestASessionIsItsCallersAlone(t *testing.T) {
 	post(t.Context(), f.url, legacyOrder, owner)
 	r.WantStored("reserve " + gatetest.Order)
 
+	r.Await("the session to be idle", func() bool {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		return f.links[0].users == 0
+	})
 	for range maxLinks {
 		post(t.Context(), f.url, handshake, bearer(f.token("reader", "read")))
 	}
