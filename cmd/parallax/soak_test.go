@@ -1,0 +1,5 @@
+//go:build soak
+
+package main
+
+func scaled(_, long int) int { return long }

@@ -1,0 +1,38 @@
+package session_test
+
+import (
+	"testing"
+
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/event"
+)
+
+func unobserved(r *rig) { r.options.Observe = nil }
+
+// BenchmarkWarmTurn is a routed read on open connections: three model calls, one tool call, and every event stored.
+func BenchmarkWarmTurn(b *testing.B) {
+	r := open(b, "orbit", unobserved)
+	check(b, r.Connect(b.Context(), 1))
+	for b.Loop() {
+		check(b, r.Send(b.Context(), 1, event.Message{Text: "Is SAML supported?", Alone: true}))
+		r.requests = nil
+	}
+}
+
+// BenchmarkWitnessedWrite is one write by hand: witnessed, and synced to the disk before and after.
+func BenchmarkWitnessedWrite(b *testing.B) {
+	r := open(b, awkward, unobserved)
+	check(b, r.Connect(b.Context(), 1))
+	for b.Loop() {
+		_, err := r.Call(b.Context(), 1, session.Call{Tool: "write"})
+		check(b, err)
+	}
+}
+
+// BenchmarkRoleSwitch lasts until the new subprocess has listed its tools.
+func BenchmarkRoleSwitch(b *testing.B) {
+	r := open(b, awkward, unobserved)
+	for i := 0; b.Loop(); i++ {
+		check(b, r.SwitchRole(b.Context(), 1, []string{"reader", "writer"}[i%2]))
+	}
+}
