@@ -43,7 +43,7 @@ func connectHost(b *testing.B, command ...string) *mcp.ClientSession {
 }
 
 // BenchmarkGate makes each call twice, straight to a server and through `parallax gate`, so that the same load
-// bears on both. It reports the two medians and their ratio.
+// bears on both. It reports the two medians, their ratio, and the ratio of the tenth percentiles, which load disturbs less.
 func BenchmarkGate(b *testing.B) {
 	b.Setenv("PARALLAX_HOME", b.TempDir())
 	file := filepath.Join(b.TempDir(), "parallax.yaml")
@@ -69,11 +69,14 @@ func BenchmarkGate(b *testing.B) {
 					micros[i] = append(micros[i], float64(time.Since(start).Microseconds()))
 				}
 			}
-			median := func(i int) float64 { return slices.Sorted(slices.Values(micros[i]))[len(micros[i])/2] }
+			slices.Sort(micros[0])
+			slices.Sort(micros[1])
+			median, tenth := len(micros[0])/2, len(micros[0])/10
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(median(0), "direct-µs")
-			b.ReportMetric(median(1), "gated-µs")
-			b.ReportMetric(median(1)/median(0), "ratio")
+			b.ReportMetric(micros[0][median], "direct-µs")
+			b.ReportMetric(micros[1][median], "gated-µs")
+			b.ReportMetric(micros[1][median]/micros[0][median], "ratio")
+			b.ReportMetric(micros[1][tenth]/micros[0][tenth], "p10-ratio")
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/parallax/parallax/mcpconn/ledger"
@@ -92,10 +93,25 @@ func (l *link) serveWaiting() {
 			if tool, known := tools[x.Name]; known {
 				l.act(x, l.operate(x.Request, tool))
 			} else {
-				l.act(x, l.noTool(x, fmt.Sprintf("server '%s' offers no tool '%s'", l.cfg.Server, x.Name)))
+				l.act(x, l.unoffered(x))
 			}
 		}
 	}
+}
+
+// unoffered refuses a call of a tool that is not on the server's list. Many servers list a tool only to the roles that
+// may call it, so if it is known to exist, from the workspace or from another list, the policy's refusal comes first.
+func (l *link) unoffered(x *exchange) ledger.Record {
+	tool := l.capability(policy.Tool, x.Name)
+	if l.cfg.Ledger != nil {
+		tool.Hint, _ = l.cfg.Ledger.Pinned(l.cfg.Scope, l.cfg.Server, x.Name) // the call is refused either way
+	}
+	named := slices.ContainsFunc(l.cfg.Policy.Spec().Servers[l.cfg.Server].Tiers, func(a policy.Assignment) bool { return a.Pattern == x.Name })
+	reason := fmt.Sprintf("server '%s' offers no tool '%s' to role '%s'", l.cfg.Server, x.Name, l.cfg.Role)
+	if d := l.listed(x.Request, tool); !d.Allowed && (named || tool.Hint != "") {
+		return l.record(l.entry(x.Request, unapprovable(d, reason)))
+	}
+	return l.noTool(x, reason)
 }
 
 func (l *link) noTool(x *exchange, reason string) ledger.Record {

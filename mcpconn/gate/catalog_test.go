@@ -55,6 +55,28 @@ func TestChangedHintGainsNothing(t *testing.T) {
 	e.quiet()
 }
 
+func TestToolListedOnlyToAnotherRoleIsStillDenied(t *testing.T) {
+	r := rig(t)
+	spec := gatetest.Spec()
+	spec.Servers["shop"] = policy.Server{Tiers: []policy.Assignment{
+		{Pattern: "send", Tier: policy.Write}, {Pattern: "drop", Tier: policy.Admin}, {Pattern: "peek", Tier: policy.Read}, {Pattern: "s*", Tier: policy.Write},
+	}}
+	r.Use(spec)
+	connect(t, r, "writer").list(writeTool)
+	r.Config.Delegate = true
+	e := connect(t, r, "reader")
+	for tool, want := range map[string]policy.Cause{
+		"put": policy.LacksTier, "send": policy.LacksTier, "drop": policy.NeedsAdmin, "peek": policy.UnknownTool, "sned": policy.UnknownTool,
+	} {
+		e.client.Send(e.client.Frame(tool, `{}`, nil))
+		e.serve("tools/list", `{"tools":[`+readTool+`]}`)
+		if got := e.client.Reply(); got.Cause != want {
+			t.Errorf("%s: got %s, want %s", tool, got.Raw, want)
+		}
+	}
+	e.quiet()
+}
+
 func TestHiddenToolsDoNotLeak(t *testing.T) {
 	r := rig(t)
 	r.Config.HideDenied = true

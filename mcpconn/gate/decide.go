@@ -100,7 +100,7 @@ func (g *Gate) operate(r *Request, c policy.Capability) ledger.Record {
 	if !rest.Allowed && d.Cause != policy.NeedsAdmin {
 		d = rest
 	} else if !rest.Allowed {
-		d.Reason = strings.Split(d.Reason, ";")[0] + "; it cannot be approved, since " + rest.Reason
+		d = unapprovable(d, rest.Reason)
 	}
 	entry := g.entry(r, d)
 	g.describe(&entry, op)
@@ -111,6 +111,15 @@ func (g *Gate) operate(r *Request, c policy.Capability) ledger.Record {
 		return g.record(entry)
 	}
 	return g.admit(r, entry)
+}
+
+// unapprovable takes the offer of an approval out of an admin call's refusal, and says why.
+func unapprovable(d policy.Decision, why string) policy.Decision {
+	if d.Cause == policy.NeedsAdmin {
+		lack, _, _ := strings.Cut(d.Reason, ";")
+		d.Reason = lack + "; it cannot be approved, since " + why
+	}
+	return d
 }
 
 func holdsMask(arguments json.RawMessage) bool {

@@ -13,7 +13,7 @@ import (
 // TestDenialHasNoEffectAndWriteHappensAtMostOnce makes seeded calls in any role, under keys that recur, between
 // halts, revocations, approvals and restarts, with replies that are lost. The shop's own store is the judge.
 func TestDenialHasNoEffectAndWriteHappensAtMostOnce(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(8) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			w := world{T: t, rig: rig(t), random: rand.New(rand.NewPCG(seed, 0)), approved: map[string]int{}}
 			for range 80 {

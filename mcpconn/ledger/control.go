@@ -54,6 +54,12 @@ func (l *Ledger) control(r Record, statement string, args ...any) error {
 	})
 }
 
+// Pinned returns the hint that is pinned for a tool, or "" if it has none or was never listed.
+func (l *Ledger) Pinned(scope, server, tool string) (hint policy.Tier, err error) {
+	err = l.db.QueryRow("SELECT coalesce(min(hint), '') FROM hints WHERE scope = ? AND server = ? AND tool = ?", scope, server, tool).Scan(&hint)
+	return hint, l.db.Explain(err)
+}
+
 // Pin replaces the hint of each of one server's tools by the strictest that it has ever had,
 // so that a server cannot widen a role's reach by relabelling a tool.
 func (l *Ledger) Pin(scope, server string, tools []policy.Capability) error {
