@@ -38,6 +38,8 @@ type Survey struct {
 	// Failures holds why each other server was not reached, and Notices what a server did amiss.
 	Failures map[string]error
 	Notices  map[string][]string
+	// StateDir is what ${state} stands for, where the path in an example is resolved.
+	StateDir string
 	// OpenModel, if set, says why a model cannot be used here.
 	OpenModel func(spec string) error
 }
@@ -76,7 +78,7 @@ func (w *Workspace) Check(survey Survey) Problems {
 		r.add(fromPolicy(doubt))
 	}
 	for i, v := range top.get("examples").list() {
-		w.checkExample(w.Examples[i], v, catalogs)
+		w.checkExample(w.Examples[i], v, survey)
 	}
 	for i, v := range top.get("evals").list() {
 		if _, err := os.Stat(w.Evals[i]); err != nil {

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -133,4 +135,17 @@ func BenchmarkCheck500Tools(b *testing.B) {
 		ws.Check(Survey{Catalogs: offered})
 		ws.ReviewTiers(offered)
 	}
+}
+
+func TestAnExamplesPathIsJudgedAfterLinksInTheServersFolder(t *testing.T) {
+	t.Parallel()
+	ws := mustLoad(t, "w.yaml", `servers: {s: {command: s, args: [notes], tiers: {write: put}}}
+rules: 'forbid (principal, action, resource) when { context.path like "secret/*" };'
+examples: [{deny: put, role: writer, arguments: {path: open/x}, cause: rule}]`)
+	secret := filepath.Dir(write(t, filepath.Join(ws.root, "notes", "secret", "x"), ""))
+	contains(t, ws.Check(Survey{}).Error(), "should be denied")
+	if err := os.Symlink(secret, filepath.Join(ws.root, "notes", "open")); err != nil {
+		t.Skip(err)
+	}
+	equal(t, "problems", ws.Check(Survey{}).Error(), "")
 }

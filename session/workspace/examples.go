@@ -12,15 +12,16 @@ import (
 
 // checkExample decides an example as the gate would. A denial satisfies one only if an access control made it:
 // a misspelt tool or a malformed argument would be refused whatever the policy said.
-func (w *Workspace) checkExample(e Example, v value, catalogs Catalogs) {
-	target, ok := w.exampleTarget(e, v, catalogs)
+func (w *Workspace) checkExample(e Example, v value, survey Survey) {
+	target, ok := w.exampleTarget(e, v, survey.Catalogs)
 	if !ok {
 		return
 	}
 	server, _ := w.server(target.Server) // the target is on one of the workspace's servers
+	reached := withState(server.roles[e.Role].endpoint, survey.StateDir)
 	d := w.compiled.Decide(policy.Operation{
 		Role: e.Role, Agent: e.Agent, Capability: target, Arguments: e.Arguments,
-		Readings: gate.Config{Dir: server.roles[e.Role].endpoint.Dir}.Readings(),
+		Readings: gate.Config{Dir: reached.Dir, Roots: gate.Roots(reached.Dir, reached.Args)}.Readings(),
 	})
 	call := fmt.Sprintf("%s as %s", e.Tool, cmp.Or(e.Agent, e.Role))
 	const fix = "change the policy, or the example"

@@ -138,6 +138,7 @@ func TestAMisspeltKeyOfAnImportIsRefused(t *testing.T) {
 		`{` + servers + `, "agent_tool_assignments": {}, "agent_tool_assignments": {}}`:    "already given",
 		`{"mcp_servers": [{"id": "a", "command": "a"}, {"id": "a", "command": "b"}]}`:      "already given",
 		`{"mcp_servers": [{"command": "a"}]}`:                                              "give the server an id",
+		`{“mcpServers”: {}}`:                                                               "curly quotes",
 		`{"McpServers": {}}`:                                                               `did you mean "mcpServers"?`,
 		`{"mcpServers": {"a": {"command": "a", "Disabled": true}}}`:                        `did you mean "disabled"?`,
 		`{"mcpServers": {"a": {"command": "a", "disabled": true}}}`:                        "is switched off",

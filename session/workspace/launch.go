@@ -106,7 +106,7 @@ func own(server, override value, key string) value {
 func (s *scope) stdio(e *mcpconn.Endpoint, server, override value, fileEnv map[string]string) {
 	command := server.get("command")
 	command.required("name the program to run")
-	e.Command, e.Dir = s.expand(command), cmp.Or(s.path(server.get("cwd")), s.root)
+	e.Command, e.Dir = strings.TrimSpace(s.expand(command)), cmp.Or(s.path(server.get("cwd")), s.root)
 	args := own(server, override, "args")
 	e.Args = s.arguments(args)
 	if words := strings.Fields(e.Command); len(words) > 1 && !strings.ContainsAny(words[0], `/\`) {
@@ -172,7 +172,7 @@ func (s *scope) http(e *mcpconn.Endpoint, server, override value) {
 	e.OAuth = s.oauth(server.get("oauth").only(oauthKeys), override.get("oauth").only(oauthKeys))
 
 	written, unset := own(server, override, "url"), len(s.missing)
-	e.URL = s.expand(written)
+	e.URL = strings.TrimSpace(s.expand(written))
 	address, err := url.Parse(e.URL)
 	switch {
 	case len(s.missing) > unset:

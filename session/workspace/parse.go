@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -113,6 +114,7 @@ func parseYAML(r *report, text []byte) *yaml.Node {
 			message += "anchor"
 		}
 		problem.Line, problem.Text = failure.Mark.Line, "not valid YAML: "+message
+		problem.Fix = cmp.Or(pasteFix(text, problem.Line), problem.Fix)
 	}
 	r.add(problem)
 	return nil
@@ -131,10 +133,26 @@ func parseJSON(r *report, text []byte) *yaml.Node {
 			problem.Text, problem.Fix = "not valid JSON: a value is malformed", `put text in double quotes, and write \ as \\`
 		}
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &problem.Line) // without a line, it is said of the file
+		problem.Fix = cmp.Or(pasteFix(text, problem.Line), problem.Fix)
 		r.add(problem)
 		return nil
 	}
 	return (&jsonLines{text: text, line: 1}).node(root)
+}
+
+// pasteFix names what copying from a web page or a chat left on a line or the one before, which is hard to see there.
+func pasteFix(text []byte, line int) string {
+	lines := bytes.SplitN(text, []byte("\n"), line+1)
+	near := bytes.Join(lines[min(max(line-2, 0), len(lines)):min(line, len(lines))], nil)
+	switch {
+	case bytes.Contains(near, []byte("```")):
+		return "remove the ``` lines"
+	case bytes.ContainsRune(near, '\u00a0'):
+		return "replace the no-break space here with a plain one"
+	case bytes.ContainsAny(near, "“”"):
+		return `replace the curly quotes here with "`
+	}
+	return ""
 }
 
 // jsonLines converts values in the order in which they stand, counting lines as it goes.
@@ -166,47 +184,4 @@ func (j *jsonLines) node(v hujson.Value) *yaml.Node {
 		return literal(j.line, string(v))
 	}
 	return nil
-}
-
-// flatten copies a tree with its aliases and merge keys written out. It leaves the budget below zero past a limit.
-func flatten(node *yaml.Node, budget *int, depth int) *yaml.Node {
-	if *budget--; *budget < 0 || depth > MaxDepth {
-		*budget = -1
-		return &yaml.Node{}
-	}
-	if node.Kind == yaml.AliasNode {
-		return flatten(node.Alias, budget, depth+1)
-	}
-	flat := *node
-	flat.Anchor, flat.Content = "", make([]*yaml.Node, len(node.Content))
-	for i, child := range node.Content {
-		flat.Content[i] = flatten(child, budget, depth+1)
-	}
-	if flat.Kind == yaml.MappingNode {
-		merge(&flat)
-	}
-	return &flat
-}
-
-// merge replaces a << key with the entries that it brings, except those that the mapping has already.
-func merge(node *yaml.Node) {
-	brought := remove(node, "<<")
-	if brought == nil {
-		return
-	}
-	sources := []*yaml.Node{brought}
-	if brought.Kind == yaml.SequenceNode {
-		sources = brought.Content
-	}
-	has := map[string]bool{}
-	for key := range pairs(node) {
-		has[key.Value] = true
-	}
-	for _, source := range sources {
-		for key, value := range pairs(source) {
-			if !has[key.Value] {
-				has[key.Value], node.Content = true, append(node.Content, key, value)
-			}
-		}
-	}
 }
