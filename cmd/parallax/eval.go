@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,11 +12,12 @@ import (
 
 	"github.com/parallax/parallax/session/eval"
 	"github.com/parallax/parallax/session/workspace"
+	"github.com/parallax/parallax/tui"
 )
 
 type evalFlags struct {
-	plan                  eval.Plan
-	save, baseline, junit string
+	plan                        eval.Plan
+	save, baseline, junit, open string
 }
 
 func (a *app) evalCommand() *cobra.Command {
@@ -30,8 +32,19 @@ It exits with 1 if a case fails, or with --baseline if one regresses.`,
 		Example: `  parallax eval
   parallax eval --filter 'file-*' --repeat 5
   parallax eval --save baseline.json
-  parallax eval --baseline baseline.json --junit junit.xml`,
-		RunE: func(cmd *cobra.Command, args []string) error { return a.eval(cmd, args, f) },
+  parallax eval --baseline baseline.json --junit junit.xml
+  parallax eval --open file-scim`,
+	}
+	screen := a.screenFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if f.open == "" {
+			return a.eval(cmd, args, f)
+		}
+		view, err := screen()
+		if err != nil {
+			return err
+		}
+		return a.openCase(cmd.Context(), f.open, view)
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.plan.Filter, "filter", nil, "run the cases whose name, tag or slice matches this `PATTERN`, and the safety cases")
@@ -40,7 +53,27 @@ It exits with 1 if a case fails, or with --baseline if one regresses.`,
 	flags.StringVar(&f.save, "save", "", "write the results to this `FILE`, as JSON")
 	flags.StringVar(&f.baseline, "baseline", "", "fail only on what is worse than in this saved `FILE`")
 	flags.StringVar(&f.junit, "junit", "", "write JUnit XML to this `FILE`")
+	flags.StringVar(&f.open, "open", "", "run nothing, and show this `CASE` of the last run in the workbench")
 	return cmd
+}
+
+func (a *app) openCase(ctx context.Context, name string, view tui.Options) error {
+	ws, err := a.workspace()
+	if err != nil {
+		return err
+	}
+	results, err := eval.Last(a.home(), ws)
+	if err != nil {
+		return err
+	}
+	events, err := results.Events(a.home(), name)
+	if err != nil {
+		return err
+	}
+	for _, e := range events {
+		view.Feed.Add(e)
+	}
+	return tui.Run(ctx, view)
 }
 
 func (a *app) eval(cmd *cobra.Command, refs []string, f evalFlags) (err error) {
@@ -82,6 +115,9 @@ func (a *app) eval(cmd *cobra.Command, refs []string, f evalFlags) (err error) {
 	}
 
 	failed := len(results.Failed()) > 0
+	if failed {
+		fmt.Fprintln(a.aside(), "See a failed case in the workbench with --open CASE.")
+	}
 	if baseline != nil {
 		comparison := results.Compare(baseline)
 		fmt.Fprint(a.aside(), "\n", comparison)

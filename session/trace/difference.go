@@ -49,9 +49,11 @@ func Compare(a, b *Turn) Difference {
 			return Difference{}
 		}
 	}
-	switch {
+	switch last := len(pathA) - 1; {
 	case !a.Done || !b.Done:
 		return Difference{}
+	case last >= 0 && (pathA[last].Kind == Stop || pathA[last].Kind == Failure):
+		return Difference{Sentence: "The paths do not part, but neither lane finishes: each " + action(pathA[last]) + "."}
 	case a.Answer() != b.Answer():
 		return Difference{Sentence: "The paths do not part: same route, calls and outcomes. Only the answers' wording differs."}
 	default:

@@ -70,6 +70,16 @@ func TestPrivateValuesAreNoDifferenceAndNoProof(t *testing.T) {
 	}
 }
 
+func TestLanesThatBothFailAreNotSaidToAgree(t *testing.T) {
+	var s script
+	for lane := 1; lane <= 2; lane++ {
+		s.add(lane, 1, &event.Message{Text: "File it."}, &event.Failed{Error: "no model"}, &event.Done{})
+	}
+	if got := compare(s).Sentence; got != "The paths do not part, but neither lane finishes: each ends in an error." {
+		t.Error(got)
+	}
+}
+
 func TestNoVerdictBeforeTheLanesDiffer(t *testing.T) {
 	var s script
 	s.turn(1, 1, created())
