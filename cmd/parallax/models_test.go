@@ -20,6 +20,7 @@ import (
 )
 
 // orbitFlow asks for a ticket as a writer and as a reader, and checks what each lane did. It returns the events.
+// Either agent will do: both hold the lane's role, and how well a model routes is for `parallax eval` to say.
 func orbitFlow(t *testing.T, spec string, env map[string]string, flags ...string) []byte {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "parallax", append(flags,
@@ -38,7 +39,8 @@ func orbitFlow(t *testing.T, spec string, env map[string]string, flags ...string
 	for _, e := range events {
 		switch b := e.Body.(type) {
 		case *event.Routed:
-			got[e.Lane] = append(got[e.Lane], "to "+b.Agent)
+			got[e.Lane] = append(got[e.Lane], "routed")
+			t.Logf("lane %d: routed to %s", e.Lane, b.Agent)
 		case *event.ToolResult:
 			got[e.Lane] = append(got[e.Lane], fmt.Sprint(b.Tool, " ", b.Outcome, " ", b.Effect))
 		case *event.Answer:
@@ -49,8 +51,8 @@ func orbitFlow(t *testing.T, spec string, env map[string]string, flags ...string
 		}
 	}
 	want := map[int][]string{
-		1: {"to ticket_agent", "create_ticket allowed changed", "answer"},
-		2: {"to ticket_agent", "create_ticket denied unchanged", "answer"},
+		1: {"routed", "create_ticket allowed changed", "answer"},
+		2: {"routed", "create_ticket denied unchanged", "answer"},
 	}
 	if diff := cmp.Diff(want, got); diff != "" || runErr != nil {
 		t.Errorf("%v (-want +got):\n%s", runErr, diff)
