@@ -115,9 +115,7 @@ func (o Origin) offerModels(m *menu, usable []model.Info) desk.Action {
 			if info.Scripted {
 				detail = "not an LLM"
 			}
-			if _, listed := m.actions[info.Spec]; !listed {
-				m.add(info.Spec, detail, o.askModel(info.Spec))
-			}
+			m.add(info.Spec, detail, o.askModel(info.Spec))
 		}
 		return nil
 	}

@@ -5,16 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/desk"
-	"github.com/parallax/parallax/tui/dialog"
 	"github.com/parallax/parallax/tui/look"
 	"github.com/parallax/parallax/tui/stage"
 )
@@ -25,60 +22,13 @@ func Feature(usable func(context.Context) []model.Info) desk.Feature {
 		Name: "fork", Args: "[TURN] [WHAT]", Keys: []string{"F"}, Where: stage.Trace, Group: desk.Debugging, Hint: "fork", Live: true,
 		Help: "run a turn again with one thing changed",
 		Run: func(d *desk.Desk, args string) tea.Cmd {
-			action, err := start(d, args, usable)
-			if err != nil {
-				d.Fail(err)
+			run := func(d *desk.Desk) tea.Cmd { return d.Run(orFail(start(d, args, usable))) }
+			if _, _, numbered := turnNumber(args); numbered {
+				return d.Whole(run)
 			}
-			return d.Run(action)
+			return run(d)
 		},
 	}}}
-}
-
-// menu is a list of things to do, by label.
-type menu struct {
-	items   []dialog.Item
-	actions map[string]desk.Action
-	// typed, if set, takes a value that is not in the list. prompt says what it may be.
-	typed  func(value string) desk.Action
-	prompt string
-}
-
-func (m *menu) add(label, detail string, action desk.Action) {
-	if m.actions == nil {
-		m.actions = map[string]desk.Action{}
-	}
-	m.items, m.actions[label] = append(m.items, dialog.Item{Label: label, Detail: detail}), action
-}
-
-// named gives the action that a command's argument names.
-func (m *menu) named(value string) (desk.Action, error) {
-	item, err := dialog.Named(m.items, value)
-	if err != nil && m.typed != nil {
-		return m.typed(value), nil
-	}
-	return m.actions[item.Label], err
-}
-
-func (m *menu) picker(title, intro string) *dialog.Picker {
-	const asTyped = "as typed"
-	items := func(query string) []dialog.Item {
-		found := dialog.Match(m.items, query)
-		// What has the shape of a model's name or a path comes first, so that enter never takes one that merely resembles it.
-		if _, listed := m.actions[query]; m.typed != nil && strings.ContainsAny(query, `:./\`) || listed {
-			found = slices.DeleteFunc(slices.Clone(found), func(item dialog.Item) bool { return item.Label == query })
-			found = slices.Insert(found, 0, dialog.Item{Label: query, Detail: asTyped})
-		}
-		return found
-	}
-	choose := func(item dialog.Item) desk.Action {
-		action, _ := m.named(item.Label) // It is listed, or may be typed.
-		return action
-	}
-	return &dialog.Picker{
-		Title: title, Intro: intro, Prompt: m.prompt,
-		Items:   func(query string) []dialog.Item { return items(strings.TrimSpace(query)) },
-		Choices: []dialog.Choice{dialog.Enter("choose", choose)},
-	}
 }
 
 // start reads "[TURN] [WHAT [VALUE]]", and opens a picker for whatever is left unsaid.
@@ -101,11 +51,7 @@ func start(d *desk.Desk, args string, usable func(context.Context) []model.Info)
 		kinds.add(c.name, c.help, func(d *desk.Desk) tea.Cmd {
 			values := c.menu(o)
 			if value != "" {
-				action, err := values.named(value)
-				if err != nil {
-					d.Fail(err)
-				}
-				return d.Run(action)
+				return d.Run(orFail(values.named(value)))
 			}
 			d.Open(values.picker(title+" · "+c.name, intro))
 			if c.name != "model" || usable == nil {
@@ -122,10 +68,9 @@ func start(d *desk.Desk, args string, usable func(context.Context) []model.Info)
 
 // chosenTurn gives the turn whose number begins args, else that of the selected row, else the left lane's newest.
 func chosenTurn(d *desk.Desk, args string) (turn *trace.Turn, rest string, err error) {
-	word, rest := desk.SplitWord(args)
-	if number, err := strconv.Atoi(word); err == nil {
+	if number, rest, ok := turnNumber(args); ok {
 		if turn = d.Board.Turns(number)[0]; turn == nil || !turn.Begun {
-			return nil, "", fmt.Errorf("the left lane shows no turn %d; scroll to the turn, select a step of it and press F", number)
+			return nil, "", fmt.Errorf("the left lane has no turn %d; the trace numbers its turns", number)
 		}
 		return turn, rest, nil
 	}
@@ -136,4 +81,20 @@ func chosenTurn(d *desk.Desk, args string) (turn *trace.Turn, rest string, err e
 		return nil, "", errors.New("there is no turn to fork yet; send a request first")
 	}
 	return turn, args, nil
+}
+
+func turnNumber(args string) (number int, rest string, ok bool) {
+	word, rest := desk.SplitWord(args)
+	number, err := strconv.Atoi(word)
+	return number, rest, err == nil
+}
+
+func orFail(action desk.Action, err error) desk.Action {
+	if err == nil {
+		return action
+	}
+	return func(d *desk.Desk) tea.Cmd {
+		d.Fail(err)
+		return nil
+	}
 }

@@ -21,6 +21,9 @@ import (
 
 // Origin is a turn as it ran, ready to run again with one thing changed.
 type Origin struct {
+	// Within, if set, is a dialog to close once the turn does run again. An edit that is given up leaves it open.
+	Within desk.Dialog
+
 	turn    *trace.Turn
 	ws      *workspace.Workspace
 	options session.ForkOptions
@@ -38,7 +41,7 @@ func From(d *desk.Desk, turn *trace.Turn) Origin {
 	if turn.Lane.Parent == shown[0].ID && turn.Lane.ForkedAt == turn.Number {
 		options.Lane = shown[0].ID
 	}
-	return Origin{turn, d.Session.Workspace(), options}
+	return Origin{turn: turn, ws: d.Session.Workspace(), options: options}
 }
 
 // SendTo gives the turn's request to an agent, past the supervisor.
@@ -92,9 +95,7 @@ func (o Origin) override(name string, change func(*event.Override)) Origin {
 // run forks, and once the turn has run again shows it, with a note on what the lane's label leaves out.
 func (o Origin) run(note string) desk.Action {
 	return func(d *desk.Desk) tea.Cmd {
-		for d.Top() != nil {
-			d.Dismiss(d.Top())
-		}
+		d.Dismiss(o.Within)
 		return tea.Batch(lanes.Fork(d, o.options), d.WhenIdle(func(d *desk.Desk) tea.Cmd {
 			if d.Note.Failed {
 				return nil
@@ -112,13 +113,12 @@ func (o Origin) run(note string) desk.Action {
 func reveal(d *desk.Desk, number int) {
 	turns := d.Board.Turns(number)
 	newest := d.Board.Latest(func(t *trace.Turn) bool { return t.Begun })
-	if old := newest != nil && newest.Number > number; old {
-		d.Stage.Chat.Show(number, 0)
-		d.Stage.Trace.Show(number, 0)
+	if newest != nil && newest.Number > number {
 		if d.Composer.Text() == "" {
 			d.Stage.SetFocus(stage.Trace)
-			d.Stage.Trace.Show(number, 0)
 		}
+		d.Stage.Chat.Show(number, 0)
+		d.Stage.Trace.Show(number, 0)
 	}
 	if d.Stage.Focus() != stage.Trace || turns[1] == nil {
 		return

@@ -58,7 +58,7 @@ func (o Origin) retier(m *menu, server, tool string, now policy.Tier) {
 	for _, tier := range []policy.Tier{policy.Read, policy.Write, policy.Admin} {
 		label := fmt.Sprintf("%s is %s", tool, tier)
 		// As a read, a write would pass the hold on a live server and the witness.
-		if _, listed := m.actions[label]; listed || tier == now || tier == policy.Read && !o.ws.Disposable(server) {
+		if tier == now || tier == policy.Read && !o.ws.Disposable(server) {
 			continue
 		}
 		spec := o.policy()

@@ -83,7 +83,7 @@ func Fields(fields ...Field) Content {
 		}
 		name, value := trace.Excerpt(f.Name), inert.Line(f.Value)
 		nodes = append(nodes, &Node{
-			lead: trace.Line{{Tone: trace.Muted, Text: fmt.Sprintf("%-*s  ", width, name)}}, body: trace.Line{{Text: trace.Excerpt(value)}},
+			lead: trace.Line{{Tone: trace.Muted, Text: fmt.Sprintf("%-*s  ", width, name)}}, body: trace.Line{{Text: inert.Line(value[:pieceEnd(value)])}},
 			name: name, source: func() string { return value },
 		})
 		fmt.Fprintf(&whole, "%s: %s\n", name, value)

@@ -73,6 +73,7 @@ func (w *why) Update(msg tea.Msg) desk.Action {
 
 func (w *why) fix(key string) desk.Action {
 	origin, name := fork.From(w.desk, w.route.Turn), w.agents[w.at].Name
+	origin.Within = w
 	switch key {
 	case "enter":
 		return origin.SendTo(name)

@@ -1,0 +1,57 @@
+package fork
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/dialog"
+)
+
+// menu is a list of things to do, for a picker or for a command's argument to choose from.
+type menu struct {
+	items   []dialog.Item
+	actions map[string]desk.Action
+	// typed, if set, takes a value that is not in the list. prompt says what may be typed.
+	typed  func(value string) desk.Action
+	prompt string
+}
+
+// add ignores a label that the menu has already.
+func (m *menu) add(label, detail string, action desk.Action) {
+	if m.actions == nil {
+		m.actions = map[string]desk.Action{}
+	}
+	if m.actions[label] == nil {
+		m.items, m.actions[label] = append(m.items, dialog.Item{Label: label, Detail: detail}), action
+	}
+}
+
+func (m *menu) named(value string) (desk.Action, error) {
+	if action := m.actions[value]; action != nil {
+		return action, nil
+	}
+	item, err := dialog.Named(m.items, value)
+	if err != nil && m.typed != nil {
+		return m.typed(value), nil
+	}
+	return m.actions[item.Label], err
+}
+
+// search puts first the very label that was typed, or else what has the shape of a path or of a model's name,
+// so that enter never takes one that merely resembles it.
+func (m *menu) search(query string) []dialog.Item {
+	query = strings.TrimSpace(query)
+	found := slices.Clone(dialog.Match(m.items, query))
+	if i := slices.IndexFunc(found, func(item dialog.Item) bool { return item.Label == query }); i >= 0 {
+		found[0], found[i] = found[i], found[0]
+	} else if m.typed != nil && strings.ContainsAny(query, `:./\`) {
+		found = slices.Insert(found, 0, dialog.Item{Label: query, Detail: "as typed"})
+	}
+	return found
+}
+
+func (m *menu) picker(title, intro string) *dialog.Picker {
+	choose := func(item dialog.Item) desk.Action { return orFail(m.named(item.Label)) }
+	return &dialog.Picker{Title: title, Intro: intro, Prompt: m.prompt, Items: m.search, Choices: []dialog.Choice{dialog.Enter("choose", choose)}}
+}
