@@ -33,6 +33,9 @@ type field struct {
 	// options are JSON values. Where there are any, the first is nil and leaves the property out.
 	options []json.RawMessage
 	chosen  int
+	// given is the value that the field was set to, and shown is that on one line. Until the line is edited, given is sent as it is.
+	given json.RawMessage
+	shown string
 }
 
 // fields reads an object's properties, in the schema's own order.
@@ -99,6 +102,7 @@ func (p property) kind() string {
 func (f *field) set(value json.RawMessage) {
 	if len(value) > 0 && string(value) != "null" {
 		f.input.Set(plain(value))
+		f.given, f.shown = value, f.input.Text()
 		f.chosen = max(0, slices.IndexFunc(f.options, func(option json.RawMessage) bool { return plain(option) == plain(value) }))
 	}
 }
@@ -109,6 +113,8 @@ func (f *field) value() (value json.RawMessage, err error) {
 	switch {
 	case len(f.options) > 0:
 		value = f.options[f.chosen]
+	case f.given != nil && text == f.shown:
+		value = f.given
 	case text == "":
 	case f.kind == "string", f.kind == "" && !json.Valid([]byte(text)):
 		return json.Marshal(text)

@@ -52,3 +52,15 @@ func TestAFormGivesValuesThatFitItsSchema(t *testing.T) {
 		}
 	}
 }
+
+func TestAFilledFieldThatIsNotEditedKeepsItsValue(t *testing.T) {
+	const given = `{"other":"7","sku":"two\nlines\t\u001b","speed":"slow"}`
+	f, err := New([]byte(schema))
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.Fill([]byte(given))
+	if got, err := f.values(); err != nil || string(got) != given {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
