@@ -28,13 +28,15 @@ type Call struct {
 	Arguments json.RawMessage
 	// Meta holds further members of the request's _meta.
 	Meta map[string]string
+	// Extra marks a further role of a call that is made as several. Its write to a live server is held.
+	Extra bool
 }
 
 // Call makes one call as a turn of its own, and returns its result as views may show it.
 // A denial or a failure is a result, and not an error.
 func (s *Session) Call(ctx context.Context, id int, call Call) (result *event.ToolResult, err error) {
 	err = s.occupy(ctx, id, func(ctx context.Context, l *lane, c *config) (err error) {
-		result, err = s.callByHand(ctx, l, c, call, origin{meta: call.Meta})
+		result, err = s.callByHand(ctx, l, c, call, origin{meta: call.Meta, extra: call.Extra})
 		return err
 	})
 	return result, err

@@ -16,7 +16,7 @@ import (
 
 // origin is where a call comes from, which decides whether it may write to a live server unasked.
 type origin struct {
-	rerun, scripted bool
+	rerun, scripted, extra bool
 	// recorded is the call's own event, where it was stored before a kill.
 	recorded *event.Event
 	meta     map[string]string
@@ -105,6 +105,8 @@ func (s *Session) hold(l *lane, server string, from origin) string {
 		source = "a bulk command"
 	case from.rerun || len(open) > 1 && open[0].ID != l.id:
 		source = "a second lane"
+	case from.extra:
+		source = "a call as every role"
 	case from.scripted:
 		source = "the offline model or a replay"
 	default:

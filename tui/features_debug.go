@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"github.com/parallax/parallax/tui/byhand"
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/find"
 	"github.com/parallax/parallax/tui/fork"
@@ -17,5 +18,6 @@ func debugFeatures(opts Options) []desk.Feature {
 		fork.Feature(opts.Models),
 		find.Feature(),
 		waterfall.Feature(),
+		byhand.Feature(),
 	}
 }

@@ -1,0 +1,151 @@
+package byhand
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/sahilm/fuzzy"
+
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/workspace"
+	"github.com/parallax/parallax/tui/board"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/dialog"
+)
+
+// browser lists what the servers offer one role. It connects as a role only once that role is chosen.
+type browser struct {
+	ws     *workspace.Workspace
+	lane   int
+	policy *policy.Policy
+	roles  []string
+	role   int
+	// again is a call whose form opens as soon as the list is there.
+	again *event.Operation
+
+	loading bool
+	failure error
+	offers  []session.Offer
+	query   dialog.Input
+	// found holds the indexes of the offers that match the query, and at and top count in it.
+	found         []int
+	at, top, rows int
+	// filled holds what each form was last sent with.
+	filled map[identity]json.RawMessage
+}
+
+type identity struct {
+	kind         policy.Kind
+	server, name string
+}
+
+func identify(offer session.Offer) identity {
+	return identity{offer.Kind, offer.Server, offer.Entry.Name}
+}
+
+func newBrowser(ws *workspace.Workspace, lane board.Lane) (*browser, error) {
+	rules, err := policy.Compile(*cmp.Or(lane.Setup.Policy, &ws.Policy))
+	return &browser{ws: ws, lane: lane.ID, policy: rules, roles: ws.Roles, filled: map[identity]json.RawMessage{}}, err
+}
+
+// load lists the chosen role's offers, and keeps the cursor on its own. The last role's stay in view meanwhile.
+func (b *browser) load(d *desk.Desk) tea.Cmd {
+	s, role := d.Session, b.role
+	b.loading = true
+	return d.Go(func(ctx context.Context) (desk.Action, error) {
+		offers, err := s.Tools(ctx, b.lane, "", b.roles[role])
+		return func(d *desk.Desk) tea.Cmd {
+			if role != b.role {
+				return nil
+			}
+			offer, _ := b.chosen()
+			wanted, again := identify(offer), b.again
+			if again != nil {
+				wanted = identity{again.Kind, again.Server, again.Tool}
+				b.filled[wanted] = again.Arguments
+			}
+			b.offers, b.failure, b.loading, b.again = offers, err, false, nil
+			b.narrow()
+			i := slices.IndexFunc(b.found, func(i int) bool { return identify(offers[i]) == wanted })
+			if b.at = max(0, i); again != nil && i >= 0 && d.Top() == desk.Dialog(b) {
+				return b.fill(d)
+			}
+			return nil
+		}, nil
+	})
+}
+
+// name is an offer as the list shows it, and as it is searched.
+func (b *browser) name(offer session.Offer) string {
+	name := offer.Entry.Name
+	if len(b.ws.Servers) > 1 {
+		name = offer.Server + "/" + name
+	}
+	if offer.Kind != policy.Tool {
+		name = string(offer.Kind) + " " + name
+	}
+	return name
+}
+
+// String and Len implement [fuzzy.Source].
+func (b *browser) String(i int) string { return b.name(b.offers[i]) }
+func (b *browser) Len() int            { return len(b.offers) }
+
+// narrow lists the names that match, best first, and then the descriptions that hold the query.
+func (b *browser) narrow() {
+	query, named := strings.ToLower(strings.TrimSpace(b.query.Text())), map[int]bool{}
+	b.found, b.at = nil, 0
+	for _, match := range fuzzy.FindFrom(query, b) {
+		b.found, named[match.Index] = append(b.found, match.Index), true
+	}
+	for i, offer := range b.offers {
+		if !named[i] && strings.Contains(strings.ToLower(offer.Description), query) {
+			b.found = append(b.found, i)
+		}
+	}
+}
+
+func (b *browser) chosen() (session.Offer, bool) {
+	if len(b.found) == 0 {
+		return session.Offer{}, false
+	}
+	return b.offers[b.found[b.at]], true
+}
+
+// Update implements [desk.Dialog].
+func (b *browser) Update(msg tea.Msg) desk.Action {
+	n := len(b.roles)
+	switch dialog.Key(msg) {
+	case "esc":
+		return desk.Close(nil)
+	case "enter":
+		return b.fill
+	case "tab":
+		b.role = (b.role + 1) % n
+		return b.load
+	case "shift+tab":
+		b.role = (b.role + n - 1) % n
+		return b.load
+	case "up", "ctrl+p":
+		b.at--
+	case "down", "ctrl+n":
+		b.at++
+	case "pgup":
+		b.at -= b.rows
+	case "pgdown":
+		b.at += b.rows
+	default:
+		before := b.query.Text()
+		if b.query.Update(msg); b.query.Text() != before {
+			b.narrow()
+		}
+	}
+	b.at = max(0, min(b.at, len(b.found)-1))
+	return nil
+}

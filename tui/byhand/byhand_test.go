@@ -1,0 +1,87 @@
+package byhand
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/workspace"
+	"github.com/parallax/parallax/tui/board"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/look"
+)
+
+func offer(kind policy.Kind, name, schema string) session.Offer {
+	capability := policy.Capability{Kind: kind, Server: "orbit", Name: name, Schema: []byte(schema)}
+	return session.Offer{Entry: mcpconn.Entry{Capability: capability, Description: "About " + name, Template: strings.Contains(name, "{")}}
+}
+
+func browse(t testing.TB, offers ...session.Offer) (*browser, *desk.Desk) {
+	t.Helper()
+	ws, err := workspace.Load("orbit")
+	if err != nil {
+		t.Fatal(err)
+	}
+	b, err := newBrowser(ws, board.Lane{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.offers = offers
+	b.narrow()
+	return b, desk.New(t.Context(), nil, nil)
+}
+
+func TestAFormsValuesBecomeTheCall(t *testing.T) {
+	for _, c := range []struct {
+		offer                   session.Offer
+		values, tool, arguments string
+	}{
+		{offer(policy.Tool, "get", `{"properties":{"n":{}}}`), `{"n":1.0}`, "get", `{"n":1.0}`},
+		{offer(policy.Tool, "any", `{"type":"object"}`), `{"arguments":{"n":1.0}}`, "any", `{"n":1.0}`},
+		{offer(policy.Prompt, "greet", `{"properties":{"who":{}}}`), `{"who":"all"}`, "greet", `{"who":"all"}`},
+		{offer(policy.Resource, "docs://{page}{?lang}", ""), `{"page":"a b/c"}`, "docs://a%20b%2Fc", ""},
+	} {
+		blank, err := blankFor(c.offer)
+		if err != nil {
+			t.Fatal(err)
+		}
+		call, err := blank.call([]byte(c.values))
+		if err != nil || call.Kind != c.offer.Kind || call.Tool != c.tool || string(call.Arguments) != c.arguments {
+			t.Errorf("%s gives %s %s %s: %v", c.values, call.Kind, call.Tool, call.Arguments, err)
+		}
+	}
+}
+
+func TestTheBrowserFitsAndIsInert(t *testing.T) {
+	b, d := browse(t, offer(policy.Tool, "工单🎫"+strings.Repeat("很长的名字", 40), ""), offer(policy.Prompt, "x\r\x1b[2A\u202e\n", ""))
+	for width := 34; width < 200; width += 11 {
+		height := 6 + width%20
+		b.at = width % 2
+		lines := b.View(d, width, height).Lines
+		for _, line := range lines {
+			if len(lines) > height || look.Width(line) > width || strings.ContainsFunc(ansi.Strip(line), inert.Active) {
+				t.Fatalf("at %dx%d, among %d lines: %q", width, height, len(lines), line)
+			}
+		}
+	}
+}
+
+func BenchmarkAKeyAmongFiveThousandTools(b *testing.B) {
+	offers := make([]session.Offer, 5000)
+	for i := range offers {
+		offers[i] = offer(policy.Tool, fmt.Sprint("list_open_tickets_", i), "")
+	}
+	list, d := browse(b, offers...)
+	for b.Loop() {
+		list.query.Set("tick")
+		list.Update(tea.KeyPressMsg{Code: 'e', Text: "e"})
+		list.View(d, 120, 36)
+	}
+}

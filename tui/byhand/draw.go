@@ -1,0 +1,107 @@
+package byhand
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/look"
+)
+
+const (
+	// maxList and maxDetail keep the two columns readable on a very wide screen.
+	maxList, maxDetail = 60, 90
+	// maxDescription is how many bytes of a description are drawn, which is more than a screen holds.
+	maxDescription = 8000
+)
+
+// View implements [desk.Dialog].
+func (b *browser) View(d *desk.Desk, width, height int) desk.Sheet {
+	l, role := d.Look(), inert.Line(b.roles[b.role])
+	width = min(width, maxList+look.Gap+maxDetail)
+	listWidth := min(maxList, width*9/20)
+	status := fmt.Sprintf("%d of %d", len(b.found), len(b.offers))
+	switch {
+	case d.Busy():
+		status = "working…"
+	case b.loading:
+		status = "connecting…"
+	}
+	status = l.Dots(l.Muted.Render(status), "as "+l.Strong.Render(look.Cut(role, width/4)))
+	line, cursor := b.query.View(l, "search tools, resources and prompts", 2, 0, width-4-look.Width(status))
+	lines := []string{look.Spread(l.Accent.Render("› ")+line, status, width), ""}
+	if b.failure != nil {
+		lines = append(append(lines, look.Few(look.Hang(l.Warning.Render("△ "), inert.Line(b.failure.Error()), width), 2, width)...), "")
+	}
+	b.rows = max(1, height-len(lines))
+	b.top = max(0, min(max(b.top, b.at-b.rows+1), b.at, len(b.found)-b.rows))
+	if offer, ok := b.chosen(); ok {
+		detail := b.detail(l, offer, width-listWidth-look.Gap, b.rows)
+		lines = append(lines, l.Beside(b.list(l, listWidth), look.Fill(detail, b.rows), listWidth)...)
+	} else if !b.loading {
+		lines = append(lines, l.Muted.Render("  nothing to choose"))
+	}
+	return desk.Sheet{Title: "Call by hand", Full: true, Lines: lines, Cursor: cursor, Hints: []look.Hint{
+		{Key: "↑↓", Does: "choose"}, {Key: "enter", Does: "fill in"}, {Key: "tab", Does: "next role"}, {Key: "esc", Does: "close"},
+	}}
+}
+
+func (b *browser) list(l *look.Look, width int) (lines []string) {
+	for i, index := range b.found[b.top:min(len(b.found), b.top+b.rows)] {
+		offer := b.offers[index]
+		line := look.Spread(mark(l, offer.Decision)+trace.Excerpt(b.name(offer)), l.Muted.Render(tier(offer.Decision)), width-2)
+		if b.top+i == b.at {
+			lines = append(lines, l.Selected(l.Accent.Render("▌ ")+line, width))
+		} else {
+			lines = append(lines, "  "+line)
+		}
+	}
+	return lines
+}
+
+func mark(l *look.Look, d policy.Decision) string {
+	if d.Allowed {
+		return l.Allowed.Render("✓ ")
+	}
+	return l.Denied.Render("✗ ")
+}
+
+func tier(d policy.Decision) string {
+	if d.Tier == "" {
+		return "no tier"
+	}
+	return string(d.Tier)
+}
+
+// detail describes an offer, and says what the policy would answer each role, the chosen one first.
+func (b *browser) detail(l *look.Look, offer session.Offer, width, height int) []string {
+	about := fmt.Sprintf("%s on %s · %s", offer.Kind, inert.Line(offer.Server), tier(offer.Decision))
+	if offer.Hinted {
+		about += " (hinted)"
+	}
+	if !b.ws.Disposable(offer.Server) {
+		about += " · live"
+	}
+	lines := append(look.Few(look.Wrap(l.Strong.Render(trace.Excerpt(offer.Entry.Name)), width), 2, width), look.Cut(l.Muted.Render(about), width), "")
+	if text := offer.Description; text != "" {
+		wrapped := look.Wrap(inert.Text(text[:min(len(text), maxDescription)]), width)
+		lines = append(append(lines, look.Few(wrapped, max(1, height/2-2), width)...), "")
+	}
+	for _, role := range b.everyRole() {
+		decision, verdict := b.policy.List(role, "", offer.Capability), " may call it"
+		if !decision.Allowed {
+			verdict = " may not: " + trace.Excerpt(decision.Reason)
+		}
+		lines = append(lines, look.Hang(mark(l, decision), inert.Line(role)+l.Muted.Render(verdict), width)...)
+	}
+	return look.Few(lines, height, width)
+}
+
+// everyRole begins with the chosen one.
+func (b *browser) everyRole() []string {
+	return slices.Concat(b.roles[b.role:b.role+1], b.roles[:b.role], b.roles[b.role+1:])
+}
