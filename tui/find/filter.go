@@ -145,7 +145,7 @@ func (p *prompt) Update(msg tea.Msg) desk.Action {
 func (p *prompt) View(d *desk.Desk, width, _ int) desk.Sheet {
 	l := d.Look()
 	width = min(width, dialog.Measure)
-	line, cursor := p.input.View(l, "outcome:denied agent:docs_agent tool:create_*", 2, 0, width-2)
+	line, cursor := p.input.View(l, "such as outcome:denied agent:docs_agent tool:create_*", 2, 0, width-2)
 	style := l.Accent
 	if p.failed {
 		style = l.Warning

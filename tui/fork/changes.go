@@ -54,7 +54,7 @@ func (o Origin) agentRoles() *menu {
 	m := &menu{prompt: "search the agents and roles"}
 	for _, agent := range o.team().Agents {
 		for _, role := range slices.DeleteFunc(slices.Clone(o.ws.Roles), func(role string) bool { return role == agent.Role }) {
-			m.add(agent.Name+" as "+role, o.tiers(role)+"; it is "+agent.Role+" now", func(d *desk.Desk) tea.Cmd {
+			m.add(agent.Name+" as "+role, role+" holds "+o.tiers(role), func(d *desk.Desk) tea.Cmd {
 				changed := o.override(agent.Name, func(a *event.Override) { a.Role = role })
 				return d.Run(changed.run("The right lane runs " + agent.Name + " as " + role + "."))
 			})

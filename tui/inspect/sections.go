@@ -55,6 +55,9 @@ func call(d *desk.Desk, step tracepane.Selection, op event.Operation) []*outline
 		r = result.Result
 	}
 	nodes := []*outline.Node{outline.Section("Decision", "", decision(op, r))}
+	if r.Outcome == mcpconn.Allowed { // The result is then what matters, and a small screen has no room for both.
+		nodes[0] = outline.Section("Decision", r.Rule, decision(op, r)).Folded()
+	}
 	add := func(title string, open bool, text string, content func(string) outline.Content) {
 		if text != "" {
 			c := content(text)

@@ -96,7 +96,6 @@ func member(key []byte, index int, value []byte) *Node {
 	n := &Node{lead: trace.Line{label, {Tone: trace.Muted, Text: ": "}}, name: label.Text, source: source(value)}
 	switch kind := value[0]; {
 	case (kind == '{' || kind == '[') && len(bytes.TrimSpace(value[1:len(value)-1])) > 0:
-		n.body = trace.Line{{Tone: trace.Muted, Text: string([]byte{kind, value[len(value)-1]})}}
 		n.load = func() []*Node { return members(value, 0) }
 	case kind == '"' && (len(value) > short || bytes.Contains(value, []byte(`\n`))):
 		// Servers often put a whole document, or JSON, in one string.

@@ -38,7 +38,7 @@ func TestJSONFoldsAndStaysExact(t *testing.T) {
 	want := `
 ▌ ▾ Result
       z: 9007199254740993
-    ▾ z: []
+    ▾ z:
         0: 1.0
         1: {}
     ▾ text: a string of 4 bytes
