@@ -10,6 +10,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/colorprofile"
 
 	"github.com/parallax/parallax/session"
@@ -127,6 +128,8 @@ func (r *root) route(msg tea.Msg) tea.Cmd {
 		r.frame.Beats++
 	case tea.WindowSizeMsg:
 		r.frame.Size = image.Pt(msg.Width, msg.Height)
+		// A frame that was on its way may have set the scrolling region to the old height, and the renderer leaves it so.
+		return tea.Sequence(tea.Raw(ansi.SetTopBottomMargins(0, 0)), tea.ClearScreen)
 	case tea.BackgroundColorMsg:
 		appearance.Follow(d, msg.IsDark())
 	case tea.KeyPressMsg:

@@ -209,3 +209,13 @@ func TestWorkbenchFiltersSearchesAndTimesTurns(t *testing.T) {
 	term.Type("N")
 	term.Wait("in turn 2")
 }
+
+func TestWorkbenchFreesTheScrollingRegionOnAResize(t *testing.T) {
+	term := newSeat(t).open(80, 24)
+	before := len(term.Output())
+	term.Resize(200, 50)
+	term.Until("is painted afresh after that", func(string) bool {
+		_, after, freed := strings.Cut(term.Output()[before:], "\x1b[;r")
+		return freed && strings.Contains(after, "\x1b[2J")
+	})
+}
