@@ -122,18 +122,18 @@ examples: [{`+example+`}]`)
 }
 
 func BenchmarkCheck500Tools(b *testing.B) {
-	text, offered := "servers:\n", Catalogs{}
+	offered := Catalogs{}
 	for s := range 20 {
 		server := fmt.Sprint("server-", s)
-		text += fmt.Sprintf("  %s: {command: s, tiers: {read: [\"get_*\"]}}\n", server)
 		for i := range 25 {
 			offered.Add(server, tool(server, fmt.Sprint("get_thing_", i), policy.Read, "id"))
 		}
 	}
-	ws := mustLoad(b, "w.yaml", text+"agents: {a: {role: reader, tools: [server_3__get_thnig_1]}}")
+	ws := mustLoad(b, "w.yaml", "servers:\n"+numbered(20, "  server-%d: {command: s, tiers: {read: [\"get_*\"]}}\n")+"agents: {a: {role: reader, tools: [server_3__get_thnig_1]}}")
 	for b.Loop() {
-		ws.Check(Survey{Catalogs: offered})
-		ws.ReviewTiers(offered)
+		if len(ws.Check(Survey{Catalogs: offered})) != 1 || len(ws.ReviewTiers(offered)) != 500 {
+			b.Fatal("the misspelt pattern or a tool was missed")
+		}
 	}
 }
 

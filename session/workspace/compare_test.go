@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -69,10 +70,7 @@ rules: |
 		{"model: offline", "limits: {steps: 3}", apply, "steps 3"},
 	} {
 		changes := Compare(old, loaded(strings.Replace(base, c.from, c.to, 1)))
-		var texts string
-		for _, change := range changes {
-			texts += change.Text + "\n"
-		}
+		texts := fmt.Sprint(changes)
 		contains(t, texts, c.text)
 		equal(t, c.text+" needs consent", changes.NeedConsent(), c.consent)
 		equal(t, c.text+" shows a secret", secretMark.MatchString(texts), false)

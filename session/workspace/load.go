@@ -62,7 +62,7 @@ type loader struct {
 	// borrowed maps each ${NAME} that secrets_from provides to the text that stands in that file.
 	borrowed map[string]string
 	// brought holds the value of each variable that was used.
-	brought []string
+	brought map[string]bool
 	// expanded holds every value that was substituted, so that those with a secret in them can be listed.
 	expanded map[place]*yaml.Node
 }
@@ -122,7 +122,7 @@ func projectOf(path string) string {
 
 func read(ws *Workspace, text []byte, getenv func(string) (string, bool)) (*Workspace, error) {
 	ws.text, ws.getenv = text, getenv
-	l := &loader{report: &report{file: ws.Name + ".yaml"}, ws: ws, expanded: map[place]*yaml.Node{}}
+	l := &loader{report: &report{file: ws.Name + ".yaml"}, ws: ws, brought: map[string]bool{}, expanded: map[place]*yaml.Node{}}
 	if ws.Path != "" {
 		l.report.file, l.root = filepath.Base(ws.Path), projectOf(ws.Path)
 	}

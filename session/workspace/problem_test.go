@@ -112,22 +112,29 @@ func TestEachMistakeIsNamed(t *testing.T) {
 	}
 }
 
+// numbered repeats a format, giving it 0, 1, 2 and so on.
+func numbered(n int, format string) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, format, i)
+	}
+	return text.String()
+}
+
 func TestAFilePastALimitIsRefused(t *testing.T) {
 	t.Parallel()
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x]\n"
-	for i := 1; i < 12; i++ {
-		bomb += fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 8))
+	bomb := []byte("- &a0 x\n")
+	for i := range 30 {
+		bomb = fmt.Appendf(bomb, "- &a%d [*a%d, *a%[2]d]\n", i+1, i)
 	}
-	many := "servers:\n"
-	for i := range MaxServers + 1 {
-		many += fmt.Sprintf("  s%d: {command: s}\n", i)
-	}
+	many := "servers:\n" + numbered(MaxServers+1, "  s%d: {command: s}\n")
 	for _, c := range []struct{ name, text, want string }{
 		{"w.yaml", strings.Repeat("#", MaxFileBytes+1), "over 4 MiB"},
-		{"w.yaml", bomb, "over 100000 values"},
+		{"w.yaml", string(bomb), "over 100000 values"},
 		{"w.yaml", "a: &a [*a]", "w.yaml"},
 		{"w.json", strings.Repeat("[", 1<<20), "nests over 64 deep"},
 		{"w.json", strings.Repeat("[", 100) + strings.Repeat("]", 100), "nests over 64 deep"},
+		{"w.yaml", "servers: {s: {command: s, env: {" + numbered(MaxSecrets+1, "TOKEN_%d: value-%[1]d, ") + "}}}", "over 1000 secrets"},
 		{"w.yaml", many, "over 200 servers"},
 		{"w.yaml", fmt.Sprintf("servers: {s: {command: s, variables: {v: %s}, args: [%q]}}", strings.Repeat("x", 1000), strings.Repeat("${v}", 1000)), "over 128 KiB"},
 	} {

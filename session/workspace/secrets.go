@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,9 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/redact"
 )
+
+// MaxSecrets bounds a workspace's secrets, each of which is sought in all that is stored or shown.
+const MaxSecrets = 1000
 
 func (l *loader) keepSecret(secrets ...string) {
 	l.ws.Secrets = append(l.ws.Secrets, secrets...)
@@ -45,10 +49,16 @@ func (l *loader) listSecrets() {
 		// A role's name is shown everywhere, even where a server takes it as its key.
 		return secret == "" || isReference(secret) || strings.Contains(secret, stateMark) || slices.Contains(ws.Roles, secret)
 	})
+	if len(ws.Secrets) > MaxSecrets {
+		ws.Secrets = ws.Secrets[:MaxSecrets]
+		l.report.add(Problem{Text: fmt.Sprintf("it holds over %d secrets", MaxSecrets), Fix: "split its servers between workspaces"})
+		return
+	}
+	brought := strings.Join(slices.Collect(maps.Keys(l.brought)), stateMark)
 	holdsSecret := finder(ws.Secrets)
 	// A secret that no variable brought whole is at least in part written in the file.
 	holdsWritten := finder(slices.DeleteFunc(slices.Clone(ws.Secrets), func(secret string) bool {
-		return slices.ContainsFunc(l.brought, func(text string) bool { return strings.Contains(text, secret) })
+		return strings.Contains(brought, secret)
 	}))
 	masked := map[string]bool{}
 	ws.exposed = map[*yaml.Node]bool{}

@@ -99,9 +99,7 @@ func (s *scope) variable(v value, reference string, depth int) string {
 			text, ok = s.ws.getenv(strings.ToUpper(source))
 		}
 	}
-	if ok && !slices.Contains(s.brought, text) {
-		s.brought = append(s.brought, text)
-	}
+	s.brought[text] = true
 	if text == "" && hasFallback {
 		text, ok = s.substitute(v, fallback, depth+1), true
 	}
