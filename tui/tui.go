@@ -171,9 +171,7 @@ func (r *root) paste(msg tea.PasteMsg) tea.Cmd {
 	}
 	if d.Session != nil {
 		d.Stage.SetFocus(stage.Composer)
-		if err := d.Composer.Paste(msg.Content); err != nil {
-			d.Fail(err)
-		}
+		d.Composer.Paste(msg.Content)
 	}
 	return nil
 }

@@ -162,13 +162,16 @@ func TestThePaletteRunsWhatIsTyped(t *testing.T) {
 		}}
 	}
 	d := watch(t, nil, 80, 24, desk.Feature{Commands: []desk.Command{note("waterfall-all"), note("waterfall")}})
-	for _, line := range []string{"/waterfall Two  Words", "/wtrfl-a", "/all-ness", "/zzz"} {
+	for _, line := range []string{"/waterfall Two  Words", "/wtrfl-a", "/all-ness", "/zzz Is gone"} {
 		d.press(line, "enter")
 	}
 	if diff := cmp.Diff([]string{"waterfall(Two  Words)", "waterfall-all()", "waterfall-all()"}, got); diff != "" {
 		t.Error(diff)
 	}
 	d.want("there is no command /zzz")
+	if d.desk.Composer.Up(); d.desk.Composer.Text() != " /zzz Is gone" {
+		t.Errorf("up recalls %q", d.desk.Composer.Text())
+	}
 }
 
 func TestAThemeIsPreviewedAndPutBack(t *testing.T) {

@@ -2,7 +2,7 @@
 package chat
 
 import (
-	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/board"
 	"github.com/parallax/parallax/tui/list"
 	"github.com/parallax/parallax/tui/look"
@@ -76,7 +76,7 @@ func (p *Pane) drawing(number int) drawing {
 				continue
 			}
 			requests[side], replies[side] = p.request(turn, width), p.replies(turn, width)
-			pins[side] = []string{p.said(look.Spread(inert.Line(firstLine(turn.Request)), p.board.Look.Muted.Render("↑ "), width-2), width)}
+			pins[side] = []string{p.said(look.Spread(trace.Excerpt(turn.Request), p.board.Look.Muted.Render("↑ "), width-2), width)}
 		}
 		if requests[0] == nil && requests[1] == nil {
 			return drawing{}

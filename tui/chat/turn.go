@@ -12,6 +12,8 @@ import (
 const (
 	// foldedLines is how many lines of a request are shown until it is unfolded.
 	foldedLines = 8
+	// foldedBytes is more text than those lines hold on any screen.
+	foldedBytes = 16 << 10
 	// maxMeasure keeps prose readable on a very wide screen.
 	maxMeasure = 110
 )
@@ -24,9 +26,12 @@ func (p *Pane) request(turn *trace.Turn, width int) []string {
 	case turn.To != "":
 		text = p.board.Agent(turn.To).Render("@"+turn.To) + " " + text
 	}
+	if !p.Unfolded { // Only what can show is wrapped, for this runs again with each piece of the answer.
+		text = strings.ToValidUTF8(text[:min(len(text), foldedBytes)], "")
+	}
 	lines := look.Wrap(text, width-2)
-	if more := len(lines) - foldedLines; more > 1 && !p.Unfolded {
-		lines = append(lines[:foldedLines], l.Muted.Render("▸ "+trace.Count(more, "more line")+" · /unfold"))
+	if len(lines) > foldedLines+1 && !p.Unfolded {
+		lines = append(lines[:foldedLines], l.Muted.Render("▸ more · /unfold"))
 	}
 	for i, line := range lines {
 		lines[i] = p.said(line, width)
@@ -107,9 +112,4 @@ func account(turn *trace.Turn) string {
 		parts = append(parts, trace.Count(reused, "model call")+" reused")
 	}
 	return strings.Join(parts, " · ")
-}
-
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return line
 }

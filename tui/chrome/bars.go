@@ -106,7 +106,7 @@ func footer(d *desk.Desk, beats, width int) string {
 			continue
 		}
 		key := c.Keys[0]
-		typed := len(key) == 1 && focus == stage.Composer && d.Composer.Text() != ""
+		typed := len(key) == 1 && focus == stage.Composer && !d.Composer.Empty()
 		if !typed && !slices.ContainsFunc(hints, func(h look.Hint) bool { return h.Key == key }) {
 			hints = append(hints, look.Hint{Key: key, Does: c.Hint})
 		}

@@ -2,7 +2,6 @@
 package composer
 
 import (
-	"fmt"
 	"math"
 	"strings"
 
@@ -10,15 +9,12 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
-	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/tui/look"
 )
 
 const (
 	// maxHeight is how tall the box grows before it scrolls.
 	maxHeight = 6
-	// maxLines and maxBytes bound what can be pasted. The text area would drop further lines without a word.
-	maxLines, maxBytes = 10_000, 256 << 10
 	// barWidth is the room that the bar on the left takes.
 	barWidth = 2
 )
@@ -26,6 +22,7 @@ const (
 // Composer is a text area and its history.
 type Composer struct {
 	area    textarea.Model
+	folds   []fold
 	history []string
 	// back counts the steps taken into the history, and draft is what was being written before the first.
 	back  int
@@ -46,11 +43,15 @@ func New() *Composer {
 	return &Composer{area: area}
 }
 
-// Text is what has been written.
-func (c *Composer) Text() string { return c.area.Value() }
+// Empty reports whether nothing has been written.
+func (c *Composer) Empty() bool { return c.area.Value() == "" }
 
 // Set replaces what has been written.
-func (c *Composer) Set(text string) { c.area.SetValue(inert.Text(text)) }
+func (c *Composer) Set(text string) {
+	c.area.Reset()
+	c.folds = nil
+	c.Paste(text)
+}
 
 // Newline breaks the line at the cursor.
 func (c *Composer) Newline() { c.Press(tea.KeyPressMsg{Code: tea.KeyEnter}) }
@@ -59,7 +60,7 @@ func (c *Composer) Newline() { c.Press(tea.KeyPressMsg{Code: tea.KeyEnter}) }
 func (c *Composer) Take() string {
 	text := c.Text()
 	c.Remember(text)
-	c.area.Reset()
+	c.Set("")
 	return text
 }
 
@@ -100,22 +101,6 @@ func (c *Composer) recall(back int) {
 	}
 }
 
-// Press takes a key.
-func (c *Composer) Press(key tea.KeyPressMsg) {
-	c.area, _ = c.area.Update(key) // Its commands only blink a drawn cursor and reach the clipboard.
-}
-
-// Paste inserts text whole, or not at all.
-func (c *Composer) Paste(text string) error {
-	// Terminals send a pasted line break as a carriage return.
-	text = inert.Text(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
-	if len(c.Text())+len(text) > maxBytes || c.area.LineCount()+strings.Count(text, "\n") > maxLines {
-		return fmt.Errorf("nothing was pasted: the composer holds %d KiB and %d lines; paste a part of it", maxBytes>>10, maxLines)
-	}
-	c.area, _ = c.area.Update(tea.PasteMsg{Content: text})
-	return nil
-}
-
 // Resize sets the width of the whole box.
 func (c *Composer) Resize(width int) { c.area.SetWidth(max(1, width-barWidth-1)) }
 
@@ -125,7 +110,7 @@ func (c *Composer) Height() int { return c.area.Height() }
 // View draws the box, with placeholder in it while it is empty.
 func (c *Composer) View(l *look.Look, placeholder string, focused bool, width int) []string {
 	lines := []string{l.Muted.Render(placeholder)}
-	if c.Text() != "" {
+	if !c.Empty() {
 		lines = strings.Split(c.area.View(), "\n")
 	}
 	bar := l.Rule.Render("▏ ")

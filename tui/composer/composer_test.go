@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/parallax/parallax/tui/composer"
 )
 
@@ -27,15 +29,29 @@ func TestHistoryKeepsTheDraft(t *testing.T) {
 
 func TestAPasteIsKeptWholeAndAsText(t *testing.T) {
 	for pasted, want := range map[string]string{
-		"a\r\nb\rc \x1b[2J\u202e":       "a\nb\nc " + `\x1b[2J\u202e`,
-		strings.Repeat("line\r", 2000):  strings.Repeat("line\n", 2000),
-		strings.Repeat("\n", 10_000):    "",
-		strings.Repeat("long ", 60_000): "",
+		"a\r\nb\rc \x1b[2J\u202e":        "a\nb\nc " + `\x1b[2J\u202e`,
+		strings.Repeat("line\r", 20_000): strings.Repeat("line\n", 20_000),
+		strings.Repeat("long\t", 60_000): strings.Repeat("long\t", 60_000),
 	} {
 		c := composer.New()
 		c.Resize(40)
-		if err := c.Paste(pasted); (err != nil) != (want == "") || c.Text() != want || c.Height() > 6 {
-			t.Errorf("%.20q gives %.40q (%d bytes), %d lines tall", pasted, c.Text(), len(c.Text()), c.Height())
+		c.Set("See: ")
+		c.Paste(pasted)
+		if c.Height() > 3 || c.Take() != "See: "+want {
+			t.Errorf("%.20q is not kept, or is %d lines tall", pasted, c.Height())
 		}
+		if c.Up(); c.Text() != "See: "+want {
+			t.Errorf("%.20q comes back as %.40q", pasted, c.Text())
+		}
+	}
+}
+
+func TestBackspaceRemovesAFoldedPasteWhole(t *testing.T) {
+	c := composer.New()
+	c.Resize(40)
+	c.Set("工单 ")
+	c.Paste(strings.Repeat("line\n", 100))
+	if c.Press(tea.KeyPressMsg{Code: tea.KeyBackspace}); c.Text() != "工单 " {
+		t.Errorf("%q is left", c.Text())
 	}
 }

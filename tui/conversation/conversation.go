@@ -23,7 +23,7 @@ func Feature() desk.Feature {
 	}
 	wipe := writing("clear", "empty the composer; up brings it back", func(d *desk.Desk) { d.Composer.Take() }, "ctrl+c")
 	wipe.Unavailable = func(d *desk.Desk) string {
-		if d.Composer.Text() == "" || d.Top() != nil {
+		if d.Composer.Empty() || d.Top() != nil {
 			return "The composer is empty."
 		}
 		return ""

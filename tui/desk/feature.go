@@ -91,7 +91,7 @@ func (c Command) Bound(focus stage.Focus) bool { return c.Where == 0 || c.Where&
 // A key whose commands cannot run says why, unless it can be typed instead.
 func (d *Desk) Press(key tea.KeyPressMsg) (cmd tea.Cmd, taken bool) {
 	typing := key.Text != "" && d.Stage.Focus() == stage.Composer
-	if typing && d.Composer.Text() != "" {
+	if typing && !d.Composer.Empty() {
 		return nil, false
 	}
 	why := ""
@@ -114,7 +114,8 @@ func (d *Desk) Exec(line string) tea.Cmd {
 	name, args := SplitWord(strings.TrimPrefix(strings.TrimSpace(line), "/"))
 	i := slices.IndexFunc(d.Commands, func(c Command) bool { return strings.EqualFold(c.Name, name) })
 	if i < 0 {
-		d.Fail(fmt.Errorf("there is no command /%s; / lists them, and a message that begins with a space is sent as it is", name))
+		d.Composer.Remember(" " + line)
+		d.Fail(fmt.Errorf("there is no command /%s; / lists them, and up recalls the line as a message", name))
 		return nil
 	}
 	if why := d.Commands[i].Why(d); why != "" {

@@ -42,14 +42,14 @@ func counterfactual(d *desk.Desk, _ string) tea.Cmd {
 			return nil
 		}, nil
 	}
-	show := func(context.Context) (desk.Action, error) {
+	show := func() tea.Msg {
 		lanes := <-opened
-		return func(d *desk.Desk) tea.Cmd {
+		return desk.Action(func(d *desk.Desk) tea.Cmd {
 			front(d, lanes)
 			return nil
-		}, nil
+		})
 	}
-	return d.WhenIdle(func(d *desk.Desk) tea.Cmd { return tea.Batch(d.Turn(contest), d.Go(show)) })
+	return d.WhenIdle(func(d *desk.Desk) tea.Cmd { return tea.Batch(d.Turn(contest), show) })
 }
 
 // showWrite goes back to the last request that both lanes were sent, and to the call that the prompt did not stop.

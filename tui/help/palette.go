@@ -45,7 +45,7 @@ func search(d *desk.Desk, query string) []dialog.Item {
 		}
 	}
 	if len(found) == 0 {
-		return []dialog.Item{{Label: "/" + word, Detail: "no such command", Value: word, Dim: true}}
+		return []dialog.Item{{Label: "/" + word, Detail: "no such command", Value: "/" + strings.TrimLeft(query, "/ "), Dim: true}}
 	}
 	return found
 }

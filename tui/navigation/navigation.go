@@ -43,7 +43,7 @@ func Feature() desk.Feature {
 		{Name: "copy-answer", Keys: []string{"y"}, Where: stage.Chat, Group: desk.Viewing, Help: "copy the last answer", Hint: "copy", Run: copyAnswer},
 		{Name: "redraw", Keys: []string{"ctrl+l"}, Group: desk.Viewing, Help: "paint the screen afresh", Run: always(tea.ClearScreen)},
 		{Name: "suspend", Keys: []string{"ctrl+z"}, Group: desk.Moving, Help: "go to the shell, until fg", Run: always(tea.Suspend)},
-		{Name: "quit", Keys: []string{"ctrl+c"}, Group: desk.Moving, Help: "leave; --resume comes back", Run: always(tea.Quit)},
+		{Name: "quit", Keys: []string{"ctrl+c"}, Group: desk.Moving, Help: "exit; --resume comes back", Run: always(tea.Quit)},
 	}}
 }
 

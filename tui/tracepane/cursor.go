@@ -43,9 +43,9 @@ func (p *Pane) Call(match func(*event.ToolResult) bool) Selection {
 	first, last := p.Range()
 	for number := last; number >= max(first, last-recent); number-- {
 		for _, turn := range p.board.Turns(number) {
-			for i := len(rows(turn)) - 1; i >= 0; i-- {
-				if fits(turn.Rows[i]) {
-					return Selection{turn, turn.Rows[i]}
+			for _, row := range slices.Backward(rows(turn)) {
+				if fits(row) {
+					return Selection{turn, row}
 				}
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/board"
 	"github.com/parallax/parallax/tui/list"
@@ -137,7 +136,7 @@ func (p *Pane) divider(turn *trace.Turn, width int) []string {
 	l := p.board.Look
 	title := l.Muted.Render(fmt.Sprint("turn ", turn.Number))
 	if turn.Request != "" {
-		title += l.Muted.Render(" · " + look.Cut(inert.Line(turn.Request), width))
+		title += l.Muted.Render(" · " + trace.Excerpt(turn.Request))
 	}
 	rule := l.Rule.Render(" " + strings.Repeat("╌", max(0, width-3-look.Width(title))))
 	return []string{"", look.Cut("  "+title+rule, width)}

@@ -117,10 +117,12 @@ func (s *screen) connections(width int) []string {
 	var troubles, lines []string
 	if turn := b.Turns(1)[0]; turn != nil {
 		for _, row := range slices.Backward(turn.Rows) {
-			if row.Kind == trace.Notice {
+			switch row.Kind {
+			case trace.Notice:
 				troubles = append(troubles, b.Row(row, width)...)
-			} else if row.Kind == trace.Connection {
+			case trace.Connection:
 				lines = append(lines, b.Row(row, width)...)
+			default:
 			}
 		}
 	}

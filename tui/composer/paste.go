@@ -1,0 +1,53 @@
+package composer
+
+import (
+	"fmt"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/trace"
+)
+
+// A paste with more lines or bytes than this is folded, because each key costs the text area as much as all that it holds.
+const foldLines, foldBytes = 40, 4 << 10
+
+// fold is a long paste, and the few words that stand for it in the box.
+type fold struct{ label, text string }
+
+// Paste inserts text at the cursor.
+func (c *Composer) Paste(text string) {
+	// Terminals send a pasted line break as a carriage return.
+	text = inert.Text(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	if lines := strings.Count(text, "\n") + 1; lines > foldLines || len(text) > foldBytes {
+		label := fmt.Sprintf("[paste %d: %s]", len(c.folds)+1, trace.Count(lines, "line"))
+		c.folds, text = append(c.folds, fold{label, text}), label
+	}
+	c.area, _ = c.area.Update(tea.PasteMsg{Content: text})
+}
+
+// Text is what has been written, with every paste in full.
+func (c *Composer) Text() string {
+	pairs := make([]string, 0, 2*len(c.folds))
+	for _, f := range c.folds {
+		pairs = append(pairs, f.label, f.text)
+	}
+	return strings.NewReplacer(pairs...).Replace(c.area.Value())
+}
+
+// Press takes a key. Backspace removes a folded paste whole.
+func (c *Composer) Press(key tea.KeyPressMsg) {
+	times := 1
+	if key.String() == "backspace" {
+		line := []rune(strings.Split(c.area.Value(), "\n")[c.area.Line()])
+		for _, f := range c.folds {
+			if strings.HasSuffix(string(line[:c.area.Column()]), f.label) {
+				times = len(f.label)
+			}
+		}
+	}
+	for range times {
+		c.area, _ = c.area.Update(key) // Its commands only blink a drawn cursor and reach the clipboard.
+	}
+}
