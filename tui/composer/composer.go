@@ -21,6 +21,9 @@ const (
 
 // Composer is a text area and its history.
 type Composer struct {
+	// Room multiplies the size from which a paste is folded, for a text that is there to be edited.
+	Room int
+
 	area    textarea.Model
 	folds   []fold
 	history []string

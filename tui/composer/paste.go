@@ -20,7 +20,8 @@ type fold struct{ label, text string }
 func (c *Composer) Paste(text string) {
 	// Terminals send a pasted line break as a carriage return.
 	text = inert.Text(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
-	if lines := strings.Count(text, "\n") + 1; lines > foldLines || len(text) > foldBytes {
+	room := max(1, c.Room)
+	if lines := strings.Count(text, "\n") + 1; lines > room*foldLines || len(text) > room*foldBytes {
 		label := fmt.Sprintf("[paste %d: %s]", len(c.folds)+1, trace.Count(lines, "line"))
 		c.folds, text = append(c.folds, fold{label, text}), label
 	}

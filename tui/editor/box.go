@@ -1,8 +1,6 @@
 package editor
 
 import (
-	"fmt"
-
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/tui/composer"
@@ -10,6 +8,9 @@ import (
 	"github.com/parallax/parallax/tui/dialog"
 	"github.com/parallax/parallax/tui/look"
 )
+
+// room keeps a text of up to 1,000 lines or 100 KiB unfolded, and so editable.
+const room = 25
 
 // box is the dialog for a user who has named no editor.
 type box struct {
@@ -22,13 +23,11 @@ type box struct {
 func (e Edit) inDialog(draft string) desk.Action {
 	return func(d *desk.Desk) tea.Cmd {
 		b := &box{Edit: e, area: composer.New()}
+		b.area.Room = room
 		b.area.Set(e.Text)
 		b.untouched = b.area.Take()
 		b.area.Resize(dialog.Measure)
-		if b.area.Paste(draft) != nil {
-			d.Fail(fmt.Errorf("%s is too long to edit here; set $EDITOR", e.Title))
-			return nil
-		}
+		b.area.Paste(draft)
 		d.Open(b)
 		return nil
 	}
@@ -38,9 +37,7 @@ func (e Edit) inDialog(draft string) desk.Action {
 func (b *box) Update(msg tea.Msg) desk.Action {
 	switch msg := msg.(type) {
 	case tea.PasteMsg:
-		if err := b.area.Paste(msg.Content); err != nil {
-			return desk.Saying(err.Error())
-		}
+		b.area.Paste(msg.Content)
 	case tea.KeyPressMsg:
 		switch msg.String() {
 		case "esc":
