@@ -52,10 +52,10 @@ func Open(home, spec string) (model.Model, error) {
 	known := all()
 	i := slices.IndexFunc(known, func(p provider) bool { return p.kind == kind })
 	if i < 0 {
-		return nil, fmt.Errorf("unknown model %q; use offline, ollama:NAME, anthropic:NAME, openai:NAME, azure:DEPLOYMENT, bedrock:ID or replay:FILE", spec)
+		return nil, fmt.Errorf("%w %q; use offline, ollama:NAME, anthropic:NAME, openai:NAME, azure:DEPLOYMENT, bedrock:ID or replay:FILE", model.ErrSpec, spec)
 	}
 	if name == "" {
-		return nil, fmt.Errorf("%q names no model; add one, as in %s:%s", spec, kind, known[i].example)
+		return nil, fmt.Errorf("%w %q; add its name, as in %s:%s", model.ErrSpec, spec, kind, known[i].example)
 	}
 	prices, err := price.Load(home)
 	if err != nil {

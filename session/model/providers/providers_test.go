@@ -2,6 +2,7 @@ package providers_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,6 +38,9 @@ func TestOpenNamesWhatIsMissing(t *testing.T) {
 			}
 			_, err := providers.Open(t.TempDir(), tc.spec)
 			wantError(t, err, tc.want)
+			if errors.Is(err, model.ErrSpec) != (tc.settings == "") {
+				t.Errorf("only a fault in the name itself is ErrSpec: %v", err)
+			}
 		})
 	}
 }
