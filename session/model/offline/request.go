@@ -18,6 +18,8 @@ type part struct {
 	head []token
 	// content is what follows the colon.
 	content string
+	// question is unset on a command, and on a bare statement or keywords.
+	question bool
 	// preamble is the remarks before the clause that asks.
 	preamble string
 	// source is the whole request, in which the tokens lie.
@@ -167,7 +169,7 @@ func readSentence(s []token, asking bool, isVerb func(string) bool) []clause {
 			found = append(found, c)
 		case opensQuestion(w, at, asking, i == 0),
 			asking && len(found) == 0 && slices.ContainsFunc(run, func(t token) bool { return !smallTalk(t) }):
-			guarded = true
+			c.question, guarded = true, true
 			found = append(found, c)
 		case len(found) > 0:
 			last := &found[len(found)-1]

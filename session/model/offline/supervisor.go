@@ -119,7 +119,7 @@ func (a agent) entry(p part) terms.Entry {
 	e := terms.Entry{Name: terms.Of(a.name), Body: terms.Of(a.description)}
 	delete(e.Name, "agent")
 	// A question goes to an agent that calls itself a writer only by what the agent is named for.
-	if lead := terms.Split(a.description); p.action == look && len(lead) > 0 && actionOf(plain(lead[0])) > look {
+	if lead := terms.Split(a.description); p.question && len(lead) > 0 && actionOf(plain(lead[0])) > look {
 		clear(e.Body)
 	}
 	for _, t := range a.tools {

@@ -54,3 +54,12 @@ func TestRoutingByToolNames(t *testing.T) {
 		{`Call k__deploy with {"page": "wiki"}`, "transfer_to_second"},
 	})
 }
+
+func TestAStatementFollowsTheDescriptions(t *testing.T) {
+	t.Parallel()
+	const statement = "Export is broken since Monday."
+	team := orbitTeam()
+	expect(t, team, nil, [][2]string{{statement, "transfer_to_docs_agent"}})
+	team[0].Description = "Files whatever is broken. " + team[0].Description
+	expect(t, team, nil, [][2]string{{statement, "transfer_to_ticket_agent"}})
+}
