@@ -7,13 +7,10 @@ import (
 	"time"
 )
 
-// Patience is how long after its start a server is waited for, when another is ready.
-const Patience = 5 * time.Second
-
 // Catalogs opens connections in parallel, and returns the catalogs that could be had, with the errors of the rest.
-// If hurried, it leaves out a server that is still starting after [Patience], provided that another has answered.
+// If patience is above zero, it leaves out a server that has been starting for that long, provided that another has answered.
 // That server goes on starting, and is there for a later use.
-func (p *Pool) Catalogs(ctx context.Context, keys []Key, hurried bool) (map[Key]Catalog, error) {
+func (p *Pool) Catalogs(ctx context.Context, keys []Key, patience time.Duration) (map[Key]Catalog, error) {
 	type arrival struct {
 		key  Key
 		conn *conn
@@ -51,8 +48,8 @@ func (p *Pool) Catalogs(ctx context.Context, keys []Key, hurried bool) (map[Key]
 				continue
 			}
 			catalogs[a.key] = *a.conn.catalog.Load()
-			if hurried && enough == nil {
-				enough = time.After(time.Until(latest.Add(Patience)))
+			if patience > 0 && enough == nil {
+				enough = time.After(time.Until(latest.Add(patience)))
 			}
 		case <-enough:
 			for key, s := range awaited {

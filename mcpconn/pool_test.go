@@ -127,7 +127,7 @@ func TestASlowServerDoesNotHoldUpAnother(t *testing.T) {
 			quirk("mute")(e)
 		}
 	})
-	catalogs, err := r.Catalogs(t.Context(), []mcpconn.Key{{Server: "other", Role: "reader"}, asReader}, true)
+	catalogs, err := r.Catalogs(t.Context(), []mcpconn.Key{{Server: "other", Role: "reader"}, asReader}, time.Millisecond)
 	if len(catalogs) != 1 || len(catalogs[asReader].Entries) == 0 {
 		t.Errorf("got the catalogs %v", catalogs)
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
@@ -54,7 +55,7 @@ func (s *Session) callByHand(ctx context.Context, l *lane, c *config, call Call,
 		return nil, err
 	}
 	op := event.Operation{ID: mcpconn.NewID(), Agent: who.Name, Role: who.Role, Kind: cmp.Or(call.Kind, policy.Tool), Arguments: call.Arguments}
-	if op.Server, op.Tool, err = c.locate(ctx, op, call); err != nil {
+	if op.Server, op.Tool, err = c.locate(ctx, op, call, s.options.Patience); err != nil {
 		return nil, s.masked(err)
 	}
 	if err := cmp.Or(s.abandon(l), s.journal.log.CountTurn("call "+op.Tool+" as "+op.Role)); err != nil {
@@ -72,7 +73,7 @@ func (s *Session) callByHand(ctx context.Context, l *lane, c *config, call Call,
 
 // locate finds the server of a call, and the server's own name for its tool.
 // A name that the only possible server does not list is still sent, for its gate to refuse and record.
-func (c *config) locate(ctx context.Context, op event.Operation, call Call) (server, tool string, err error) {
+func (c *config) locate(ctx context.Context, op event.Operation, call Call, patience time.Duration) (server, tool string, err error) {
 	servers := serverNames(c.workspace)
 	if err := knows("server", call.Server, servers); err != nil {
 		return "", "", err
@@ -88,7 +89,7 @@ func (c *config) locate(ctx context.Context, op event.Operation, call Call) (ser
 			keys = append(keys, mcpconn.Key{Server: name, Role: op.Role})
 		}
 	}
-	catalogs, unreachable := c.pool.Catalogs(ctx, keys, true)
+	catalogs, unreachable := c.pool.Catalogs(ctx, keys, patience)
 	var holders []string
 	for _, key := range keys {
 		for _, entry := range catalogs[key].Entries {
@@ -103,6 +104,8 @@ func (c *config) locate(ctx context.Context, op event.Operation, call Call) (ser
 		return server, tool, nil
 	case len(holders) > 1:
 		return "", "", fmt.Errorf("%w single %s %q; name its server, one of: %s", ErrUnknown, op.Kind, call.Tool, strings.Join(holders, ", "))
+	case unreachable != nil && patience > 0:
+		return c.locate(ctx, op, call, 0) // it may be on a server that is still starting
 	case unreachable != nil:
 		return "", "", unreachable
 	case len(keys) == 1:

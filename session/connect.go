@@ -19,7 +19,7 @@ const MaxWarnings = 20
 // Connect opens every connection that a lane's agents need, in parallel. Each is an event, and so is each failure.
 func (s *Session) Connect(ctx context.Context, id int) error {
 	return s.use(ctx, id, func(ctx context.Context, _ *lane, c *config) error {
-		_, err := c.pool.Catalogs(ctx, c.keys(c.team.Agents...), false)
+		_, err := c.pool.Catalogs(ctx, c.keys(c.team.Agents...), 0)
 		return s.masked(err)
 	})
 }

@@ -48,7 +48,7 @@ func (h *host) Toolbox(ctx context.Context, a agent.Agent) (agent.Toolbox, error
 
 func (h *host) toolbox(ctx context.Context, a agent.Agent) (toolbox, error) {
 	if h.catalogs == nil {
-		h.catalogs, h.unreachable = h.config.pool.Catalogs(ctx, h.config.keys(h.involved()...), true)
+		h.catalogs, h.unreachable = h.config.pool.Catalogs(ctx, h.config.keys(h.involved()...), h.session.options.Patience)
 		h.boxes = map[string]toolbox{}
 	}
 	if len(h.catalogs) == 0 && h.unreachable != nil {

@@ -37,7 +37,7 @@ func (s *Session) Tools(ctx context.Context, id int, agentName, role string) (of
 		for _, server := range c.workspace.Servers {
 			keys = append(keys, mcpconn.Key{Server: server.Name, Role: who.Role})
 		}
-		catalogs, err := c.pool.Catalogs(ctx, keys, false)
+		catalogs, err := c.pool.Catalogs(ctx, keys, s.options.Patience)
 		offers = s.offers(c, who, catalogs)
 		return s.masked(err)
 	})

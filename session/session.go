@@ -13,6 +13,7 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/gate"
@@ -49,6 +50,8 @@ type Options struct {
 	Live []string
 	// Attended is set where a person can [Session.Reply] to an [event.Asked].
 	Attended bool
+	// Patience, if above zero, is how long a server may take to start before work goes on with those that are ready.
+	Patience time.Duration
 	// Bulk runs on a state folder and a ledger that are thrown away at the end, and holds every write to a live server.
 	Bulk bool
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/adrg/xdg"
 
@@ -21,6 +22,9 @@ import (
 
 // toStderr is the value of a bare --log.
 const toStderr = "-"
+
+// patience is how long one slow server holds up a request. Commands that give evidence or write a workspace wait for every server.
+const patience = 10 * time.Second
 
 // app holds the global flags, and turns them into what commands need.
 type app struct {

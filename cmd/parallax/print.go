@@ -40,6 +40,7 @@ func printTable(header []string, rows [][]string) error {
 // openPrinting opens a session whose events are printed as they happen: as a trace, or with --json as JSON Lines.
 func (a *app) openPrinting(options session.Options) (*session.Session, error) {
 	warn(options.Workspace)
+	options.Patience = patience
 	if a.json {
 		var err error
 		also(&options, func(e event.Event) { err = cmp.Or(err, event.Write(os.Stdout, e)) })

@@ -56,6 +56,7 @@ func (a *app) toolsCommand() *cobra.Command {
 				}
 				agent = ws.Team.Agents[0].Name
 			}
+			options.Patience = patience
 			s, err := a.open(options)
 			if err != nil {
 				return err

@@ -92,6 +92,7 @@ func (a *app) screenFlags(cmd *cobra.Command) func() (tui.Options, error) {
 func (a *app) workbench(ctx context.Context, options session.Options, view tui.Options) (err error) {
 	options.Attended, options.OnHalt = true, view.Feed.Halt
 	also(&options, view.Feed.Add)
+	options.Patience = patience
 	if view.Session, err = a.open(options); err != nil {
 		return err
 	}
