@@ -25,6 +25,13 @@ func TestWorkbenchCallsByHandAsEveryRole(t *testing.T) {
 	term.Wait("No limits are given.", "call as writer")
 	term.Type(termtest.Enter)
 	term.Wait("Inspect", "Created T-002.")
+
+	term.Type(termtest.Esc, termtest.Esc, "/fork role reader", termtest.Enter)
+	term.Wait("same arguments, different role")
+	term.Type("/call search_docs", termtest.Enter)
+	term.Wait("▌ ✓ search_docs")
+	term.Type(termtest.Enter, "SAML", termtest.Enter)
+	term.Wait("left   ✓ allowed  search_docs", "right  ✓ allowed  search_docs")
 }
 
 func TestWorkbenchReadsAResourceByHand(t *testing.T) {

@@ -171,6 +171,8 @@ func TestWorkbenchForksAnEarlierTurn(t *testing.T) {
 	fork("policy writer loses write", "same arguments and role, different policy", "writer loses write")
 	fork("policy create_ticket is admin", "lacks tier 'admin'", "No role may make that call")
 	fork("model openai:stand-in", "No agent fits.", "The right lane asks openai:stand-in.")
+	s.write("strict.yaml", "servers: {orbit: {command: unused, tiers: {write: [create_ticket]}}}\nroles: {reader: {tiers: [read]}, writer: {tiers: [read]}}\nagents: {ticket_agent: {role: writer}}")
+	fork("policy ./strict.yaml", "role 'writer' lacks tier 'write'", "the policy of ./strict.yaml holds")
 	fork("role nobody", `"nobody" is not one of: reader, writer`)
 
 	fork("policy rules", "Edit the rules")

@@ -27,7 +27,7 @@ func Feature() desk.Feature {
 	}
 	commands := []desk.Command{
 		{Name: "filter", Args: "[QUERY]", Keys: []string{"f"}, Where: stage.Trace, Hint: "filter",
-			Help: "narrow the trace: outcome:denied tool:get_*", Run: whole(filter)},
+			Help: "narrow the trace, as by outcome:denied", Run: whole(filter)},
 		{Name: "unfilter", Keys: []string{"esc"}, Where: stage.Trace, Hint: "unfilter", Help: "show the whole trace again",
 			Unavailable: unfiltered, Run: desk.Do(func(d *desk.Desk) { narrow(d, nil) })},
 		{Name: "denial", Keys: []string{"n"}, Where: stage.Trace, Help: "go to the next denial",

@@ -81,7 +81,7 @@ type query []term
 // parse reads "outcome:denied,held -agent:docs_* word". To name a field twice is to give it both patterns.
 func parse(line string) (query, error) {
 	var q query
-	for _, word := range strings.Fields(strings.ToLower(line)) {
+	for word := range strings.FieldsSeq(strings.ToLower(line)) {
 		word, negated := strings.CutPrefix(word, "-")
 		name, value, named := strings.Cut(word, ":")
 		if !named {

@@ -37,13 +37,13 @@ func TestAFilterKeepsWhatItNames(t *testing.T) {
 		"kind:model": "m", "-kind:call": "r", "question": "r", "scim note": "h", "-scim": "r", "cause:*": "",
 	} {
 		q, err := parse(line)
-		got := ""
+		var got []byte
 		for i, row := range rows() {
 			if q.keeps(row, false) {
-				got += "rmadh"[i : i+1]
+				got = append(got, "rmadh"[i])
 			}
 		}
-		if err != nil || got != want {
+		if err != nil || string(got) != want {
 			t.Errorf("%q keeps %q, want %q: %v", line, got, want, err)
 		}
 	}

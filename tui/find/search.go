@@ -70,7 +70,10 @@ func seek(d *desk.Desk, text string) (hits []hit) {
 				}
 			}
 		}
-		said("you", turn.Request)
+		// A request that went to both lanes is one match.
+		if left := d.Board.Turns(turn.Number)[0]; left == nil || left == turn || left.Request != turn.Request {
+			said("you", turn.Request)
+		}
 		for _, reply := range turn.Replies {
 			said(reply.Agent, reply.Text)
 		}

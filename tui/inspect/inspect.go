@@ -4,6 +4,7 @@ package inspect
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -87,11 +88,11 @@ func copyRow(d *desk.Desk, _ string) tea.Cmd {
 	if step.Row.Operation() != nil {
 		return d.Run(copyCommand(step))
 	}
-	text := step.Row.Head.String()
+	lines := []string{step.Row.Head.String()}
 	for _, detail := range step.Row.Details {
-		text += "\n  " + detail.String()
+		lines = append(lines, detail.String())
 	}
-	return d.Run(copying("this step", text, ""))
+	return d.Run(copying("this step", strings.Join(lines, "\n  "), ""))
 }
 
 // copying sends inert text to the clipboard, and says so, followed by a caveat if there is one.

@@ -89,13 +89,13 @@ func briefed(brief *event.Briefed) []*outline.Node {
 	return []*outline.Node{
 		outline.Section("System prompt", "", outline.Text(brief.Prompt)),
 		outline.Section("Task", "after "+trace.Count(brief.History, "earlier turn"), outline.Text(brief.Task)),
-		outline.Section("Tools offered", trace.Count(len(brief.Tools), "tool"), lines(brief.Tools)),
+		outline.Section("Tools offered", trace.Count(len(brief.Tools), "tool"), listed(brief.Tools)),
 		hidden(brief),
 	}
 }
 
 func hidden(brief *event.Briefed) *outline.Node {
-	node := outline.Section("Tools hidden", trace.Count(len(brief.Hidden), "tool"), lines(brief.Hidden))
+	node := outline.Section("Tools hidden", trace.Count(len(brief.Hidden), "tool"), listed(brief.Hidden))
 	node.Open = len(brief.Hidden) > 0
 	return node
 }

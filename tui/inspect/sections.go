@@ -123,4 +123,4 @@ func state(s mcpconn.State) outline.Content {
 	)
 }
 
-func lines(names []string) outline.Content { return outline.Text(strings.Join(names, "\n")) }
+func listed(names []string) outline.Content { return outline.Text(strings.Join(names, "\n")) }

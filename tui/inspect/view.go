@@ -3,6 +3,7 @@ package inspect
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -114,7 +115,15 @@ func (v *view) heads(d *desk.Desk, width, height int) []string {
 		if len(step.Row.Details) > 0 {
 			detail = step.Row.Details[0]
 		}
-		cells = append(cells, []string{d.Board.Paint(step.Row.Head...), d.Board.Paint(detail...)})
+		row := []string{d.Board.Paint(step.Row.Head...), d.Board.Paint(detail...)}
+		if first := v.steps[0].Turn.Lane; first != v.steps[len(v.steps)-1].Turn.Lane {
+			side := "right"
+			if step.Turn.Lane == first {
+				side = "left"
+			}
+			row = slices.Insert(row, 0, l.Muted.Render(side))
+		}
+		cells = append(cells, row)
 	}
 	lines := look.Table(cells, width)
 	for i, line := range lines {

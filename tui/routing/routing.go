@@ -20,7 +20,7 @@ const measure = 110
 func Feature() desk.Feature {
 	return desk.Feature{Commands: []desk.Command{{
 		Name: "why", Keys: []string{"w"}, Where: stage.Trace, Group: desk.Debugging, Hint: "why",
-		Help: "why this route? See the candidates, and fix it",
+		Help: "why this agent? See and fix a misroute",
 		Unavailable: func(d *desk.Desk) string {
 			if subject(d).Row == nil {
 				return "There is no route here to explain."
