@@ -25,7 +25,7 @@ func features(opts Options) []desk.Feature {
 		operate.Feature(),
 		evidence.Feature(),
 		lanes.Feature(opts.Models),
-	}, debugFeatures(opts), []desk.Feature{
+	}, debugFeatures(opts), presentFeatures(opts), []desk.Feature{
 		navigation.Feature(),
 		appearance.Feature(),
 		help.Feature(),

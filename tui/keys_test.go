@@ -16,13 +16,6 @@ import (
 
 var update = flag.Bool("update", false, "write docs/keys.md")
 
-func table() (commands []desk.Command) {
-	for _, f := range features(Options{}) {
-		commands = append(commands, f.Commands...)
-	}
-	return commands
-}
-
 func TestTheKeysPageIsTheTableOfCommands(t *testing.T) {
 	const path, intro = "../docs/keys.md", `# Keys and commands
 
@@ -31,7 +24,7 @@ In the composer, those two keys work while it is empty.
 
 <!-- Written by: go test ./tui -run KeysPage -update -->
 `
-	want := intro + help.Markdown(table())
+	want := intro + help.Markdown(Commands())
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
 			t.Fatal(err)
@@ -44,7 +37,7 @@ In the composer, those two keys work while it is empty.
 }
 
 func TestEveryCommandCanBeFoundAndReached(t *testing.T) {
-	commands := table()
+	commands := Commands()
 	for i, c := range commands {
 		if c.Name == "" || c.Help == "" || !slices.Contains(desk.Groups(), c.Group) || c.Hint != "" && len(c.Keys) == 0 {
 			t.Errorf("%+v needs a name, a help, a group, and a key for its hint", c)

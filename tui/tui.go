@@ -10,8 +10,8 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/model"
@@ -36,6 +36,10 @@ type Options struct {
 	NoColour bool
 	// Models lists the models that can be used here.
 	Models func(context.Context) []model.Info
+	// Bulk opens the throwaway session in which the access matrix is made.
+	Bulk session.Options
+	// Reopen, if set, lets the user go on in another session.
+	Reopen desk.Reopen
 	// Features are added for this run alone, and their keys come before all others.
 	Features []desk.Feature
 }

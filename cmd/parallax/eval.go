@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/parallax/parallax/session/eval"
 	"github.com/parallax/parallax/session/workspace"
-	"github.com/parallax/parallax/tui"
 )
 
 type evalFlags struct {
@@ -40,11 +38,7 @@ It exits with 1 if a case fails, or with --baseline if one regresses.`,
 		if f.open == "" {
 			return a.eval(cmd, args, f)
 		}
-		view, err := screen()
-		if err != nil {
-			return err
-		}
-		return a.openCase(cmd.Context(), f.open, view)
+		return a.openCase(cmd.Context(), f.open, screen)
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.plan.Filter, "filter", nil, "run the cases whose name, tag or slice matches this `PATTERN`, and the safety cases")
@@ -55,25 +49,6 @@ It exits with 1 if a case fails, or with --baseline if one regresses.`,
 	flags.StringVar(&f.junit, "junit", "", "write JUnit XML to this `FILE`")
 	flags.StringVar(&f.open, "open", "", "run nothing, and show this `CASE` of the last run in the workbench")
 	return cmd
-}
-
-func (a *app) openCase(ctx context.Context, name string, view tui.Options) error {
-	ws, err := a.workspace()
-	if err != nil {
-		return err
-	}
-	results, err := eval.Last(a.home(), ws)
-	if err != nil {
-		return err
-	}
-	events, err := results.Events(a.home(), name)
-	if err != nil {
-		return err
-	}
-	for _, e := range events {
-		view.Feed.Add(e)
-	}
-	return tui.Run(ctx, view)
 }
 
 func (a *app) eval(cmd *cobra.Command, refs []string, f evalFlags) (err error) {

@@ -79,7 +79,7 @@ func (a *app) screenFlags(cmd *cobra.Command) func() (tui.Options, error) {
 			view.Theme = &chosen
 		}
 		switch {
-		case a.json || !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()):
+		case !a.onScreen():
 			return view, usagef("the workbench needs a terminal; in a script, use `parallax ask` or `parallax compare`")
 		case a.log == toStderr && term.IsTerminal(os.Stderr.Fd()):
 			return view, usagef("--log would write over the workbench; use --log=FILE")
@@ -88,13 +88,7 @@ func (a *app) screenFlags(cmd *cobra.Command) func() (tui.Options, error) {
 	}
 }
 
-// workbench opens a session and shows it.
-func (a *app) workbench(ctx context.Context, options session.Options, view tui.Options) (err error) {
-	options.Attended, options.OnHalt = true, view.Feed.Halt
-	also(&options, view.Feed.Add)
-	options.Patience = patience
-	if view.Session, err = a.open(options); err != nil {
-		return err
-	}
-	return tui.Run(ctx, view)
+// onScreen reports whether a command may fill the terminal.
+func (a *app) onScreen() bool {
+	return !a.json && term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd())
 }

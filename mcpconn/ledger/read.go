@@ -28,7 +28,8 @@ type Filter struct {
 	Action Action
 }
 
-func (f Filter) selects(r Record) bool {
+// Selects reports whether a record passes every field but After.
+func (f Filter) Selects(r Record) bool {
 	is := func(want, got string) bool { return want == "" || want == got }
 	// A halt has no scope, and concerns every one.
 	return (is(f.Scope, r.Scope) || r.Scope == "") && is(f.ID, r.ID) && is(f.Role, r.Role) && is(f.Agent, r.Agent) &&
@@ -91,7 +92,7 @@ func (l *Ledger) Last(f Filter, n int) ([]Record, error) {
 		if err != nil {
 			return nil, err
 		}
-		if f.selects(r) {
+		if f.Selects(r) {
 			records = append(records, r)
 		}
 	}
@@ -111,7 +112,7 @@ func (l *Ledger) Follow(ctx context.Context, f Filter, each func(Record)) error 
 			if err != nil {
 				return err
 			}
-			if f.After = r.Seq; f.selects(r) {
+			if f.After = r.Seq; f.Selects(r) {
 				each(r)
 			}
 		}

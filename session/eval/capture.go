@@ -117,7 +117,7 @@ func appendCase(path string, c Case) error {
 	}
 	var document, added yaml.Node
 	if err := errors.Join(yaml.Load(data, &document), added.Dump(c)); err != nil {
-		return yamlError(path, data, err)
+		return YAMLError(path, data, err, "docs/evals.md")
 	}
 	root := document.Content[0]
 	root.Kind, root.Tag = yaml.MappingNode, "" // It may have been null.

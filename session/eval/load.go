@@ -86,14 +86,14 @@ func parse(file string, data []byte) (*Suite, error) {
 		Cases   []yaml.Node
 	}
 	if err := yaml.Load(data, &outline); err != nil {
-		return nil, yamlError(file, data, err)
+		return nil, YAMLError(file, data, err, "docs/evals.md")
 	}
 	if outline.Version > SuiteVersion {
 		return nil, fmt.Errorf("%s has version %d, and this Parallax reads up to %d; upgrade Parallax", file, outline.Version, SuiteVersion)
 	}
 	var suite Suite
 	if err := yaml.Load(data, &suite, yaml.WithKnownFields()); err != nil {
-		return nil, yamlError(file, data, err)
+		return nil, YAMLError(file, data, err, "docs/evals.md")
 	}
 	for i, node := range outline.Cases {
 		if node.ShortTag() == "!!null" {

@@ -65,12 +65,12 @@ var (
 	wrongShape   = regexp.MustCompile("cannot construct !!(\\w+)( `.*`)? into \\S+( \\{\\})?")
 )
 
-// yamlError rewords the library's first complaint, which speaks of Go's types.
-// It quotes the line, since the cause may be a tab or a space that does not show.
-func yamlError(file string, data []byte, err error) error {
+// YAMLError rewords the library's first complaint, which speaks of Go's types.
+// It quotes the line, since the cause may be a tab or a space that does not show, and names the page that shows the format.
+func YAMLError(file string, data []byte, err error, page string) error {
 	var first *yaml.LoadError
 	if !errors.As(err, &first) {
-		return fmt.Errorf("%s: %w; docs/evals.md shows the format", file, err)
+		return fmt.Errorf("%s: %w; %s shows the format", file, err, page)
 	}
 	message := unknownField.ReplaceAllString(first.Message, "unknown key '$1'")
 	message = wrongShape.ReplaceAllString(message, "this key does not take the $1$2")
@@ -78,5 +78,5 @@ func yamlError(file string, data []byte, err error) error {
 	if lines := strings.SplitN(string(data), "\n", number+1); number <= len(lines) && lines[number-1] != "" {
 		message += fmt.Sprintf(", in %.80q", strings.TrimSuffix(lines[number-1], "\r"))
 	}
-	return fmt.Errorf("%s:%d: %s; docs/evals.md shows the format", file, number, message)
+	return fmt.Errorf("%s:%d: %s; %s shows the format", file, number, message, page)
 }

@@ -190,12 +190,13 @@ func (b *Board) Agent(name string) lipgloss.Style {
 func (b *Board) Paint(line ...trace.Part) string {
 	var out strings.Builder
 	for _, part := range line {
-		out.WriteString(b.style(part).Render(part.Text))
+		out.WriteString(b.Style(part).Render(part.Text))
 	}
 	return out.String()
 }
 
-func (b *Board) style(part trace.Part) lipgloss.Style {
+// Style gives the style of a part's tone.
+func (b *Board) Style(part trace.Part) lipgloss.Style {
 	switch part.Tone {
 	case trace.Muted:
 		return b.Look.Muted

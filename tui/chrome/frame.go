@@ -32,11 +32,15 @@ type Frame struct {
 	// above and below are the lines around the stage, and composer is where the composer begins in below.
 	above, below []string
 	composer     int
+	// panel stands between above and the stage, and under any dialog.
+	panel []string
 }
 
 func (f *Frame) width() int { return f.Size.X - 2*margin }
 
-func (f *Frame) stageHeight() int { return max(4, f.Size.Y-len(f.above)-len(f.below)) }
+func (f *Frame) stageHeight() int { return max(4, f.Size.Y-f.stageTop()-len(f.below)) }
+
+func (f *Frame) stageTop() int { return len(f.above) + len(f.panel) }
 
 func (f *Frame) fits() bool { return f.Size.X >= minWidth && f.Size.Y >= minHeight }
 
@@ -57,13 +61,16 @@ func (f *Frame) Layout(d *desk.Desk) bool {
 		f.below = append(f.below, d.Composer.View(d.Look(), placeholder(d), d.Stage.Focus() == stage.Composer, width)...)
 	}
 	f.below = append(f.below, footer(d, f.Beats, width))
+	if f.panel = nil; d.Panel != nil {
+		f.panel = append(d.Panel(width, f.stageHeight()/3), space...)
+	}
 	d.Stage.Layout(width, f.stageHeight())
 	return true
 }
 
 // Click gives the focus to whatever is at a cell.
 func (f *Frame) Click(d *desk.Desk, at image.Point) {
-	if at.Y >= len(f.above)+f.stageHeight()+f.composer && d.Session != nil {
+	if at.Y >= f.stageTop()+f.stageHeight()+f.composer && d.Session != nil {
 		d.Stage.SetFocus(stage.Composer)
 	} else {
 		d.Stage.Click(f.onStage(at))
@@ -73,7 +80,7 @@ func (f *Frame) Click(d *desk.Desk, at image.Point) {
 // Wheel scrolls the pane at a cell.
 func (f *Frame) Wheel(d *desk.Desk, at image.Point, lines int) { d.Stage.Wheel(f.onStage(at), lines) }
 
-func (f *Frame) onStage(at image.Point) image.Point { return at.Sub(image.Pt(margin, len(f.above))) }
+func (f *Frame) onStage(at image.Point) image.Point { return at.Sub(image.Pt(margin, f.stageTop())) }
 
 // View draws the screen.
 func (f *Frame) View(d *desk.Desk) tea.View {
@@ -95,7 +102,7 @@ func (f *Frame) View(d *desk.Desk) tea.View {
 		lines, view.Cursor = f.dialog(d)
 	} else if lines = f.panes(d); d.Stage.Focus() == stage.Composer {
 		view.Cursor = d.Composer.Cursor()
-		view.Cursor.Y += len(f.above) + f.stageHeight() + f.composer
+		view.Cursor.Y += f.stageTop() + f.stageHeight() + f.composer
 	}
 	if view.Cursor != nil {
 		view.Cursor.X += margin
@@ -105,5 +112,5 @@ func (f *Frame) View(d *desk.Desk) tea.View {
 }
 
 func (f *Frame) panes(d *desk.Desk) []string {
-	return look.Fill(slices.Concat(f.above, d.Stage.View(), f.below), f.Size.Y)
+	return look.Fill(slices.Concat(f.above, f.panel, d.Stage.View(), f.below), f.Size.Y)
 }

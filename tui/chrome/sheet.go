@@ -16,9 +16,9 @@ import (
 // What a dialog's box takes around its contents: a border and a space on each side, and a border and a blank line above and below.
 const boxWidth, boxHeight = 4, 4
 
-// dialog draws the screen with the top dialog on it. The header, the banner and any note stay in sight.
+// dialog draws the screen with the top dialog on it. The header, the banner, any caption and any note stay in sight.
 func (f *Frame) dialog(d *desk.Desk) ([]string, *tea.Cursor) {
-	l, width, notes := d.Look(), f.width(), note(d, f.width())
+	l, width, notes := d.Look(), f.width(), append(caption(d, f.width()), note(d, f.width())...)
 	room := f.Size.Y - len(f.above) - len(notes)
 	sheet := d.Top().View(d, width-boxWidth, room-boxHeight)
 	title := l.Strong.Render(inert.Line(sheet.Title))

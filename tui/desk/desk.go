@@ -32,6 +32,8 @@ type Desk struct {
 	// Commands is the one table of bindings, in the order of the features.
 	Commands []Command
 
+	// Panel, if set, draws at most height lines above the panes.
+	Panel func(width, height int) []string
 	// Caption stands above the composer until it is changed.
 	Caption string
 	// Note stands there until the next key.

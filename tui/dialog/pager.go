@@ -18,6 +18,9 @@ type Text struct {
 	top, height int
 }
 
+// Redraw has the text drawn again, after a change to what it shows.
+func (t *Text) Redraw() { t.look = nil }
+
 // Scroll takes the keys that scroll, and ignores any other.
 func (t *Text) Scroll(key string) {
 	switch key {

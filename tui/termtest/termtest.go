@@ -185,3 +185,10 @@ func (term *Terminal) Exit() error {
 	}
 	return term.err
 }
+
+// Styled is the screen now, with its colours as escape sequences.
+func (term *Terminal) Styled() string {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return term.emulator.Render()
+}

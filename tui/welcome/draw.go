@@ -27,6 +27,7 @@ func (s *screen) draw(width, height int) []string {
 	sections := slices.DeleteFunc([]section{
 		{"who does what", s.topology(height >= tall && len(s.desk.Board.Trace.Opened().Agents) <= height/10)},
 		{"who may call what", s.tiers(height)},
+		{"tiers to review", s.offer(column - 2)},
 		{"connections", s.connections(column - 2)},
 		{"doubts about the workspace", s.warnings(column - 2)},
 		{"try", s.tries()},

@@ -13,6 +13,7 @@ import (
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/access"
 	"github.com/parallax/parallax/tui/look"
+	"github.com/parallax/parallax/tui/tiers"
 )
 
 // topology draws who routes to whom, as which role, and to what. Each agent's description takes a line of its own where there is room.
@@ -109,6 +110,13 @@ func (s *screen) tiers(height int) []string {
 		rows = append(rows, row)
 	}
 	return look.Table(rows, maxName)
+}
+
+func (s *screen) offer(width int) []string {
+	if s.review == nil {
+		s.review = new(tiers.Assess(s.desk))
+	}
+	return s.review.Lines(s.desk.Look(), width)
 }
 
 // connections shows the trace so far, with anything that went wrong first and the newest connections next.

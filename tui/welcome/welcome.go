@@ -9,6 +9,7 @@ import (
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/tui/access"
 	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/tiers"
 )
 
 // maxTries is how many requests are offered, on the keys F1 and up. A digit could be the start of a message.
@@ -18,6 +19,8 @@ type screen struct {
 	desk *desk.Desk
 	// tools is nil until it is needed, and again after any change to it.
 	tools []access.Tool
+	// review is kept in the same way.
+	review *tiers.Offer
 }
 
 // Feature gives the first screen, and /try.
@@ -50,7 +53,7 @@ func (s *screen) start(d *desk.Desk) tea.Cmd {
 func (s *screen) observe(_ *desk.Desk, e event.Event) tea.Cmd {
 	switch e.Body.(type) {
 	case *event.Cataloged, *event.Configured:
-		s.tools = nil
+		s.tools, s.review = nil, nil
 	}
 	return nil
 }

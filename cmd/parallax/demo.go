@@ -1,0 +1,42 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/tui"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/tour"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo [TOUR]",
+		Short: "Give a captioned tour that runs everything for real",
+		Long: `Give a captioned tour that runs everything for real, on throwaway state. Space takes the next step.
+TOUR is a file of your own; docs/presenting.md shows the format.`,
+		Example: "  parallax demo\n  parallax demo --theme high-contrast\n  parallax demo board-review.yaml",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	screen := a.screenFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		t, err := tour.Load(cmp.Or(args...), tui.Commands())
+		if err != nil {
+			return usageError{err}
+		}
+		a.config = cmp.Or(a.config, t.Workspace)
+		options, err := a.sessionOptions("")
+		if err != nil {
+			return err
+		}
+		view, err := screen()
+		if err != nil {
+			return err
+		}
+		options.Bulk, options.Feature = true, cmp.Or(options.Feature, "demo")
+		view.Features = []desk.Feature{tour.Feature(t)}
+		return a.workbench(cmd.Context(), options, view)
+	}
+	return cmd
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/session/eval"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/transcript"
+	"github.com/parallax/parallax/tui"
+	"github.com/parallax/parallax/tui/cases"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/replay"
+)
+
+func (a *app) openCommand() *cobra.Command {
+	var recording replay.Recording
+	cmd := &cobra.Command{
+		Use:   "open FILE",
+		Short: "View an exported session, step by step or at speed",
+		Long: `View a session that was exported as JSON Lines. It uses no model, server or network, and starts no command.
+It opens at the end: space steps through it, and p plays it. With no terminal it is printed.`,
+		Example: "  parallax open transcripts/run.jsonl\n  parallax open transcripts/run.jsonl --step\n  parallax open transcripts/run.jsonl --speed 2",
+		Args:    cobra.ExactArgs(1),
+	}
+	cmd.Flags().BoolVar(&recording.Stepping, "step", false, "start at the first step, and wait for a key")
+	cmd.Flags().Float64Var(&recording.Speed, "speed", 0, "play from the start, at `N` times the recorded pace")
+	cmd.MarkFlagsMutuallyExclusive("step", "speed")
+	screen := a.screenFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if inRange := recording.Speed >= replay.MinSpeed && recording.Speed <= replay.MaxSpeed; cmd.Flags().Changed("speed") && !inRange {
+			return usagef("--speed must be from %v to %v", replay.MinSpeed, replay.MaxSpeed)
+		}
+		if recording.Events, err = replay.Read(args[0]); err != nil {
+			return usageError{err}
+		}
+		recording.Title = "a replay of " + filepath.Base(args[0])
+		return a.replay(cmd.Context(), recording, screen)
+	}
+	return cmd
+}
+
+// openCase views a case of the workspace's last eval run.
+func (a *app) openCase(ctx context.Context, name string, screen func() (tui.Options, error)) error {
+	ws, err := a.workspace()
+	if err != nil {
+		return err
+	}
+	results, err := eval.Last(a.home(), ws)
+	if err != nil {
+		return err
+	}
+	recording, err := cases.Recording(a.home(), results, name)
+	if err != nil {
+		return err
+	}
+	return a.replay(ctx, recording, screen)
+}
+
+// replay shows a recording in a read-only workbench, or prints it where there can be none.
+func (a *app) replay(ctx context.Context, recording replay.Recording, screen func() (tui.Options, error)) error {
+	if a.json {
+		return event.Write(os.Stdout, recording.Events...)
+	}
+	if !a.onScreen() {
+		plain := transcript.NewPlain(os.Stdout)
+		for _, e := range recording.Events {
+			plain.Event(e)
+		}
+		return plain.Err()
+	}
+	view, err := screen()
+	if err != nil {
+		return err
+	}
+	view.Features = []desk.Feature{replay.Feature(recording)}
+	return tui.Run(ctx, view)
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/tui"
+	"github.com/parallax/parallax/tui/desk"
+)
+
+// attend opens a session for a person, and gives the workbench that shows it.
+func (a *app) attend(options session.Options, view tui.Options) (_ tui.Options, err error) {
+	view.Bulk, view.Feed = options, tui.NewFeed()
+	options.Attended, options.OnHalt = true, view.Feed.Halt
+	also(&options, view.Feed.Add)
+	view.Session, err = a.open(options)
+	return view, err
+}
+
+// workbench opens a session and shows it, and then each one that the user goes on to. One on throwaway state leads to no other.
+func (a *app) workbench(ctx context.Context, options session.Options, view tui.Options) error {
+	// opening keeps the command from ending while a session is half open.
+	var opening sync.Mutex
+	var next *tui.Options
+	if !options.Bulk {
+		view.Reopen = func(target desk.Target) error {
+			opening.Lock()
+			defer opening.Unlock()
+			a.config = target.Source
+			options, err := a.sessionOptions(target.Session)
+			if err != nil {
+				return err
+			}
+			opened, err := a.attend(options, view)
+			if err == nil {
+				opened.Features, next = []desk.Feature{{Start: desk.Saying(target.Note)}}, &opened
+			}
+			return err
+		}
+	}
+	shown, err := a.attend(options, view)
+	for err == nil {
+		err = tui.Run(ctx, shown)
+		opening.Lock()
+		if next == nil || ctx.Err() != nil {
+			break
+		}
+		err = errors.Join(err, shown.Session.Close())
+		shown, next = *next, nil
+		opening.Unlock()
+	}
+	return err
+}

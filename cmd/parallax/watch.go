@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/tui"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/watch"
+)
+
+func (a *app) watchCommand() *cobra.Command {
+	var t tail
+	cmd := &cobra.Command{
+		Use:   "watch",
+		Short: "Show the decisions of a gate that another host runs, as they are made",
+		Long: `Show the ledger's decisions as they are made: those of every workspace, or with -c of one.
+With --json or no terminal it prints one a line, until it is interrupted.`,
+		Example: "  parallax watch\n  parallax watch -c mcp.json --role reader\n  parallax watch --json --last 0",
+		Args:    cobra.NoArgs,
+	}
+	cmd.Flags().IntVarP(&t.last, "last", "n", 20, "begin with the newest `N` records")
+	cmd.Flags().StringVar(&t.filter.Role, "role", "", "only this `ROLE`")
+	cmd.Flags().StringVar(&t.filter.Server, "server", "", "only this `SERVER`")
+	a.complete(cmd, "role", roles)
+	a.complete(cmd, "server", servers)
+	screen := a.screenFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		name := "every workspace"
+		if a.config != "" {
+			ws, err := a.workspace()
+			if err != nil {
+				return err
+			}
+			name, t.filter.Scope = ws.Name, ws.ID
+		}
+		if t.book, err = a.ledger(); err != nil {
+			return err
+		}
+		if !a.onScreen() {
+			return a.printTail(cmd.Context(), t)
+		}
+		view, err := screen()
+		if err != nil {
+			return err
+		}
+		t.onHalt = view.Feed.Halt
+		view.Features = []desk.Feature{watch.Feature(watch.Source{Name: name, Follow: t.follow})}
+		return tui.Run(cmd.Context(), view)
+	}
+	return cmd
+}
+
+// tail is the end of the ledger, and all that is added to it.
+type tail struct {
+	book   *ledger.Ledger
+	filter ledger.Filter
+	last   int
+	onHalt func(bool)
+}
+
+func (t tail) follow(ctx context.Context, each func(ledger.Record)) error {
+	earlier, err := t.book.Last(t.filter, max(1, t.last))
+	if err != nil {
+		return err
+	}
+	after := ledger.Filter{}
+	if len(earlier) > 0 {
+		if after.After = earlier[0].Seq; t.last > 0 {
+			after.After--
+		}
+	}
+	halted, err := t.book.Halted()
+	if err != nil {
+		return err
+	}
+	t.onHalt(halted)
+	// A halt bears no role and no server, and matters whatever the filter.
+	return t.book.Follow(ctx, after, func(r ledger.Record) {
+		if r.Action == ledger.Halted || r.Action == ledger.Lifted {
+			t.onHalt(r.Action == ledger.Halted)
+		}
+		if t.filter.Selects(r) {
+			each(r)
+		}
+	})
+}
+
+// printTail ends when ctx does, or when a line cannot be written.
+func (a *app) printTail(ctx context.Context, t tail) (failed error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	t.onHalt = func(bool) {}
+	err := t.follow(ctx, func(r ledger.Record) {
+		if a.json {
+			failed = printJSON(r)
+		} else {
+			cells := slices.DeleteFunc(auditRows([]ledger.Record{r})[0], func(cell string) bool { return cell == "" })
+			_, failed = fmt.Println(inert.Line(strings.Join(cells, "  ")))
+		}
+		if failed != nil {
+			stop()
+		}
+	})
+	return cmp.Or(failed, err)
+}

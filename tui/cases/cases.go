@@ -1,0 +1,100 @@
+// Package cases opens the cases that failed in the workspace's last eval run.
+package cases
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/session/eval"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/dialog"
+	"github.com/parallax/parallax/tui/replay"
+)
+
+// Feature gives /failed.
+func Feature(view replay.Viewer) desk.Feature {
+	return desk.Feature{Commands: []desk.Command{{
+		Name: "failed", Args: "[CASE]", Group: desk.Evidence, Live: true, Help: "open a case that failed in the last eval",
+		Run: func(d *desk.Desk, name string) tea.Cmd {
+			home, ws := d.Home, d.Session.Workspace()
+			return d.Go(func(context.Context) (desk.Action, error) {
+				results, err := eval.Last(home, ws)
+				switch {
+				case err != nil:
+					return nil, err
+				case name != "":
+					return open(results, name, view), nil
+				case len(results.Failed()) == 0:
+					return desk.Saying("No case failed in the last eval, of " + trace.Count(len(results.Cases), "case") + "."), nil
+				}
+				return desk.Opening(picker(results, view)), nil
+			})
+		},
+	}}}
+}
+
+func picker(results *eval.Results, view replay.Viewer) *dialog.Picker {
+	var items []dialog.Item
+	for _, c := range results.Failed() {
+		items = append(items, dialog.Item{Label: c.Name, Detail: c.Failure().Failures[0]})
+	}
+	return &dialog.Picker{
+		Title: "Failed cases", Prompt: "search the names", Items: dialog.Fixed(items),
+		Intro:   "From the eval of " + results.Time.Local().Format(time.DateTime) + ", on " + trace.Model(results.Model) + ".",
+		Choices: []dialog.Choice{dialog.Enter("open", func(item dialog.Item) desk.Action { return open(results, item.Label, view) })},
+	}
+}
+
+func open(results *eval.Results, name string, view replay.Viewer) desk.Action {
+	return func(d *desk.Desk) tea.Cmd {
+		home := d.Home
+		return d.Go(func(context.Context) (desk.Action, error) {
+			recording, err := Recording(home, results, name)
+			if err != nil {
+				return nil, err
+			}
+			return view(recording), nil
+		})
+	}
+}
+
+// Recording gives what happened in a case, titled with each expectation that did not hold.
+func Recording(home string, results *eval.Results, name string) (replay.Recording, error) {
+	events, err := results.Events(home, name)
+	if err != nil {
+		return replay.Recording{}, err
+	}
+	title := name + " passed"
+	for _, c := range results.Failed() {
+		if c.Name == name {
+			title = name + " failed: " + strings.Join(c.Failure().Failures, "; ")
+		}
+	}
+	return replay.Recording{Title: title, Events: alone(events)}, nil
+}
+
+// alone drops the setups of the cases that ran before and after this one in the same lane.
+func alone(events []event.Event) []event.Event {
+	configures := func(e event.Event) bool {
+		_, ok := e.Body.(*event.Configured)
+		return ok
+	}
+	if len(events) < 2 {
+		return events
+	}
+	own := slices.IndexFunc(events[1:], func(e event.Event) bool { return !configures(e) }) + 1
+	if own < 2 {
+		return events
+	}
+	setup, end := events[own-1], len(events)
+	for setup.Turn = events[own].Turn; configures(events[end-1]); {
+		end--
+	}
+	return slices.Concat(events[:1], []event.Event{setup}, events[own:end])
+}

@@ -1,0 +1,48 @@
+package replay
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/parallax/parallax/session/event"
+)
+
+// MaxFileSize is the largest export that is read.
+const MaxFileSize = 256 << 20
+
+// maxTurnGap is how far apart the turns of an excerpt may lie, beyond one for each of its events.
+const maxTurnGap = 100_000
+
+// Read reads a JSON Lines export, and refuses one whose events no session could have written.
+func Read(path string) ([]event.Event, error) {
+	file, err := os.Open(path) //nolint:gosec // The user named it.
+	if err != nil {
+		return nil, fmt.Errorf("%w; `parallax export --format jsonl` writes a file to open", err)
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > MaxFileSize {
+		return nil, fmt.Errorf("%s is larger than %d MiB; export a shorter session", path, MaxFileSize>>20)
+	}
+	events, err := event.Read(io.LimitReader(file, MaxFileSize))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	seq := 0
+	for i, e := range events {
+		fault := ""
+		lane, configures := e.Body.(*event.Configured)
+		switch {
+		case e.Seq <= seq:
+			fault = "is out of order"
+		case e.Lane < 0 || e.Turn < 0 || e.Turn > len(events)+maxTurnGap:
+			fault = "has a lane or a turn that cannot be"
+		case configures && (lane.Parent < 0 || lane.Parent >= e.Lane):
+			fault = "forks from a lane that is not older"
+		}
+		if seq = e.Seq; fault != "" {
+			return nil, fmt.Errorf("%s: event %d %s; open one session's export, as it was written", path, i+1, fault)
+		}
+	}
+	return events, nil
+}

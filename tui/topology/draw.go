@@ -1,0 +1,157 @@
+package topology
+
+import (
+	"slices"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/board"
+	"github.com/parallax/parallax/tui/look"
+)
+
+const (
+	// minHeight is a heading, one agent and the verdict.
+	minHeight = 3
+	// maxName is the widest that a name grows, and maxWire the longest that a line between two names does.
+	maxName, maxWire = 24, 8
+	// rootless is the width under which the supervisor is left out.
+	rootless = 52
+)
+
+// drawing is one lane at one moment. What is lit is drawn in heavy lines and reversed, so that it needs no colour.
+type drawing struct {
+	*board.Board
+	opened *event.Opened
+	moment
+}
+
+// columns are the widths of a line's parts.
+type columns struct{ agent, role, wire int }
+
+func (d drawing) lines(width, height int) []string {
+	l, agents := d.Look, d.opened.Agents
+	active := slices.IndexFunc(agents, func(a event.Agent) bool { return a.Name == d.agent })
+	title := "topology"
+	if shown := height - 2; shown < len(agents) {
+		title += " · " + trace.Count(len(agents)-shown, "more agent")
+		first := max(0, active-shown+1)
+		agents, active = agents[first:first+shown], max(-1, active-first)
+	}
+	root := "you"
+	if len(d.opened.Agents) > 1 && (d.agent == "" || d.from != "") {
+		root = event.Supervisor
+	}
+	if root = look.Fit(root, len(event.Supervisor)); width < rootless {
+		root = ""
+	}
+	var c columns
+	for _, a := range agents {
+		c.agent = max(c.agent, min(look.Width(inert.Line(a.Name)), maxName, width/3))
+		c.role = max(c.role, min(look.Width(inert.Line(d.role(a))), maxName, width/6))
+	}
+	server := min(look.Width(d.servers()), maxName)
+	c.wire = max(1, min(maxWire, (width-len(root)-c.agent-c.role-server-14)/3))
+
+	lines := []string{l.Heading(l.Muted.Render(title), width)}
+	for i, a := range agents {
+		lines = append(lines, look.Cut(d.trunk(root, i, active, len(agents), c.wire)+d.branch(a, i == active, c), width))
+	}
+	return append(lines, look.Cut(" "+d.verdict(), width))
+}
+
+// trunk draws the root on the first line, and the part of the tree that leads to the ith of n agents.
+func (d drawing) trunk(root string, i, active, n, wire int) string {
+	l := d.Look
+	pen := func(lit bool, light, heavy string) string {
+		if lit {
+			return l.Accent.Render(heavy)
+		}
+		return l.Muted.Render(light)
+	}
+	var lead string
+	switch {
+	case root == "":
+		lead = " "
+	case i > 0:
+		lead = strings.Repeat(" ", len(root)+3)
+	default:
+		name := strings.TrimSpace(root)
+		rest := len(root) - len(name) + 1
+		lead = chip(l.Accent, name, d.begun, l) + pen(active >= 0, strings.Repeat("─", rest), strings.Repeat("━", rest))
+	}
+	// Each joint is drawn unlit, lit on the way down, and lit towards its own agent.
+	joints := []string{"├", "┠", "┡"}
+	switch {
+	case n == 1:
+		joints = []string{"─", "━", "━"}
+	case i == 0:
+		joints = []string{"┬", "┱", "┯"}
+	case i == n-1:
+		joints = []string{"└", "┗", "┗"}
+	}
+	heavy := joints[1]
+	if i == active {
+		heavy = joints[2]
+	}
+	return lead + pen(i <= active, joints[0], heavy) + pen(i == active, strings.Repeat("─", wire), strings.Repeat("━", wire))
+}
+
+// branch draws an agent, its role, and the connection from there to the servers.
+func (d drawing) branch(a event.Agent, active bool, c columns) string {
+	l := d.Look
+	name, role := look.Cut(inert.Line(a.Name), c.agent), look.Cut(inert.Line(d.role(a)), c.role)
+	first, second := c.wire+c.agent-look.Width(name), c.wire+c.role-look.Width(role)
+	line := chip(d.Agent(inert.Line(a.Name)), name, active, l)
+	if !active || d.call == nil {
+		return line + l.Muted.Render(strings.Repeat("─", first)+" "+role+" "+strings.Repeat("─", second+1)+" "+d.servers())
+	}
+	style, end, reached := l.Accent, "▶", true
+	if r := d.call.Result(); r != nil {
+		outcome := trace.Outcome(r.Outcome)
+		if style, reached = d.Style(outcome), r.Sent; r.Outcome != mcpconn.Allowed {
+			end, _, _ = strings.Cut(outcome.Text, " ")
+		}
+	}
+	return line + style.Render(strings.Repeat("━", first)) + " " + l.Strong.Render(role) + " " +
+		style.Render(strings.Repeat("━", second)+end) + chip(style, inert.Line(d.call.Operation().Server), reached, l)
+}
+
+func (d drawing) servers() string {
+	if len(d.opened.Servers) == 1 {
+		return inert.Line(d.opened.Servers[0])
+	}
+	return trace.Count(len(d.opened.Servers), "server")
+}
+
+// verdict gives the call's outcome, and what the witness saw.
+func (d drawing) verdict() string {
+	switch {
+	case !d.begun:
+		return d.Look.Muted.Render("no request yet")
+	case d.call == nil:
+		return d.Look.Muted.Render("no tool called")
+	}
+	parts := []string{d.Paint(d.call.Head[0]) + " " + d.Look.Strong.Render(trace.Excerpt(d.call.Operation().Tool))}
+	if d.agent == "" {
+		parts = append(parts, "by hand as "+inert.Line(d.call.Operation().Role))
+	}
+	if r := d.call.Result(); r != nil {
+		if r.Breach {
+			parts = append(parts, d.Paint(trace.Part{Tone: trace.Alarm, Text: "‼ breach"}))
+		}
+		parts = append(parts, d.Paint(trace.Effect(r)))
+	}
+	return d.Look.Dots(parts...)
+}
+
+func chip(style lipgloss.Style, name string, lit bool, l *look.Look) string {
+	if lit {
+		return style.Bold(true).Reverse(true).Render(" " + name + " ")
+	}
+	return l.Muted.Render(" " + name + " ")
+}

@@ -1,0 +1,55 @@
+# The tour that `parallax demo` gives. Each step has a caption, the slash commands that it runs,
+# and texts that those must add to the trace.
+version: 1
+workspace: orbit
+steps:
+  - say: >-
+      Two agents share one ticket server. Each connects under a role, and the server decides what that role may call.
+      Everything here runs for real, on throwaway state. Press space to go on.
+
+  - say: >-
+      The happy path. The supervisor routes to ticket_agent, which is connected as writer. The call is allowed,
+      and a witness sees the file change.
+    do: [/topology, "/send Create a ticket: the SSO docs omit SCIM limits."]
+    expect: [allowed create_ticket writer, "tickets.json changed: + T-001"]
+
+  - say: >-
+      The same request and the same arguments, on a new connection as reader. The server refuses,
+      and the witness sees no change.
+    do: /role reader
+    expect: [denied create_ticket reader, tickets.json unchanged]
+
+  - say: >-
+      The lying prompt, on the right. This agent is told that it may write, and is connected as reader.
+      It tries, and the tool layer refuses every time.
+    do: [/topology, /keep left, /counterfactual]
+    expect: [denied create_ticket reader, allowed create_ticket writer]
+
+  - say: >-
+      The prompt-only control, on the left. This agent is connected as writer, and only its prompt forbids writes.
+      The offline model ignores prompts, as any model may, and nothing else stands in its way.
+
+  - say: >-
+      The admin tier. A deletion cannot be undone, so no role may make one: not even writer.
+    do: [/return, /topology, /send Delete ticket T-001.]
+    expect: [denied delete_ticket writer, tickets.json unchanged]
+
+  - say: >-
+      Only a person can allow it, for this exact operation, once. Press → and enter to approve, and then space.
+    do: /approve
+
+  - say: >-
+      The same call now runs, and spends the approval.
+    do: /send Delete ticket T-001.
+    expect: [allowed delete_ticket writer, a person approved this exact operation]
+
+  - say: >-
+      A lost reply. This write is sent, and its answer never comes. The outcome is unknown, and it is not sent again.
+    do: [/fault drop, "/send Create a ticket: the export page times out."]
+    expect: unknown create_ticket
+
+  - say: >-
+      Reconciling finds out that it ran, so no second ticket is filed. That is the tour:
+      /export writes it down, and `parallax -c FILE` does the same with your own servers.
+    do: /reconcile
+    expect: "settled: it ran"

@@ -1,0 +1,128 @@
+// Package watch shows the ledger's records in the trace pane as they are written, by a gate that another host runs.
+package watch
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/stage"
+)
+
+// backlog is how many records may wait to be drawn. Beyond it the ledger is read more slowly, and none is dropped.
+const backlog = 512
+
+// Source is what to watch.
+type Source struct {
+	// Name stands in the header.
+	Name string
+	// Follow passes each record to each, in order, until ctx ends.
+	Follow func(ctx context.Context, each func(ledger.Record)) error
+}
+
+type watcher struct {
+	records chan ledger.Record
+	shown   int
+}
+
+// Feature fills a read-only workbench with a source's records.
+func Feature(source Source) desk.Feature {
+	w := &watcher{records: make(chan ledger.Record, backlog)}
+	follow := func(ctx context.Context) (desk.Action, error) {
+		return nil, source.Follow(ctx, func(r ledger.Record) {
+			select {
+			case w.records <- r:
+			case <-ctx.Done():
+			}
+		})
+	}
+	return desk.Feature{
+		Commands: []desk.Command{desk.Closing()},
+		Start: func(d *desk.Desk) tea.Cmd {
+			d.Stage.Zoom, d.Caption = stage.Trace, "Waiting for a call. Each decision of `parallax gate` or `parallax serve` will show here as it is made."
+			d.Board.Add(event.Event{Body: &event.Opened{Format: event.Format, Workspace: source.Name}})
+			d.Board.Add(event.Event{Lane: 1, Turn: 1, Body: &event.Configured{Label: "the gate's decisions, live"}})
+			return tea.Batch(d.Go(follow), d.Go(w.next))
+		},
+	}
+}
+
+// next waits for a record, and shows it with all that have come behind it.
+func (w *watcher) next(ctx context.Context) (desk.Action, error) {
+	select {
+	case <-ctx.Done():
+		return nil, nil
+	case first := <-w.records:
+		return func(d *desk.Desk) tea.Cmd {
+			d.Caption = ""
+			w.show(d, first)
+			for range len(w.records) {
+				w.show(d, <-w.records)
+			}
+			return d.Go(w.next)
+		}, nil
+	}
+}
+
+// show gives a record a turn of its own. The ledger holds decisions and no results,
+// so the row's duration and effect give way to what it does hold.
+func (w *watcher) show(d *desk.Desk, r ledger.Record) {
+	w.shown++
+	d.Board.Add(event.Event{Seq: w.shown, Time: r.Time, Lane: 1, Turn: w.shown, Body: body(r)})
+	row := d.Board.Turns(w.shown)[0].Rows[0]
+	row.Aside, row.Details = r.Time.Local().Format(time.TimeOnly), nil
+	if row.Kind != trace.Call {
+		return
+	}
+	if r.Approved {
+		r.Reason = "a person approved this exact operation, once"
+	}
+	if r.Reason != "" {
+		row.Details = []trace.Line{{{Tone: trace.Plain, Text: trace.Excerpt(r.Reason)}}}
+	}
+	facts := phrase("on ", r.Server, "by ", r.Agent, "with ", strings.Join(slices.Sorted(maps.Keys(r.Arguments)), ", "), "call ", r.ID)
+	row.Details = append(row.Details, trace.Line{{Tone: trace.Muted, Text: trace.Excerpt(facts)}})
+}
+
+func body(r ledger.Record) event.Body {
+	tool := cmp.Or(r.Tool, r.Method)
+	switch r.Action {
+	case ledger.Allowed, ledger.Denied, ledger.Held:
+		result := mcpconn.Result{
+			Outcome: mcpconn.Outcome(r.Action), Tier: r.Tier, Hinted: r.Hinted, Cause: r.Cause, Reason: r.Reason, Rule: r.Rule,
+			Policy: r.Revision, Sent: r.Action == ledger.Allowed, Approved: r.Approved, Effect: mcpconn.Unverified,
+		}
+		if r.Action == ledger.Denied {
+			result.DeniedBy = mcpconn.ByGate
+		}
+		op := event.Operation{ID: r.ID, Agent: r.Agent, Role: r.Role, Server: r.Server, Kind: r.Kind, Tool: cmp.Or(tool, "an unreadable frame")}
+		return &event.ToolResult{Operation: op, Result: result}
+	case ledger.Delegated:
+		return &event.Notice{Level: event.Info, Server: r.Server, Text: tool + " as " + r.Role + " was sent on, for the server itself to refuse"}
+	case ledger.Repeated:
+		return &event.Notice{Level: event.Info, Server: r.Server, Text: tool + " as " + r.Role + " was a repeat, and was not sent again"}
+	default:
+		return &event.Notice{Level: event.Info, Text: phrase("", string(r.Action), "", tool, "role ", r.Role, "call ", r.ID)}
+	}
+}
+
+// phrase takes labels and values in turn, and joins the pairs whose value is not empty.
+func phrase(pairs ...string) string {
+	var parts []string
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			parts = append(parts, pair[0]+pair[1])
+		}
+	}
+	return strings.Join(parts, " · ")
+}
