@@ -39,9 +39,8 @@ func Commands() (commands []desk.Command) {
 // view lends the terminal to a read-only workbench, as it would to an editor. It is a [replay.Viewer].
 func view(recording replay.Recording) desk.Action {
 	return func(d *desk.Desk) tea.Cmd {
-		opts := Options{Home: d.Home, NoMouse: !d.Mouse, NoColour: d.Colourless, Features: []desk.Feature{replay.Feature(recording)}}
-		if d.Chosen {
-			opts.Theme = &d.Look().Theme
+		opts := Options{
+			Home: d.Home, Theme: d.ChosenTheme(), NoMouse: !d.Mouse, NoColour: d.Colourless, Features: []desk.Feature{replay.Feature(recording)},
 		}
 		return d.Go(func(ctx context.Context) (desk.Action, error) {
 			return func(*desk.Desk) tea.Cmd {

@@ -28,7 +28,7 @@ func (a *app) workbench(ctx context.Context, options session.Options, view tui.O
 		view.Reopen = func(target desk.Target) error {
 			opening.Lock()
 			defer opening.Unlock()
-			a.config = target.Source
+			a.config, view.Theme, view.NoMouse = target.Source, target.Theme, !target.Mouse
 			options, err := a.sessionOptions(target.Session)
 			if err != nil {
 				return err
@@ -45,7 +45,7 @@ func (a *app) workbench(ctx context.Context, options session.Options, view tui.O
 		err = tui.Run(ctx, shown)
 		opening.Lock()
 		if next == nil || ctx.Err() != nil {
-			break
+			break // It stays locked, so that nothing opens behind the command's end.
 		}
 		err = errors.Join(err, shown.Session.Close())
 		shown, next = *next, nil

@@ -34,7 +34,7 @@ func TestTheTourKeepsToItsScript(t *testing.T) {
 		{"? unknown  create_ticket"},
 		{"settled: it ran"},
 	} {
-		term.Wait(append(shows, fmt.Sprintf("%d/10  ", i+1))...)
+		term.Wait(append(shows, fmt.Sprintf("%d/10 · ", i+1))...)
 		if strings.HasPrefix(shows[0], "Approve") {
 			answerDialog(term, shows, termtest.Right, termtest.Enter)
 			term.Wait("Approved.")
@@ -52,7 +52,7 @@ func TestTheTourKeepsToItsScript(t *testing.T) {
 func TestATourSaysWhereItLeavesItsScript(t *testing.T) {
 	s := newSeat(t)
 	s.write("tour.yaml", "\ufeffversion: 1\r\nsteps:\r\n  - say: 工单 🎫\r\n    do: /send Delete ticket T-001.\r\n    expect: allowed delete_ticket\r\n")
-	s.open(80, 24, "demo", "tour.yaml").Wait("1/1  工单", `it did not show "allowed delete_ticket"`)
+	s.open(80, 24, "demo", "tour.yaml").Wait("1/1 · 工单", "went another way than its caption says")
 }
 
 func TestAnExportPlaysStepByStepAndAtSpeed(t *testing.T) {
@@ -116,7 +116,7 @@ func TestTheMatrixIsPredictedAndThenProbed(t *testing.T) {
 
 func TestAFailedCaseOpensOverTheWorkbench(t *testing.T) {
 	s := newSeat(t)
-	s.write("suite.yaml", "cases:\n  - {name: misrouted, ask: '"+ticketRequest+"', route: docs_agent}\n")
+	s.write("suite.yaml", "cases:\n  - {name: misrouted, ask: '"+ticketRequest+"', expect: {route: docs_agent}}\n")
 	if out, err := s.command("eval", "suite.yaml").CombinedOutput(); !strings.Contains(string(out), "misrouted") {
 		t.Fatalf("%v: %s", err, out)
 	}

@@ -108,6 +108,14 @@ func (d *Desk) Add(events ...event.Event) tea.Cmd {
 // Look is the present theme's styles.
 func (d *Desk) Look() *look.Look { return d.Board.Look }
 
+// ChosenTheme is the theme that the user chose, or nil while the look follows the terminal.
+func (d *Desk) ChosenTheme() *themes.Theme {
+	if !d.Chosen {
+		return nil
+	}
+	return &d.Look().Theme
+}
+
 // Lane is the lane that a command on one lane acts on: that of the selected row, or else the rightmost.
 func (d *Desk) Lane() board.Lane {
 	lanes := d.Board.Lanes()

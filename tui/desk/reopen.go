@@ -4,6 +4,8 @@ import (
 	"context"
 
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/themes"
 )
 
 // Target is a session for the workbench to go on in, in place of the present one.
@@ -12,6 +14,9 @@ type Target struct {
 	Source, Session string
 	// Note is shown once it is open.
 	Note string
+	// Theme, which may be nil, and Mouse carry the user's choices over. [Reopen.To] sets them.
+	Theme *themes.Theme
+	Mouse bool
 }
 
 // Reopen opens a target, to be shown as soon as the present workbench quits. It does I/O.
@@ -20,6 +25,7 @@ type Reopen func(Target) error
 // To is the action that leaves for a target after any running turn. If it cannot be opened, the present session goes on.
 func (reopen Reopen) To(target Target) Action {
 	return func(d *Desk) tea.Cmd {
+		target.Theme, target.Mouse = d.ChosenTheme(), d.Mouse
 		return d.Turn(func(context.Context) (Action, error) {
 			if err := reopen(target); err != nil {
 				return nil, err

@@ -21,6 +21,8 @@ type work struct {
 	// cancel is set while a turn runs.
 	cancel  context.CancelFunc
 	waiting []Action
+	// owed waits too, and outlasts a cancel.
+	owed []Action
 }
 
 // Go does work in the background, beside any turn.
@@ -64,6 +66,15 @@ func (d *Desk) WhenIdle(action Action) tea.Cmd {
 	return nil
 }
 
+// AfterTurn is [Desk.WhenIdle] for what must not be lost: it goes ahead of the queue, and [Desk.Cancel] does not drop it.
+func (d *Desk) AfterTurn(action Action) tea.Cmd {
+	if !d.Busy() {
+		return d.Run(action)
+	}
+	d.owed = append(d.owed, action)
+	return nil
+}
+
 // Busy reports whether a turn is running.
 func (d *Desk) Busy() bool { return d.cancel != nil }
 
@@ -97,10 +108,12 @@ func start(ctx context.Context, work Work, ended func()) tea.Cmd {
 				d.Fail(err)
 			}
 			cmds := []tea.Cmd{d.Run(then)}
-			for len(d.waiting) > 0 && !d.Busy() {
-				next := d.waiting[0]
-				d.waiting = d.waiting[1:]
-				cmds = append(cmds, d.Run(next))
+			for _, queue := range []*[]Action{&d.owed, &d.waiting} {
+				for len(*queue) > 0 && !d.Busy() {
+					next := (*queue)[0]
+					*queue = (*queue)[1:]
+					cmds = append(cmds, d.Run(next))
+				}
 			}
 			return tea.Batch(cmds...)
 		})

@@ -66,7 +66,7 @@ func (v *view) fill(d *desk.Desk, doing string, build func(context.Context, sess
 		m, err := build(wanted, v.options)
 		return func(d *desk.Desk) tea.Cmd {
 			if v.doing = ""; err == nil {
-				v.matrix, v.body.Draw = m, func(l *look.Look, width int) []string { return v.draw(d.Board, width) }
+				v.matrix, v.body.Draw = m, func(_ *look.Look, width int) []string { return v.draw(d.Board, width) }
 				v.body.Redraw()
 			} else if v.matrix == nil {
 				d.Dismiss(v)

@@ -80,7 +80,7 @@ func (r *reloader) await(files *watcher, path string) desk.Action {
 // consider waits for a running turn, so that the edit is compared with the workspace that it would replace.
 func (r *reloader) consider(next *workspace.Workspace, broken error, same string) desk.Action {
 	return func(d *desk.Desk) tea.Cmd {
-		return d.WhenIdle(func(d *desk.Desk) tea.Cmd {
+		return d.AfterTurn(func(d *desk.Desk) tea.Cmd {
 			d.Dismiss(r.asking)
 			if broken != nil {
 				d.Fail(fmt.Errorf("the edit is not in effect, and the last good workspace stands: %w", broken))
@@ -104,7 +104,7 @@ func (r *reloader) consider(next *workspace.Workspace, broken error, same string
 
 // Apply is the action that puts an edited workspace into effect, says done, and connects the lanes under it.
 func Apply(next *workspace.Workspace, done string) desk.Action {
-	return func(d *desk.Desk) tea.Cmd {
+	apply := func(d *desk.Desk) tea.Cmd {
 		s := d.Session
 		return d.Turn(func(context.Context) (desk.Action, error) {
 			if err := s.Reload(next); err != nil {
@@ -119,6 +119,7 @@ func Apply(next *workspace.Workspace, done string) desk.Action {
 			}, nil
 		})
 	}
+	return func(d *desk.Desk) tea.Cmd { return d.AfterTurn(apply) }
 }
 
 func summary(file string, changes workspace.Changes) string {

@@ -11,8 +11,6 @@ import (
 // MaxFileSize is the largest export that is read.
 const MaxFileSize = 256 << 20
 
-// maxTurnGap is how far apart the turns of an excerpt may lie, beyond one for each of its events.
-const maxTurnGap = 100_000
 
 // Read reads a JSON Lines export, and refuses one whose events no session could have written.
 func Read(path string) ([]event.Event, error) {
@@ -35,8 +33,8 @@ func Read(path string) ([]event.Event, error) {
 		switch {
 		case e.Seq <= seq:
 			fault = "is out of order"
-		case e.Lane < 0 || e.Turn < 0 || e.Turn > len(events)+maxTurnGap:
-			fault = "has a lane or a turn that cannot be"
+		case e.Lane < 0 || e.Turn < 0 || e.Turn > len(events):
+			fault = "has a lane or a turn that the events before it do not lead to"
 		case configures && (lane.Parent < 0 || lane.Parent >= e.Lane):
 			fault = "forks from a lane that is not older"
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
 
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/trace"
@@ -18,7 +19,7 @@ import (
 
 const (
 	intro = "A role may call the tools of its tiers. No role holds admin: a person approves each such call."
-	// measure is the widest that the page grows, and about how many lines describe the chosen tool.
+	// measure is the widest that the page grows, and about is how many lines describe the chosen tool.
 	measure, about = 132, 3
 )
 
@@ -80,7 +81,7 @@ func (p *page) press(key string) {
 		p.at = len(p.rows)
 	case "tab":
 		for step := 1; step <= len(p.rows); step++ {
-			if next := (p.at + step) % len(p.rows); p.rows[next].Concern != "" {
+			if next := (p.at + step) % len(p.rows); p.concern(next) != "" {
 				p.at = next
 				break
 			}
@@ -118,39 +119,48 @@ func (p *page) View(d *desk.Desk, width, height int) desk.Sheet {
 	}
 	row := p.rows[p.at]
 	text := l.Strong.Render(name(p.ws, row)) + "  "
-	if row.Concern != "" {
-		text += l.Warning.Render("△ "+row.Concern) + "  "
+	if concern := p.concern(p.at); concern != "" {
+		text += l.Warning.Render("△ " + concern)
 	}
-	sheet.Lines = append(sheet.Lines, look.Few(look.Wrap(text+l.Muted.Render(trace.Excerpt(row.Description)), width), about, width)...)
+	details := look.Wrap(text+"\n"+l.Muted.Render(trace.Excerpt(row.Description)), width)
+	sheet.Lines = append(sheet.Lines, look.Few(details, about, width)...)
 	sheet.Hints = []look.Hint{
 		{Key: "↑↓", Does: "tool"}, {Key: "←→", Does: "tier"}, {Key: "enter", Does: "save…"}, {Key: "tab", Does: "next △"}, {Key: "esc", Does: "discard"},
 	}
 	return sheet
 }
 
+// concern says why a tool deserves a second look at the tier that it has now. A stricter tier than was proposed ends that.
+func (p *page) concern(i int) string {
+	switch row, was := p.rows[i], p.proposed[i].Tier; {
+	case row.Tier == was:
+		return row.Concern
+	case row.Destructive && row.Tier != policy.Admin:
+		return "it is destructive, and would run with no approval"
+	case row.Tier == policy.Stricter(row.Tier, was):
+		return ""
+	default:
+		return row.Concern
+	}
+}
+
 // line shows all three tiers, with the chosen one marked by a symbol as well as a colour.
 func (p *page) line(l *look.Look, i, width int) string {
 	row := p.rows[i]
 	line := look.Fit(name(p.ws, row), min(p.nameWidth, width/3)) + "  "
-	for n, tier := range order() {
+	for _, tier := range order() {
 		if tier != row.Tier {
 			line += l.Muted.Render("○ "+string(tier)) + "  "
 			continue
 		}
-		style := l.Allowed
-		switch n {
-		case 1:
-			style = l.Warning
-		case 2:
-			style = l.Denied
-		}
+		style := map[policy.Tier]lipgloss.Style{policy.Read: l.Allowed, policy.Write: l.Warning, policy.Admin: l.Denied}[tier]
 		line += style.Bold(true).Render("● "+string(tier)) + "  "
 	}
 	switch was := p.proposed[i].Tier; {
+	case p.concern(i) != "":
+		line += l.Warning.Render("△ " + p.concern(i))
 	case was != row.Tier:
 		line += l.Accent.Render("changed from " + string(was))
-	case row.Concern != "":
-		line += l.Warning.Render("△ " + row.Concern)
 	default:
 		line += l.Muted.Render(cmp.Or(row.Guess, "in the workspace"))
 	}
