@@ -13,7 +13,7 @@ import (
 // attend opens a session for a person, and gives the workbench that shows it.
 func (a *app) attend(options session.Options, view tui.Options) (_ tui.Options, err error) {
 	view.Bulk, view.Feed = options, tui.NewFeed()
-	options.Attended, options.OnHalt = true, view.Feed.Halt
+	options.Attended, options.Patience, options.OnHalt = true, patience, view.Feed.Halt
 	also(&options, view.Feed.Add)
 	view.Session, err = a.open(options)
 	return view, err

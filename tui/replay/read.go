@@ -3,6 +3,7 @@ package replay
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 
 	"github.com/parallax/parallax/session/event"
@@ -26,14 +27,17 @@ func Read(path string) ([]event.Event, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	seq := 0
+	seq, first, last := 0, math.MaxInt, 0
 	for i, e := range events {
+		if e.Lane != 0 {
+			first, last = min(first, e.Turn), max(last, e.Turn)
+		}
 		fault := ""
 		lane, configures := e.Body.(*event.Configured)
 		switch {
 		case e.Seq <= seq:
 			fault = "is out of order"
-		case e.Lane < 0 || e.Turn < 0 || e.Turn > len(events):
+		case e.Lane < 0 || e.Turn < 0 || e.Turn > math.MaxInt32 || last-first > len(events):
 			fault = "has a lane or a turn that the events before it do not lead to"
 		case configures && (lane.Parent < 0 || lane.Parent >= e.Lane):
 			fault = "forks from a lane that is not older"
