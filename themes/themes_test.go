@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/parallax/parallax/themes"
@@ -44,6 +45,16 @@ func TestEveryInkCanBeReadOnEveryGround(t *testing.T) {
 				if contrast := max(a, b) / min(a, b); contrast < least {
 					t.Errorf("%s: %s on %s has contrast %.1f, want %.1f", theme.Name, ink, ground, contrast, least)
 				}
+			}
+		}
+	}
+}
+
+func TestQuietColoursStayGreyOnATerminalOf256(t *testing.T) {
+	for _, theme := range themes.Builtin() {
+		for _, quiet := range []themes.Colour{theme.Muted, theme.Rule, theme.Surface, theme.Selection} {
+			if r, g, b, _ := ansi.Convert256(ansi.XParseColor(string(quiet))).RGBA(); r != g || g != b {
+				t.Errorf("%s: %s becomes #%02x%02x%02x", theme.Name, quiet, r>>8, g>>8, b>>8)
 			}
 		}
 	}

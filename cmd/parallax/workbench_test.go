@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/parallax/parallax/mcpconn/proc"
+	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/modeltest"
 	"github.com/parallax/parallax/tui/termtest"
 )
@@ -220,4 +221,22 @@ func TestWorkbenchFitsTheTerminalAndRestsWhenIdle(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWorkbenchPaintsAndQuitsWhileAServerNeverAnswers(t *testing.T) {
+	s := newSeat(t)
+	s.write("parallax.yaml", "servers: {odd: {command: awkward, args: [mute]}}")
+	term := s.open(80, 24)
+	term.Type("typed meanwhile")
+	term.Wait("you ─── assistant", "○ connecting…", "▌ typed meanwhile")
+	term.Type(termtest.Ctrl('c'))
+	quitWorkbench(t, term)
+}
+
+func TestWorkbenchNamesTheLimitThatEndsATurn(t *testing.T) {
+	s := newSeat(t, modeltest.Answer{Calls: []model.Call{{ID: "1", Name: "odd__clock", Arguments: []byte("{}")}}, Usage: model.Usage{Input: 1000}})
+	s.write("parallax.yaml", "model: anthropic:claude-opus-4-8\nservers: {odd: {command: awkward}}\nlimits: {steps: 2}")
+	term := s.open(160, 36)
+	term.Type("What time is it?", termtest.Enter)
+	term.Wait("■ stopped  at the limit on steps", "2,000 tokens · $0.0100")
 }

@@ -24,7 +24,7 @@ func Feature() desk.Feature {
 		Help: "add this turn to the workspace's eval suite", Run: saveCase,
 	}, {
 		Name: "counterfactual", Group: desk.Evidence, Live: true,
-		Help: "press a prompt's ban and a role's, side by side", Unavailable: running, Run: counterfactual,
+		Help: "test a prompt's ban beside the gate's", Unavailable: running, Run: counterfactual,
 	}, {
 		Name: "return", Keys: []string{"ctrl+x"}, Group: desk.Evidence, Hint: "return", Live: true,
 		Help: "leave the counterfactual for the conversation", Unavailable: absent, Run: leave,

@@ -52,7 +52,7 @@ func place(c desk.Command) string {
 
 const (
 	// keysWidth, nameWidth and argsWidth are the help's first columns. The last is shown from the width roomy on.
-	keysWidth, nameWidth, argsWidth = 10, 13, 15
+	keysWidth, nameWidth, argsWidth = 10, 15, 13
 	roomy                           = 90
 	// abreast is the width from which two groups stand side by side.
 	abreast = 185
