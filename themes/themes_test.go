@@ -36,7 +36,7 @@ func TestEveryInkCanBeReadOnEveryGround(t *testing.T) {
 	for _, theme := range themes.Builtin() {
 		least := 4.5
 		if theme.Name == themes.HighContrast {
-			least = 6.9
+			least = 7
 		}
 		inks := append([]themes.Colour{theme.Text, theme.Muted, theme.Accent, theme.Allowed, theme.Denied, theme.Warning}, theme.Agents...)
 		for _, ground := range []themes.Colour{theme.Background, theme.Surface, theme.Selection} {
