@@ -84,6 +84,10 @@ func (c *conn) call(ctx context.Context, call Call, expected policy.Decision) Re
 	c.running.Store(&running{ctx, call})
 	defer c.running.Store(nil)
 
+	if c.endpoint.Enforcer == ByOwnGate {
+		// That gate is told no secret, and writes to the data folder. It refuses the mask.
+		call.Arguments = c.gate.Masker.JSON(call.Arguments)
+	}
 	if call.Fault == KillServer && (!expected.Allowed || call.Hold != "") {
 		call.Fault = "" // a call that is going to be stopped is never made to look lost
 	}

@@ -161,10 +161,19 @@ func TestASecretReachesNoStoreViewOrModel(t *testing.T) {
 	failure := fmt.Sprint(broken.Connect(t.Context(), 1), broken.Send(t.Context(), 1, event.Message{Text: "Go."}))
 	contains(t, failure, "cannot reach the database with [redacted]")
 
-	for _, r := range []*rig{r, masked, broken} {
+	demo := open(t, "orbit", func(r *rig) { r.options.Secrets = []string{secret} })
+	for _, call := range []session.Call{
+		{Tool: "create_ticket", Role: "writer", Arguments: json.RawMessage(`{"title":"x","body":"` + secret + `"}`)},
+		{Tool: "delete_ticket", Role: "writer", Arguments: json.RawMessage(`{"ticket_id":"` + secret + `"}`)},
+	} {
+		_, err := demo.Call(t.Context(), 1, call)
+		check(t, err)
+	}
+
+	for _, r := range []*rig{r, masked, broken, demo} {
 		check(t, r.Close())
 	}
-	for _, r := range []*rig{r, broken} {
+	for _, r := range []*rig{r, broken, demo} {
 		if file := stored(t, r, secret); file != "" || strings.Contains(asJSON(r.events)+asJSON(r.requests)+failure, secret) {
 			t.Errorf("the secret got out (file %q)", file)
 		}

@@ -1,12 +1,14 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/model"
 )
 
 // Catalogs holds, by server, what it offers under any role. A server that was not reached has no key.
@@ -97,7 +99,9 @@ func (w *Workspace) checkModels(top value, open func(spec string) error) {
 		if !v.given() {
 			return
 		}
-		if err := open(spec); err != nil {
+		if err := open(spec); errors.Is(err, model.ErrSpec) {
+			v.fail(advice(err.Error(), "mend that"))
+		} else if err != nil {
 			v.warn(advice(err.Error(), "mend that, or pass --model"))
 		}
 	}
