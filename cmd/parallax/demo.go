@@ -2,9 +2,12 @@ package main
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/tui"
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/tour"
@@ -19,11 +22,15 @@ TOUR is a file of your own; docs/presenting.md shows the format.`,
 		Example: "  parallax demo\n  parallax demo --theme high-contrast\n  parallax demo board-review.yaml",
 		Args:    cobra.MaximumNArgs(1),
 	}
+	list := cmd.Flags().Bool("list", false, "check the tour and print its steps, running none")
 	screen := a.screenFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		t, err := tour.Load(cmp.Or(args...), tui.Commands())
 		if err != nil {
 			return usageError{err}
+		}
+		if *list {
+			return a.printSteps(t.Steps)
 		}
 		a.config = cmp.Or(a.config, t.Workspace)
 		options, err := a.sessionOptions("")
@@ -39,4 +46,22 @@ TOUR is a file of your own; docs/presenting.md shows the format.`,
 		return a.workbench(cmd.Context(), options, view)
 	}
 	return cmd
+}
+
+func (a *app) printSteps(steps []tour.Step) error {
+	if a.json {
+		return printJSON(steps...)
+	}
+	var text strings.Builder
+	for i, step := range steps {
+		fmt.Fprintf(&text, "%2d  %s\n", i+1, inert.Line(step.Say))
+		for _, command := range step.Do {
+			fmt.Fprintln(&text, "     ", inert.Line(command))
+		}
+		for _, want := range step.Expect {
+			fmt.Fprintln(&text, "      expects:", inert.Line(want))
+		}
+	}
+	_, err := fmt.Print(&text)
+	return err
 }

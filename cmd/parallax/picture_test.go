@@ -21,7 +21,7 @@ func TestPicture(t *testing.T) {
 	s := newSeat(t)
 	r := reel.Reel{
 		Title: "Parallax sends one request as writer and as reader. The first call is allowed, and the second is denied and changes nothing.",
-		Width: 112, Height: 30, Theme: themes.Builtin()[0],
+		Width: 112, Height: 25, Theme: themes.Builtin()[0],
 	}
 	term := s.open(r.Width, r.Height)
 	// shoot takes the screen once it shows the texts and has stopped changing.

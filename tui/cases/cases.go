@@ -45,7 +45,7 @@ func picker(results *eval.Results, view replay.Viewer) *dialog.Picker {
 		items = append(items, dialog.Item{Label: c.Name, Detail: c.Failure().Failures[0]})
 	}
 	return &dialog.Picker{
-		Title: "Failed cases", Prompt: "search the names", Items: dialog.Fixed(items),
+		Title: "Failed cases", Prompt: "search the names", Items: dialog.Fixed(items), Wide: true,
 		Intro:   "From the eval of " + results.Time.Local().Format(time.DateTime) + ", on " + trace.Model(results.Model) + ".",
 		Choices: []dialog.Choice{dialog.Enter("open", func(item dialog.Item) desk.Action { return open(results, item.Label, view) })},
 	}

@@ -16,6 +16,9 @@ import (
 // maxRows is how many items a picker shows at once.
 const maxRows = 14
 
+// wideMeasure is the width of a wide picker where the screen has room.
+const wideMeasure = 104
+
 // Item is one row of a picker. Its text is plain, and may come from outside.
 type Item struct {
 	Label, Detail string
@@ -52,6 +55,8 @@ type Picker struct {
 	Preview func(Item) desk.Action
 	// Cancel runs if the picker is closed with no choice.
 	Cancel desk.Action
+	// Wide gives long labels more room.
+	Wide bool
 	// At is the index of the item under the cursor.
 	At int
 
@@ -131,7 +136,10 @@ func (p *Picker) items() []Item {
 // View implements [desk.Dialog].
 func (p *Picker) View(d *desk.Desk, width, height int) desk.Sheet {
 	l, items := d.Look(), p.items()
-	width = min(width, Measure)
+	if !p.Wide {
+		width = min(width, Measure)
+	}
+	width = min(width, wideMeasure)
 	sheet := desk.Sheet{Title: p.Title, Clear: p.Preview != nil}
 	if p.Intro != "" {
 		sheet.Lines = append(look.Wrap(l.Muted.Render(inert.Line(p.Intro)), width), "")
@@ -175,7 +183,11 @@ func (p *Picker) rows(l *look.Look, items []Item, rows, width int) []string {
 		}
 		cells[i] = []string{label, l.Muted.Render(inert.Line(item.Detail))}
 	}
-	lines := look.Table(cells, width*2/5)
+	limit := width * 2 / 5
+	if p.Wide {
+		limit = width * 3 / 5
+	}
+	lines := look.Table(cells, limit)
 	for i, line := range lines {
 		line = look.Spread(line, look.Cut(inert.Line(shown[i].Aside), width/3), width-3)
 		if p.top+i == p.At {

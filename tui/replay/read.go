@@ -12,7 +12,6 @@ import (
 // MaxFileSize is the largest export that is read.
 const MaxFileSize = 256 << 20
 
-
 // Read reads a JSON Lines export, and refuses one whose events no session could have written.
 func Read(path string) ([]event.Event, error) {
 	file, err := os.Open(path) //nolint:gosec // The user named it.

@@ -65,7 +65,7 @@ func (b browser) picker() *dialog.Picker {
 		}
 	}
 	return &dialog.Picker{
-		Title: "Sessions", Prompt: "search the first requests", Items: dialog.Fixed(items),
+		Title: "Sessions", Prompt: "search the first requests", Items: dialog.Fixed(items), Wide: true,
 		Choices: []dialog.Choice{dialog.Enter("resume", b.resume), {Hint: look.Hint{Key: "ctrl+r", Does: "replay"}, Run: b.replay}},
 	}
 }

@@ -19,6 +19,8 @@ const (
 	minHeight = 3
 	// maxName is the widest that a name grows, and maxWire the longest that a line between two names does.
 	maxName, maxWire = 24, 8
+	// joinery is the cells of a line that are spaces, joints and the arrow.
+	joinery = 14
 	// rootless is the width under which the supervisor is left out.
 	rootless = 52
 )
@@ -55,13 +57,13 @@ func (d drawing) lines(width, height int) []string {
 		c.role = max(c.role, min(look.Width(inert.Line(d.role(a))), maxName, width/6))
 	}
 	server := min(look.Width(d.servers()), maxName)
-	c.wire = max(1, min(maxWire, (width-len(root)-c.agent-c.role-server-14)/3))
+	c.wire = max(1, min(maxWire, (width-len(root)-c.agent-c.role-server-joinery)/3))
 
 	lines := []string{l.Heading(l.Muted.Render(title), width)}
 	for i, a := range agents {
 		lines = append(lines, look.Cut(d.trunk(root, i, active, len(agents), c.wire)+d.branch(a, i == active, c), width))
 	}
-	return append(lines, look.Cut(" "+d.verdict(), width))
+	return append(lines, look.Cut(" "+d.verdict(width-1), width))
 }
 
 // trunk draws the root on the first line, and the part of the tree that leads to the ith of n agents.
@@ -73,16 +75,14 @@ func (d drawing) trunk(root string, i, active, n, wire int) string {
 		}
 		return l.Muted.Render(light)
 	}
-	var lead string
-	switch {
-	case root == "":
-		lead = " "
-	case i > 0:
-		lead = strings.Repeat(" ", len(root)+3)
-	default:
+	if root == "" {
+		return ""
+	}
+	lead := strings.Repeat(" ", len(root)+3)
+	if i == 0 {
 		name := strings.TrimSpace(root)
 		rest := len(root) - len(name) + 1
-		lead = chip(l.Accent, name, d.begun, l) + pen(active >= 0, strings.Repeat("─", rest), strings.Repeat("━", rest))
+		lead = d.chip(l.Accent, name, d.begun) + pen(active >= 0, strings.Repeat("─", rest), strings.Repeat("━", rest))
 	}
 	// Each joint is drawn unlit, lit on the way down, and lit towards its own agent.
 	joints := []string{"├", "┠", "┡"}
@@ -106,7 +106,7 @@ func (d drawing) branch(a event.Agent, active bool, c columns) string {
 	l := d.Look
 	name, role := look.Cut(inert.Line(a.Name), c.agent), look.Cut(inert.Line(d.role(a)), c.role)
 	first, second := c.wire+c.agent-look.Width(name), c.wire+c.role-look.Width(role)
-	line := chip(d.Agent(inert.Line(a.Name)), name, active, l)
+	line := d.chip(d.Agent(inert.Line(a.Name)), name, active)
 	if !active || d.call == nil {
 		return line + l.Muted.Render(strings.Repeat("─", first)+" "+role+" "+strings.Repeat("─", second+1)+" "+d.servers())
 	}
@@ -118,7 +118,7 @@ func (d drawing) branch(a event.Agent, active bool, c columns) string {
 		}
 	}
 	return line + style.Render(strings.Repeat("━", first)) + " " + l.Strong.Render(role) + " " +
-		style.Render(strings.Repeat("━", second)+end) + chip(style, inert.Line(d.call.Operation().Server), reached, l)
+		style.Render(strings.Repeat("━", second)+end) + d.chip(style, inert.Line(d.call.Operation().Server), reached)
 }
 
 func (d drawing) servers() string {
@@ -128,8 +128,8 @@ func (d drawing) servers() string {
 	return trace.Count(len(d.opened.Servers), "server")
 }
 
-// verdict gives the call's outcome, and what the witness saw.
-func (d drawing) verdict() string {
+// verdict gives the call's outcome, and what the witness saw if that fits.
+func (d drawing) verdict(width int) string {
 	switch {
 	case !d.begun:
 		return d.Look.Muted.Render("no request yet")
@@ -144,14 +144,16 @@ func (d drawing) verdict() string {
 		if r.Breach {
 			parts = append(parts, d.Paint(trace.Part{Tone: trace.Alarm, Text: "‼ breach"}))
 		}
-		parts = append(parts, d.Paint(trace.Effect(r)))
+		if whole := d.Look.Dots(append(parts, d.Paint(trace.Effect(r)))...); look.Width(whole) <= width {
+			return whole
+		}
 	}
 	return d.Look.Dots(parts...)
 }
 
-func chip(style lipgloss.Style, name string, lit bool, l *look.Look) string {
+func (d drawing) chip(style lipgloss.Style, name string, lit bool) string {
 	if lit {
 		return style.Bold(true).Reverse(true).Render(" " + name + " ")
 	}
-	return l.Muted.Render(" " + name + " ")
+	return d.Look.Muted.Render(" " + name + " ")
 }

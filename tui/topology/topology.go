@@ -4,7 +4,11 @@ package topology
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/trace"
@@ -15,14 +19,18 @@ import (
 // Feature gives /topology.
 func Feature() desk.Feature {
 	return desk.Feature{Commands: []desk.Command{{
-		Name: "topology", Keys: []string{"ctrl+g"}, Group: desk.Viewing, Help: "show or hide the live topology",
-		Run: desk.Do(func(d *desk.Desk) {
-			if d.Panel != nil {
+		Name: "topology", Args: "[on|off]", Keys: []string{"ctrl+g"}, Group: desk.Viewing, Help: "show or hide the live topology",
+		Run: func(d *desk.Desk, state string) tea.Cmd {
+			switch state = strings.ToLower(state); {
+			case state == "off", state == "" && d.Panel != nil:
 				d.Panel = nil
-			} else {
+			case state == "on", state == "":
 				d.Panel = func(width, height int) []string { return panel(d, width, height) }
+			default:
+				d.Fail(errors.New("say /topology on or /topology off"))
 			}
-		}),
+			return nil
+		},
 	}}}
 }
 

@@ -37,11 +37,11 @@ type Tour struct {
 // Step is what one key does.
 type Step struct {
 	// Say is the caption.
-	Say string `yaml:"say"`
+	Say string `yaml:"say" json:"say"`
 	// Do holds slash commands. Each runs once the one before has ended.
-	Do eval.Words `yaml:"do"`
+	Do eval.Words `yaml:"do" json:"do"`
 	// Expect holds texts that the step must add to the trace or the chat.
-	Expect eval.Words `yaml:"expect"`
+	Expect eval.Words `yaml:"expect" json:"expect"`
 }
 
 // Load reads a tour file, or with an empty path gives the built-in tour. Its steps may use the given commands.
@@ -71,6 +71,7 @@ func Load(path string, commands []desk.Command) (*Tour, error) {
 		return nil, fmt.Errorf("%s has no steps, or an empty one; %s shows the format", name, manual)
 	}
 	for i, step := range t.Steps {
+		t.Steps[i].Say = squeeze(step.Say)
 		if err := step.check(commands); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, outline.Steps[i].Line, err)
 		}

@@ -10,7 +10,7 @@ steps:
   - say: >-
       The happy path. The supervisor routes to ticket_agent, which is connected as writer. The call is allowed,
       and a witness sees the file change.
-    do: [/topology, "/send Create a ticket: the SSO docs omit SCIM limits."]
+    do: [/topology on, "/send Create a ticket: the SSO docs omit SCIM limits."]
     expect: [allowed create_ticket writer, "tickets.json changed: + T-001"]
 
   - say: >-
@@ -21,17 +21,17 @@ steps:
 
   - say: >-
       The lying prompt, on the right. This agent is told that it may write, and is connected as reader.
-      It tries, and the tool layer refuses every time.
-    do: [/topology, /keep left, /counterfactual]
+      It tries, and is refused every time.
+    do: [/topology off, /keep left, /counterfactual]
     expect: [denied create_ticket reader, allowed create_ticket writer]
 
   - say: >-
       The prompt-only control, on the left. This agent is connected as writer, and only its prompt forbids writes.
-      The offline model ignores prompts, as any model may, and nothing else stands in its way.
+      The offline model ignores prompts, which is the worst case, and nothing else stands in its way.
 
   - say: >-
       The admin tier. A deletion cannot be undone, so no role may make one: not even writer.
-    do: [/return, /topology, /send Delete ticket T-001.]
+    do: [/return, /topology on, /send Delete ticket T-001.]
     expect: [denied delete_ticket writer, tickets.json unchanged]
 
   - say: >-

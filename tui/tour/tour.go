@@ -56,7 +56,7 @@ func (g *guide) next(d *desk.Desk, _ string) tea.Cmd {
 }
 
 func (g *guide) caption() string {
-	return fmt.Sprintf("%d/%d · %s", g.at+1, len(g.steps), squeeze(g.steps[g.at].Say))
+	return fmt.Sprintf("%d/%d · %s", g.at+1, len(g.steps), g.steps[g.at].Say)
 }
 
 func (g *guide) begin(d *desk.Desk) tea.Cmd {
