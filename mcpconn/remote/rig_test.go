@@ -33,18 +33,19 @@ type front struct {
 }
 
 func serve(t testing.TB, cfg gate.Config, open func() io.ReadWriteCloser) front {
+	return serveRoles(t, cfg, func(context.Context, string) (io.ReadWriteCloser, error) {
+		if server := open(); server != nil {
+			return server, nil
+		}
+		return nil, io.ErrClosedPipe
+	})
+}
+
+func serveRoles(t testing.TB, cfg gate.Config, open func(context.Context, string) (io.ReadWriteCloser, error)) front {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	origin := "http://" + listener.Addr().String()
 	issuer := must(oauth.NewDevIssuer(origin, map[string][]string{"reader": {"read"}, "writer": {"read", "write"}}))
-	s := &Server{
-		Resource: must(oauth.NewResource(origin+Path, "", issuer.Verifier())), Issuer: issuer, Gate: cfg,
-		Open: func(context.Context, string) (io.ReadWriteCloser, error) {
-			if server := open(); server != nil {
-				return server, nil
-			}
-			return nil, io.ErrClosedPipe
-		},
-	}
+	s := &Server{Resource: must(oauth.NewResource(origin+Path, "", issuer.Verifier())), Issuer: issuer, Gate: cfg, Open: open}
 	ended := make(chan error)
 	go func() { ended <- s.Serve(t.Context(), listener) }()
 	t.Cleanup(func() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -20,7 +21,13 @@ import (
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	if role := os.Getenv(roleVariable); role != "" {
+		serveAs(role)
+		return
+	}
+	goleak.VerifyTestMain(m)
+}
 
 func TestPolicyCasesOnEveryPairing(t *testing.T) {
 	t.Parallel()
