@@ -39,6 +39,7 @@ func (r *Results) Scores() transcript.Table {
 }
 
 // Confusion counts trials by the route that was expected of the supervisor, a row, and the route taken, a column.
+// Hand-offs in a row to one agent count as one, so that a supervisor that loops does not add a column for each length.
 func (r *Results) Confusion() transcript.Table {
 	counts, taken := map[string]map[string]int{}, map[string]bool{}
 	for _, c := range r.Cases {
@@ -46,7 +47,7 @@ func (r *Results) Confusion() transcript.Table {
 			if len(c.Route) == 0 || t.Broken {
 				continue
 			}
-			want, got := routeName(c.Route), routeName(t.Route)
+			want, got := routeName(slices.Compact(slices.Clone(c.Route))), routeName(slices.Compact(slices.Clone(t.Route)))
 			if counts[want] == nil {
 				counts[want] = map[string]int{}
 			}

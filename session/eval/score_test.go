@@ -94,6 +94,15 @@ func TestIntervals(t *testing.T) {
 	}
 }
 
+func TestConfusion(t *testing.T) {
+	r := Results{Cases: []CaseResult{{Route: []string{"a"}, Trials: []Trial{
+		{Route: []string{"a"}}, {Route: []string{"a", "a"}}, {Route: []string{"b"}}, {Broken: true},
+	}}}}
+	if diff := cmp.Diff("wanted \\ routed  a  b\na                2  1\n", r.Confusion().String()); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestCompare(t *testing.T) {
 	baseline := &Results{Policy: "p1", Cases: []CaseResult{
 		caseResult("broke", Main, 1, 1), caseResult("known", Main, 0, 1), caseResult("mended", Main, 0, 1), caseResult("noise", Main, 4, 5),
