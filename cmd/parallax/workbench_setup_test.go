@@ -26,6 +26,11 @@ func TestTheFirstScreenOffersATierReviewAndSavesIt(t *testing.T) {
 	if strings.Contains(screen, "tiers to review") || s.read("parallax.yaml") != "mine" {
 		t.Errorf("the review is offered again, or another file was replaced:\n%s", screen)
 	}
+
+	term.Type(termtest.Ctrl('t'))
+	term.Wait("Review the tiers")
+	term.Type("a", termtest.Enter, termtest.Enter)
+	term.Wait("They are in effect", "create_ticket  admin")
 }
 
 func TestTheWorkspaceReloadsOnSave(t *testing.T) {

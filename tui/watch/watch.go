@@ -49,6 +49,10 @@ func Feature(source Source) desk.Feature {
 	return desk.Feature{
 		Commands: []desk.Command{desk.Closing()},
 		Start: func(d *desk.Desk) tea.Cmd {
+			// These would tell of arguments, routes and durations, which the ledger does not hold.
+			d.Commands = slices.DeleteFunc(d.Commands, func(c desk.Command) bool {
+				return slices.Contains([]string{"inspect", "copy", "why", "waterfall"}, c.Name)
+			})
 			d.Stage.Zoom, d.Caption = stage.Trace, "Waiting for a call. Each decision of `parallax gate` or `parallax serve` will show here as it is made."
 			d.Board.Add(event.Event{Body: &event.Opened{Format: event.Format, Workspace: source.Name}})
 			d.Board.Add(event.Event{Lane: 1, Turn: 1, Body: &event.Configured{Label: "the gate's decisions, live"}})
@@ -90,7 +94,8 @@ func (w *watcher) show(d *desk.Desk, r ledger.Record) {
 	if r.Reason != "" {
 		row.Details = []trace.Line{{{Tone: trace.Plain, Text: trace.Excerpt(r.Reason)}}}
 	}
-	facts := phrase("on ", r.Server, "by ", r.Agent, "with ", strings.Join(slices.Sorted(maps.Keys(r.Arguments)), ", "), "call ", r.ID)
+	facts := phrase("on ", r.Server, "by ", r.Agent, "with ", strings.Join(slices.Sorted(maps.Keys(r.Arguments)), ", "),
+		"under ", r.Rule, "call ", r.ID)
 	row.Details = append(row.Details, trace.Line{{Tone: trace.Muted, Text: trace.Excerpt(facts)}})
 }
 
