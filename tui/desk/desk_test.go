@@ -80,3 +80,15 @@ func TestAQuestionIgnoresKeysInFlightAndStartsOnNo(t *testing.T) {
 		press(desk.Pause, "first no", 'y', tea.KeyEnter)
 	})
 }
+
+func TestWhatIsOwedOutlastsACancel(t *testing.T) {
+	d := desk.New(t.Context(), nil, nil)
+	first := d.Turn(func(ctx context.Context) (desk.Action, error) { return nil, ctx.Err() })
+	d.AfterTurn(desk.Saying("reloaded"))
+	if d.Cancel(); d.Note.Text != "" {
+		t.Fatal("it ran during the turn")
+	}
+	if finish(d, first); d.Note.Text != "reloaded" {
+		t.Errorf("the note is %v", d.Note)
+	}
+}
