@@ -37,11 +37,11 @@ func TestPicture(t *testing.T) {
 	}
 
 	shoot(2500*time.Millisecond, "connected as writer", "connected as reader", "create_ticket  write")
-	typed := "▌ "
+	typed := 0
 	for word := range strings.SplitAfterSeq(ticketRequest, " ") {
 		term.Type(word)
-		typed += word
-		shoot(160*time.Millisecond, strings.TrimSpace(typed))
+		typed += len(word)
+		shoot(160*time.Millisecond, "▌ "+strings.TrimSpace(ticketRequest[:typed]))
 	}
 	term.Type(termtest.Enter)
 	shoot(3*time.Second, "tickets.json changed: + T-001", "Created T-001.")

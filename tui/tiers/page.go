@@ -147,15 +147,16 @@ func (p *page) concern(i int) string {
 // line shows all three tiers, with the chosen one marked by a symbol as well as a colour.
 func (p *page) line(l *look.Look, i, width int) string {
 	row := p.rows[i]
-	line := look.Fit(name(p.ws, row), min(p.nameWidth, width/3)) + "  "
+	styles := map[policy.Tier]lipgloss.Style{policy.Read: l.Allowed, policy.Write: l.Warning, policy.Admin: l.Denied}
+	cells := []string{look.Fit(name(p.ws, row), min(p.nameWidth, width/3))}
 	for _, tier := range order() {
-		if tier != row.Tier {
-			line += l.Muted.Render("○ "+string(tier)) + "  "
-			continue
+		if tier == row.Tier {
+			cells = append(cells, styles[tier].Bold(true).Render("● "+string(tier)))
+		} else {
+			cells = append(cells, l.Muted.Render("○ "+string(tier)))
 		}
-		style := map[policy.Tier]lipgloss.Style{policy.Read: l.Allowed, policy.Write: l.Warning, policy.Admin: l.Denied}[tier]
-		line += style.Bold(true).Render("● "+string(tier)) + "  "
 	}
+	line := strings.Join(cells, "  ") + "  "
 	switch was := p.proposed[i].Tier; {
 	case p.concern(i) != "":
 		line += l.Warning.Render("△ " + p.concern(i))

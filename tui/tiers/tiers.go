@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -131,7 +132,7 @@ func (p *page) save(d *desk.Desk) tea.Cmd {
 				return nil
 			}, err
 		}
-		saved := "Saved the tiers of " + trace.Count(len(rows), "tool") + " in " + path
+		saved := "Saved the tiers of " + trace.Count(len(rows), "tool") + " in " + filepath.Base(path)
 		var then desk.Action
 		switch {
 		case next.ID == s.Workspace().ID:

@@ -31,21 +31,14 @@ type Source struct {
 }
 
 type watcher struct {
+	source  Source
 	records chan ledger.Record
 	shown   int
 }
 
 // Feature fills a read-only workbench with a source's records.
 func Feature(source Source) desk.Feature {
-	w := &watcher{records: make(chan ledger.Record, backlog)}
-	follow := func(ctx context.Context) (desk.Action, error) {
-		return nil, source.Follow(ctx, func(r ledger.Record) {
-			select {
-			case w.records <- r:
-			case <-ctx.Done():
-			}
-		})
-	}
+	w := &watcher{source: source, records: make(chan ledger.Record, backlog)}
 	return desk.Feature{
 		Commands: []desk.Command{desk.Closing()},
 		Start: func(d *desk.Desk) tea.Cmd {
@@ -56,9 +49,18 @@ func Feature(source Source) desk.Feature {
 			d.Stage.Zoom, d.Caption = stage.Trace, "Waiting for a call. Each decision of `parallax gate` or `parallax serve` will show here as it is made."
 			d.Board.Add(event.Event{Body: &event.Opened{Format: event.Format, Workspace: source.Name}})
 			d.Board.Add(event.Event{Lane: 1, Turn: 1, Body: &event.Configured{Label: "the gate's decisions, live"}})
-			return tea.Batch(d.Go(follow), d.Go(w.next))
+			return tea.Batch(d.Go(w.follow), d.Go(w.next))
 		},
 	}
+}
+
+func (w *watcher) follow(ctx context.Context) (desk.Action, error) {
+	return nil, w.source.Follow(ctx, func(r ledger.Record) {
+		select {
+		case w.records <- r:
+		case <-ctx.Done():
+		}
+	})
 }
 
 // next waits for a record, and shows it with all that have come behind it.
