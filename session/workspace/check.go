@@ -3,8 +3,10 @@ package workspace
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
@@ -25,6 +27,9 @@ func (c Catalogs) Add(server string, entries ...mcpconn.Entry) {
 		at[identity{entry.Kind, entry.Name}] = i
 	}
 	for _, entry := range entries {
+		if entry.Name == "" {
+			continue // it can be neither called nor given a tier
+		}
 		if i, known := at[identity{entry.Kind, entry.Name}]; known {
 			all[i].Hint = policy.Stricter(all[i].Hint, entry.Hint)
 			continue
@@ -116,16 +121,23 @@ func (w *Workspace) checkModels(top value, open func(spec string) error) {
 // Such a slip is silent at run time: the tool falls back on its hint, or a private argument is shown.
 func (w *Workspace) checkServer(server Server, v value, entries []mcpconn.Entry) {
 	var names []string
-	untiered := 0
+	untiered, partial := 0, map[string][]string{}
 	for _, entry := range entries {
 		names = append(names, entry.Name)
 		if w.tierOf(entry.Capability).Tier == "" {
 			untiered++
 		}
+		if gap := policy.SchemaGap(entry.Schema); gap != "" {
+			partial[gap] = append(partial[gap], entry.Name)
+		}
 	}
 	if untiered > 0 {
 		v.warn(fmt.Sprintf("%d of its tools have no tier, and are denied to every role", untiered),
 			"list them under tiers, or have `parallax init --from` propose theirs")
+	}
+	for _, gap := range slices.Sorted(maps.Keys(partial)) {
+		v.warn(fmt.Sprintf("the gate cannot check the whole schema of %s, for %s", strings.Join(partial[gap], ", "), gap),
+			"the server must check that part, and tiers and rules apply as ever")
 	}
 	for _, list := range v.get("tiers").entries() {
 		for _, item := range list.list() {
