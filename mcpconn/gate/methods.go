@@ -59,6 +59,9 @@ func clientRequest(method string) treatment {
 	return unknown
 }
 
+// Opens reports whether a method does no more than open or test a connection.
+func Opens(method string) bool { return clientRequest(method) == open }
+
 func serverRequest(method string) treatment {
 	switch method {
 	case "ping":

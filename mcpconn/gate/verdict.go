@@ -93,6 +93,18 @@ func (g *Gate) Refuse(frame []byte, reason string) []byte {
 	return g.malformed(r, errors.New(reason))
 }
 
+// TurnAway records that a transport refused a frame for its credential. The sender is nobody,
+// so the record has no role, no agent, and no id of the sender's choosing.
+func (g *Gate) TurnAway(frame []byte, reason string) {
+	r, _ := ReadRequest(frame)
+	r.Stamp = nil
+	entry := g.entry(r, policy.Decision{Cause: policy.BadToken, Reason: reason})
+	entry.Role, entry.Agent = "", ""
+	if entry = g.record(entry); entry.Cause == policy.AuditFailed {
+		g.warn("%s", entry.Reason)
+	}
+}
+
 func (g *Gate) malformed(r *Request, fault error) json.RawMessage {
 	entry := g.record(g.entry(r, policy.Decision{Cause: policy.Malformed, Reason: "the frame is refused: " + fault.Error()}))
 	id, code := r.ID, wire.CodeInvalidRequest

@@ -107,6 +107,9 @@ func describe(ctx context.Context, server *url.URL, named string, userChose bool
 			first = cmp.Or(first, err)
 		}
 	}
+	if elsewhere, err := url.Parse(named); err == nil && elsewhere.Host != "" && origin(elsewhere) != origin(server) {
+		return nil, "", fmt.Errorf("the server's metadata is not that of this url (%w); if it goes by the name %s, write the url with that", first, origin(elsewhere))
+	}
 	return nil, "", fmt.Errorf("the server does not say who issues its tokens (%w); if it takes a fixed key, give that in headers", first)
 }
 
@@ -130,7 +133,7 @@ func (c Client) choose(server *url.URL, named []string) (string, error) {
 func issuerMetadata(ctx context.Context, client *http.Client, issuer string) (*oauthex.AuthServerMeta, error) {
 	meta, err := auth.GetAuthServerMetadata(ctx, issuer, client)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the metadata of issuer %s: %w", issuer, err)
+		return nil, fmt.Errorf("cannot read the metadata of issuer %s: %w; check its address, and that it is running", issuer, err)
 	}
 	if meta == nil {
 		return nil, fmt.Errorf("issuer %s publishes no OAuth or OpenID metadata; check its address, with any path", issuer)

@@ -28,6 +28,9 @@ func (c Client) Login(ctx context.Context, store Store, browser Browser) (Claims
 	if err != nil {
 		return Claims{}, err
 	}
+	if len(a.CodeChallengeMethodsSupported) == 0 {
+		return Claims{}, fmt.Errorf("issuer %s offers no browser login with PKCE; give the role an oauth.client_id and client_secret instead", a.Issuer)
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprintf("127.0.0.1:%d", browser.Port))
 	if err != nil {
 		return Claims{}, fmt.Errorf("cannot wait for the browser: %w; choose another port", err)

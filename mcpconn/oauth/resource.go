@@ -46,23 +46,34 @@ func (r *Resource) Publish(mux *http.ServeMux, scopes ...string) {
 	mux.Handle(resourceMetadataPath+"/", handler)
 }
 
-// Admit returns the claims of the request's bearer token. Where there is no good one, it answers the request itself.
-func (r *Resource) Admit(w http.ResponseWriter, req *http.Request) (Claims, bool) {
+// ErrNoToken reports a request that bears no token, which is also how a client asks where to get one.
+var ErrNoToken = errors.New("an access token is needed")
+
+// Admit returns the claims of the request's bearer token. Its error quotes nothing of the token.
+func (r *Resource) Admit(req *http.Request) (Claims, error) {
 	scheme, token, _ := strings.Cut(req.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		r.challenge(w, "")
-		http.Error(w, "an access token is needed", http.StatusUnauthorized)
-		return Claims{}, false
+		return Claims{}, ErrNoToken
 	}
 	claims, err := r.verifier.Verify(req.Context(), strings.TrimSpace(token), r.audience)
+	if errors.Is(err, errNoKeys) {
+		err = errNoKeys
+	}
+	return claims, err
+}
+
+// Refuse answers a request for which [Resource.Admit] gave err.
+func (r *Resource) Refuse(w http.ResponseWriter, err error) {
+	status := http.StatusUnauthorized
 	switch {
 	case errors.Is(err, errNoKeys):
-		http.Error(w, errNoKeys.Error(), http.StatusServiceUnavailable)
-	case err != nil:
+		status = http.StatusServiceUnavailable
+	case errors.Is(err, ErrNoToken):
+		r.challenge(w, "")
+	default:
 		r.challenge(w, fmt.Sprintf(`error="invalid_token", error_description=%q, `, err))
-		http.Error(w, err.Error(), http.StatusUnauthorized)
 	}
-	return claims, err == nil
+	http.Error(w, err.Error(), status)
 }
 
 // Demand sets the challenge that goes with a 403: the token is good, and lacks scope.

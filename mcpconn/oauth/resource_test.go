@@ -44,7 +44,9 @@ func protect(t *testing.T, v *Verifier) string {
 	resource := must(NewResource(address+"/mcp", "", v))
 	resource.Publish(mux, "read", "write")
 	mux.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
-		if claims, ok := resource.Admit(w, r); ok {
+		if claims, err := resource.Admit(r); err != nil {
+			resource.Refuse(w, err)
+		} else {
 			respond(w, http.StatusOK, claims)
 		}
 	})

@@ -38,6 +38,7 @@ func TestClientCredentials(t *testing.T) {
 		{"less what the role lacks", func(c *Client) { c.Unwanted = []string{"write"} }, []string{"read"}, ""},
 		{"never more than the client holds", func(c *Client) { c.Scopes = []string{"write", "admin"} }, []string{"write"}, ""},
 		{"a wrong secret", func(c *Client) { c.Secret = "wrong" }, nil, "invalid_client"},
+		{"another name for the server", func(c *Client) { c.URL = strings.Replace(c.URL, "127.0.0.1", "localhost", 1) }, nil, "goes by the name http://127.0.0.1:"},
 		{"an issuer that only the server names", func(c *Client) { c.Issuer = "" }, nil, "set oauth.issuer"},
 		{"an issuer that the server does not name", func(c *Client) { c.Issuer += "/other" }, nil, "check oauth.issuer"},
 	} {
@@ -63,6 +64,15 @@ func TestClientCredentials(t *testing.T) {
 		if !slices.Contains(masked, first) || !slices.Contains(masked, second) {
 			t.Errorf("%s: a token was not handed to the masker", tt.name)
 		}
+	}
+}
+
+func TestALoginWhereThereIsNoneNamesTheOtherWay(t *testing.T) {
+	t.Parallel()
+	issuer := startIssuer(t)
+	c := Client{URL: protect(t, issuer.Verifier()), Issuer: issuer.url}
+	if _, err := c.Login(t.Context(), Store{Dir: t.TempDir()}, Browser{}); err == nil || !strings.Contains(err.Error(), "client_secret instead") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -68,6 +68,7 @@ const (
 	UnknownTool   Cause = "unknown_tool"
 	UnknownMethod Cause = "unknown_method"
 	Malformed     Cause = "malformed"
+	BadToken      Cause = "token"
 	Masked        Cause = "masked"
 	GuardedPath   Cause = "guarded_path"
 	Stale         Cause = "stale"

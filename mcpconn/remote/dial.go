@@ -102,7 +102,7 @@ func (s *Stream) start(ctx context.Context, f *wire.Frame) {
 	s.mu.Unlock()
 	s.workers.Go(func() {
 		defer cancel()
-		answer, failure := s.post(ctx, f)
+		answer, failure := s.carry(ctx, f)
 		// The id is free again before its answer is out.
 		s.mu.Lock()
 		delete(s.cancels, key)
@@ -111,6 +111,13 @@ func (s *Stream) start(ctx context.Context, f *wire.Frame) {
 			s.finish(f, answer, failure)
 		}
 	})
+}
+
+func (s *Stream) carry(ctx context.Context, f *wire.Frame) (*wire.Frame, *Failure) {
+	if f.Method == listenMethod {
+		return s.subscribe(ctx, f)
+	}
+	return s.post(ctx, f, s.deliver)
 }
 
 // hangUp ends the request that a cancellation names. It reports whether that says all:
@@ -127,7 +134,7 @@ func (s *Stream) hangUp(cancellation *wire.Frame) bool {
 func (s *Stream) inOrder(ctx context.Context, f *wire.Frame) {
 	bounded, cancel := context.WithTimeout(ctx, orderTimeout)
 	defer cancel()
-	answer, failure := s.post(bounded, f)
+	answer, failure := s.post(bounded, f, s.deliver)
 	if f.Method == "initialize" && answer != nil {
 		s.mu.Lock()
 		s.version = wire.Text(wire.Get(answer.Result, "protocolVersion"))

@@ -157,6 +157,36 @@ func TestABrokenStreamIsResumedWithoutSendingAgain(t *testing.T) {
 	}
 }
 
+func TestABrokenSubscriptionIsOpenedAgainAndReportsItsGap(t *testing.T) {
+	t.Parallel()
+	const filter = `"params":{"notifications":{"toolsListChanged":true,"resourceSubscriptions":["a://b"]}}}`
+	var posts atomic.Int32
+	url := mock(t, func(w http.ResponseWriter, _ *http.Request) {
+		n := posts.Add(1)
+		if n == 2 {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		w.Header().Set("Content-Type", eventsType)
+		fmt.Fprint(w, `data: {"jsonrpc":"2.0","method":"`+acknowledged+`",`+filter+"\n\n")
+		if n == 3 {
+			fmt.Fprint(w, `data: {"jsonrpc":"2.0","id":7,"result":{}}`+"\n\n")
+		}
+	})
+	stream := Dial(Target{URL: url})
+	defer stream.Close()
+	fmt.Fprintln(stream, `{"jsonrpc":"2.0","id":7,"method":"`+listenMethod+`",`+filter)
+	var got []string
+	for frames := wire.NewReader(stream); len(got) == 0 || !strings.HasPrefix(got[len(got)-1], " "); {
+		f := must(wire.Parse(must(frames.Next())))
+		got = append(got, fmt.Sprintf("%s %s%s%s", f.Method, wire.Get(f.Params, "_meta", subscriptionKey), wire.Get(f.Params, "uri"), f.Result))
+	}
+	want := []string{acknowledged + " ", "notifications/tools/list_changed 7", `notifications/resources/updated 7"a://b"`, " {}"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func TestAStreamEndsWithItsSession(t *testing.T) {
 	t.Parallel()
 	r := gatetest.NewRig(t, nil)

@@ -58,7 +58,7 @@ func (f *Failure) frame(id json.RawMessage) json.RawMessage {
 	if f.InsufficientScope {
 		message = gate.DeniedMarker + ": " + message
 	}
-	if f.said != "" {
+	if !strings.Contains(f.Reason, f.said) {
 		message += "; the server said: " + f.said
 	}
 	data, _ := json.Marshal(f) // strings, numbers and booleans

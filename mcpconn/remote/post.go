@@ -25,8 +25,8 @@ const (
 	listenWait = time.Second
 )
 
-// post sends a frame, once. For a request it returns the answer, having delivered whatever came before that.
-func (s *Stream) post(ctx context.Context, f *wire.Frame) (*wire.Frame, *Failure) {
+// post sends a frame, once. For a request it returns the answer, having given deliver whatever came before that.
+func (s *Stream) post(ctx context.Context, f *wire.Frame, deliver func([]byte)) (*wire.Frame, *Failure) {
 	header := http.Header{"Content-Type": {jsonType}, "Accept": {jsonType + ", " + eventsType}}
 	if revision(f) != "" {
 		for _, m := range s.tools.mirrors(f) {
@@ -50,7 +50,7 @@ func (s *Stream) post(ctx context.Context, f *wire.Frame) (*wire.Frame, *Failure
 		return nil, nil
 	}
 	if mediaType(resp.Header) == eventsType {
-		return s.follow(ctx, f, resp.Body)
+		return s.follow(ctx, f, resp.Body, deliver)
 	}
 	body, err := readFrame(resp.Body)
 	if err != nil {
@@ -107,16 +107,16 @@ func (s *Stream) send(ctx context.Context, method string, header http.Header, bo
 
 // follow reads a request's events up to its answer. If the stream breaks after an event with an id, it asks for
 // the rest with a GET, which sends nothing again.
-func (s *Stream) follow(ctx context.Context, f *wire.Frame, events io.Reader) (*wire.Frame, *Failure) {
+func (s *Stream) follow(ctx context.Context, f *wire.Frame, events io.Reader, deliver func([]byte)) (*wire.Frame, *Failure) {
 	var at cursor
-	answer, err := s.relay(&at, events, f)
+	answer, err := relay(&at, events, f, deliver)
 	for idle := 0; answer == nil && at.lastID != "" && revision(f) == "" && !errors.Is(err, wire.ErrTooLong) && idle < maxResumes; idle++ {
 		from := at.lastID
 		rest := s.reopen(ctx, at)
 		if rest == nil {
 			break
 		}
-		answer, err = s.relay(&at, rest, f)
+		answer, err = relay(&at, rest, f, deliver)
 		rest.Close()
 		if at.lastID != from {
 			idle = -1
@@ -137,7 +137,7 @@ func (s *Stream) listen(ctx context.Context) {
 		events := s.open(ctx, at)
 		close(opened)
 		for events != nil {
-			_, err := s.relay(&at, events, nil)
+			_, err := relay(&at, events, nil, s.deliver)
 			events.Close()
 			if errors.Is(err, wire.ErrTooLong) {
 				return
@@ -152,7 +152,7 @@ func (s *Stream) listen(ctx context.Context) {
 }
 
 // relay delivers events until the answer to f, which it returns. A nil f has no answer.
-func (s *Stream) relay(at *cursor, events io.Reader, f *wire.Frame) (*wire.Frame, error) {
+func relay(at *cursor, events io.Reader, f *wire.Frame, deliver func([]byte)) (*wire.Frame, error) {
 	for data, err := range at.messages(events) {
 		if err != nil {
 			return nil, err
@@ -161,7 +161,7 @@ func (s *Stream) relay(at *cursor, events io.Reader, f *wire.Frame) (*wire.Frame
 		if err == nil && f != nil && answers(message, f) {
 			return message, nil
 		}
-		s.deliver(message.Raw) // one that does not parse is the gate's to report
+		deliver(message.Raw) // one that does not parse is the gate's to report
 	}
 	return nil, nil
 }

@@ -2,7 +2,7 @@
 // [Dial] makes an HTTP server look like a child process, and [Server] makes HTTP clients look like a parent,
 // so one gate serves every pairing of the two transports.
 //
-// Both eras are carried, and neither is translated into the other. A POST is never sent twice.
+// Both eras are carried, and neither is translated into the other. No call is ever sent twice.
 // The HTTP+SSE transport of 2024-11-05 is left out, and a Server's streams cannot be resumed.
 package remote
 

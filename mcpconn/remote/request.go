@@ -5,16 +5,16 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"io"
 	"net/http"
 	"strconv"
 	"time"
 
 	"github.com/parallax/parallax/mcpconn/gate"
-	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
-// request is one HTTP request with a good token.
+// request is one HTTP request. Its caller and expiry are known once it has been admitted.
 type request struct {
 	*Server
 	w      http.ResponseWriter
@@ -24,18 +24,9 @@ type request struct {
 }
 
 func (s *Server) handle(life context.Context, w http.ResponseWriter, r *http.Request) {
-	claims, ok := s.Resource.Admit(w, r)
-	if !ok {
-		return
-	}
-	who, err := identify(s.Gate, claims)
-	q := &request{Server: s, w: w, r: r, who: who, expiry: claims.Expiry}
+	q := &request{Server: s, w: w, r: r}
 	switch {
-	case err != nil:
-		http.Error(w, err.Error(), http.StatusForbidden)
-	case !who.read && !who.write:
-		s.Resource.Demand(w, string(policy.Read))
-		http.Error(w, "the token has neither the scope read nor the scope write", http.StatusForbidden)
+	case !q.admit():
 	case r.Method == http.MethodPost:
 		q.post(life)
 	case r.Method == http.MethodGet && q.session() != "":
@@ -99,10 +90,7 @@ func (q *request) frame() *wire.Frame {
 		http.Error(q.w, "the Content-Type must be "+jsonType, http.StatusUnsupportedMediaType)
 		return nil
 	}
-	control := http.NewResponseController(q.w)
-	_ = control.SetReadDeadline(time.Now().Add(stallTimeout)) // net/http's own writers all have deadlines
-	body, err := readFrame(q.r.Body)
-	_ = control.SetReadDeadline(time.Time{})
+	body, err := q.body(wire.MaxFrame + 1)
 	if errors.Is(err, wire.ErrTooLong) {
 		http.Error(q.w, err.Error(), http.StatusRequestEntityTooLarge)
 		return nil
@@ -118,6 +106,15 @@ func (q *request) frame() *wire.Frame {
 		return nil
 	}
 	return f
+}
+
+// body reads at most limit bytes of the request.
+func (q *request) body(limit int64) ([]byte, error) {
+	control := http.NewResponseController(q.w)
+	_ = control.SetReadDeadline(time.Now().Add(stallTimeout)) // net/http's own writers all have deadlines
+	body, err := readFrame(io.LimitReader(q.r.Body, limit))
+	_ = control.SetReadDeadline(time.Time{})
+	return body, err
 }
 
 // open forwards a request that needs no session yet: a modern one, or the handshake that begins the session.

@@ -15,7 +15,7 @@ import (
 // answer writes what comes for a request: plain JSON if the answer comes first, so that it can have a status, or else events.
 func (q *request) answer(l *link, x *exchange) {
 	ctx := q.r.Context()
-	if x.method == "subscriptions/listen" {
+	if x.method == listenMethod {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(ctx, q.expiry)
 		defer cancel()

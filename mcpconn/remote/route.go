@@ -39,7 +39,7 @@ func (l *link) owner(f *wire.Frame) (*exchange, json.RawMessage) {
 	if x := find(f.ID); x != nil && f.Method == "" {
 		delete(l.waiting, x.serial)
 		frame := wire.Set(f.Raw, x.id, "id")
-		if x.method == "subscriptions/listen" && f.Result != nil {
+		if x.method == listenMethod && f.Result != nil {
 			frame = wire.Set(frame, x.id, "result", "_meta", subscriptionKey)
 		}
 		return x, frame
@@ -62,7 +62,7 @@ func (l *link) likeliest(f *wire.Frame) *exchange {
 	var newest *exchange
 	calls := 0
 	for _, x := range l.waiting {
-		if x.method != "subscriptions/listen" {
+		if x.method != listenMethod {
 			calls++
 			if newest == nil || x.serial > newest.serial {
 				newest = x

@@ -42,6 +42,8 @@ type Server struct {
 	// Open connects to the server behind the gate, as a role.
 	Open func(ctx context.Context, role string) (io.ReadWriteCloser, error)
 
+	turnedAway minuteCount
+
 	running sync.WaitGroup
 	mu      sync.Mutex
 	links   []*link

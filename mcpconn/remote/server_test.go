@@ -65,8 +65,36 @@ func TestABadTokenGetsInNowhere(t *testing.T) {
 		}
 	}
 	r.WantStored()
+	post(t.Context(), f.url, handshake, http.Header{})
+	post(t.Context(), f.url, legacyOrder, http.Header{})
+	if denied := must(r.Config.Ledger.Last(ledger.Filter{Action: ledger.Denied}, 0)); len(denied) != 6*3+1 {
+		t.Errorf("the audit has %d refusals, and should have all but the handshake with no token", len(denied))
+	}
 	post(t.Context(), f.url, call("reserve", gatetest.Order), bearer(good))
 	r.WantStored("reserve " + gatetest.Order)
+}
+
+func TestStrangersAreRecordedWithinABound(t *testing.T) {
+	t.Parallel()
+	r := gatetest.NewRig(t, nil)
+	r.Config.Role = "writer"
+	f := serve(t, r.Config, r.Open)
+	stamped := new(gatetest.Peer).Frame("reserve", gatetest.Order, &gate.Stamp{ID: "chosen", Time: time.Now()})
+	for range maxTurnedAway + 5 {
+		post(t.Context(), f.url, stamped, bearer("forged-4471"))
+	}
+	records := must(r.Config.Ledger.Last(ledger.Filter{}, 0))
+	if len(records) != maxTurnedAway {
+		t.Fatalf("got %d records", len(records))
+	}
+	last := records[len(records)-1]
+	if last.Cause != policy.BadToken || last.Tool != "reserve" || last.Role != "" || last.ID == "chosen" ||
+		!strings.Contains(last.Reason, "not recorded") || strings.Contains(last.Reason, "4471") {
+		t.Errorf("got %+v", last)
+	}
+	if n := f.turnedAway.add(time.Now().Add(time.Minute)); n != 1 {
+		t.Errorf("the next minute begins at %d", n)
+	}
 }
 
 func TestScopesAreTiers(t *testing.T) {
