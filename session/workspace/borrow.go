@@ -87,9 +87,30 @@ func slots(layer *yaml.Node) []slot {
 			}
 		case "args":
 			all = append(all, argumentSlots(node.Content)...)
-		case "command", "url":
+		case "command", "url", "cwd":
 			all = append(all, slot{key.Value, node})
+		case "witness":
+			all = append(all, textSlots("witness", child(node, "path"))...)
+			all = append(all, textSlots("witness", child(node, "arguments"))...)
 		}
+	}
+	return all
+}
+
+// textSlots names each text at or below node after the keys that lead to it.
+func textSlots(label string, node *yaml.Node) (all []slot) {
+	switch {
+	case node == nil:
+	case node.Kind == yaml.MappingNode:
+		for key, inner := range pairs(node) {
+			all = append(all, textSlots(label+" "+key.Value, inner)...)
+		}
+	case node.Kind == yaml.SequenceNode:
+		for _, item := range node.Content {
+			all = append(all, textSlots(label, item)...)
+		}
+	case node.ShortTag() == stringTag:
+		all = []slot{{label, node}}
 	}
 	return all
 }

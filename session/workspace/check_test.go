@@ -149,3 +149,35 @@ examples: [{deny: put, role: writer, arguments: {path: open/x}, cause: rule}]`)
 	}
 	equal(t, "problems", ws.Check(Survey{}).Error(), "")
 }
+
+func TestCheckNamesASchemaThatIsCheckedOnlyInPart(t *testing.T) {
+	t.Parallel()
+	linked := tool("s", "linked", policy.Read)
+	linked.Schema = json.RawMessage(`{"properties":{"a":{"$ref":"https://example.com/a"}}}`)
+	problems := mustLoad(t, "w.yaml", "servers: {s: {command: s}}").Check(Survey{Catalogs: catalogs(linked, tool("s", "plain", policy.Read))})
+	contains(t, problems.Error(), "the whole schema of linked, for a $ref that is remote")
+	equal(t, "fails", problems.Failed(), false)
+}
+
+func TestWhatOneServerLacksStopsNoOther(t *testing.T) {
+	t.Parallel()
+	for lack, want := range map[string]string{
+		"env_file: gone.env":      "w.yaml:1: servers.a.env_file: cannot read",
+		`args: ["cd ${FILE%/*}"]`: "write $${ for ${",
+	} {
+		ws := mustLoad(t, "w.yaml", "servers: {a: {command: s, "+lack+"}, b: {command: s}}")
+		_, err := ws.Endpoint("a", "reader", "")
+		contains(t, fmt.Sprint(err), want)
+		contains(t, ws.Check(Survey{}).Error(), want)
+		_, err = ws.Endpoint("b", "reader", "")
+		equal(t, "the other server's error", err, nil)
+	}
+}
+
+func TestAToolWithNoNameDoesNotStopTheReview(t *testing.T) {
+	t.Parallel()
+	ws := mustLoad(t, "w.yaml", "servers: {s: {command: s}}")
+	if _, err := ws.Render(ws.Path, ws.ReviewTiers(catalogs(tool("s", "", ""), tool("s", "find", policy.Read)))); err != nil {
+		t.Error(err)
+	}
+}

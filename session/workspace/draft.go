@@ -45,9 +45,9 @@ func (d draft) move(path string) error {
 	if w.Path == "" {
 		return nil
 	}
-	secret := map[string]bool{}
+	secret, holdsSecret := map[string]bool{}, finder(w.Secrets)
 	for name, node := range launchValues(w.tree) {
-		secret[name] = w.exposed[node]
+		secret[name] = w.exposed[node] || !isReference(node.Value) && holdsSecret(node.Value)
 	}
 	lifted := false
 	for name, node := range launchValues(d.tree) {
@@ -65,10 +65,41 @@ func (d draft) move(path string) error {
 	if remove(d.tree, "root"); w.root != projectOf(path) {
 		d.lead("root", scalar(0, portable(projectOf(path), w.root)), "Relative paths and the servers' working folder start here, as they did before.")
 	}
-	masker := redact.New(w.Secrets...)
+	return d.scrub()
+}
+
+// scrub masks the secrets in prose. In a rule, an example or a denial pattern a mask would change what is decided,
+// so one there is an error. Names are left alone: a password such as "postgres" is also a server's name.
+func (d draft) scrub() error {
+	masker, shapes := redact.New(d.ws.Secrets...), redact.New()
+	prose := []*yaml.Node{child(d.tree, "try"), child(d.tree, "review"), child(child(d.tree, "supervisor"), "prompt")}
+	for _, agent := range pairs(child(d.tree, "agents")) {
+		prose = append(prose, child(agent, "prompt"), child(agent, "description"))
+	}
+	exact := []*yaml.Node{child(d.tree, "rules")}
+	for _, server := range pairs(child(d.tree, "servers")) {
+		exact = append(exact, child(server, "denials"))
+	}
+	if examples := child(d.tree, "examples"); examples != nil {
+		for _, example := range examples.Content {
+			exact = append(exact, child(example, "arguments"))
+		}
+	}
+	for _, node := range prose {
+		for _, text := range textSlots("", node) {
+			text.node.Value = masker.Text(text.node.Value)
+		}
+	}
+	for _, node := range exact {
+		for _, text := range textSlots("", node) {
+			if masker.Text(text.node.Value) != text.node.Value {
+				return fmt.Errorf("%s:%d holds a secret where no variable can stand for it; take it out, or copy the file by hand", d.ws.Policy.File, text.node.Line)
+			}
+		}
+	}
 	walk(d.tree, func(n *yaml.Node) {
 		n.HeadComment, n.LineComment, n.FootComment = masker.Text(n.HeadComment), masker.Text(n.LineComment), masker.Text(n.FootComment)
-		n.Value = redact.New().Text(n.Value)
+		n.Value = shapes.Text(n.Value)
 	})
 	return nil
 }

@@ -16,7 +16,7 @@ type reach struct {
 	endpoint mcpconn.Endpoint
 	// personal is set where the endpoint was made for this role, by ${role} or by an override.
 	personal bool
-	// missing names the variables that are not set. With any, the endpoint must not be used.
+	// missing names the variables that are not set, or their file. With any, the endpoint must not be used.
 	missing Problems
 }
 

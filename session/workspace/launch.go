@@ -37,9 +37,10 @@ func (l *loader) scope(role string, variables value) *scope {
 	return s
 }
 
-// envFile reads a dotenv file. Its values are taken as they stand.
-func (l *loader) envFile(v value) map[string]string {
-	text := l.source(v)
+// envFile reads a dotenv file. Its values are taken as they stand. Such a file is seldom checked in,
+// so one that cannot be read is like a variable that is not set, and stops only its own server.
+func (l *loader) envFile(v value) (_ map[string]string, missing Problems) {
+	text, missing := l.optionalSource(v)
 	env, err := envparse.Parse(bytes.NewReader(text))
 	if failure, ok := errors.AsType[*envparse.ParseError](err); ok {
 		// The parser's own message may quote a secret.
@@ -49,23 +50,32 @@ func (l *loader) envFile(v value) map[string]string {
 	for name, text := range env {
 		l.expanded[place{v.path + "." + name, text}] = nil
 	}
-	return env
+	return env, missing
 }
 
 // source reads the file that a value names, if it names one, and records it among the workspace's sources.
 func (l *loader) source(v value) []byte {
+	text, missing := l.optionalSource(v)
+	for _, problem := range missing {
+		v.report.add(problem)
+	}
+	return text
+}
+
+// optionalSource is source, but leaves it to the caller to report a file that cannot be read.
+func (l *loader) optionalSource(v value) ([]byte, Problems) {
 	s := scope{loader: l}
 	path := s.path(v)
 	if path == "" {
-		return nil
+		return nil, nil
 	}
+	// One that is not there yet is guarded, and watched for, all the same.
+	l.ws.Sources = append(l.ws.Sources, path)
 	text, err := readText(path)
 	if err != nil {
-		v.fail(fmt.Sprintf("cannot read %s: %v", strings.ReplaceAll(path, stateMark, "${state}"), err), "correct the path, or remove this key")
-		return nil
+		return nil, Problems{v.problem(fmt.Sprintf("cannot read %s: %v", strings.ReplaceAll(path, stateMark, "${state}"), err), "correct the path, or remove this key")}
 	}
-	l.ws.Sources = append(l.ws.Sources, path)
-	return text
+	return text, nil
 }
 
 // launch fills in how the scope's role starts or reaches a server.

@@ -76,7 +76,6 @@ func TestEachMistakeIsNamed(t *testing.T) {
 		in("url: https://example.com"):           "mixes the two kinds",
 		in(`env: {A: "${B"}`):                    "no closing }",
 		in("env: [A=1]"):                         "expected keys and values",
-		in("env_file: gone.env"):                 "gone.env: ",
 		in("enforce: server"):                    "every role would connect identically",
 		in("enforce: Server"):                    `did you mean "server"?`,
 		in("protocol: 2025-11-26"):               `did you mean "2025-11-25"?`,

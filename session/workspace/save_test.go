@@ -98,6 +98,36 @@ func TestASavedImportCopiesNoSecretAndStartsTheSameServers(t *testing.T) {
 	}
 }
 
+func TestACopiedWorkspaceRepeatsNoSecret(t *testing.T) {
+	t.Parallel()
+	const text = `servers:
+  s:
+    command: s
+    env: {API_KEY: key-4471}
+    witness: {tool: list, arguments: {auth: {keys: ["is key-4471"]}, limit: 5}}
+agents: {a: {role: reader, prompt: "Sign in with key-4471.", description: Knows key-4471.}}
+try: [Is key-4471 valid?]
+`
+	ws := mustLoad(t, "w.yaml", text)
+	saved, err := ws.Save(filepath.Join(t.TempDir(), "copy.yaml"), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if secretMark.Match(saved.text) {
+		t.Errorf("a secret was copied:\n%s", saved.text)
+	}
+	contains(t, string(saved.text), "Sign in with [redacted].")
+	e, err := saved.Endpoint("s", "reader", t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "witness", string(e.Witness.Arguments), `{"auth":{"keys":["is key-4471"]},"limit":5}`)
+
+	ruled := mustLoad(t, "w.yaml", text+`rules: forbid (principal, action, resource) when { context.key == "key-4471" };`)
+	_, err = ruled.Render(filepath.Join(t.TempDir(), "copy.yaml"), nil)
+	contains(t, fmt.Sprint(err), "w.yaml:8 holds a secret")
+}
+
 func TestAWorkspaceSavedElsewhereMeansTheSame(t *testing.T) {
 	t.Parallel()
 	ws := loadFull(t)

@@ -44,6 +44,9 @@ func (s *scope) keepOverridden(server, override value) {
 // listSecrets settles the workspace's secrets, and finds the places that hold one.
 func (l *loader) listSecrets() {
 	ws := l.ws
+	for place := range l.expanded {
+		l.keepSecret(embedded(place.text)...)
+	}
 	slices.Sort(ws.Secrets)
 	ws.Secrets = slices.DeleteFunc(slices.Compact(ws.Secrets), func(secret string) bool {
 		// A role's name is shown everywhere, even where a server takes it as its key.

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -72,14 +73,14 @@ func (l *loader) server(name string, v value) Server {
 			override.fail("unknown role", choose(role, l.ws.Roles))
 		}
 	}
-	fileEnv := l.envFile(v.get("env_file"))
+	fileEnv, unread := l.envFile(v.get("env_file"))
 	for _, role := range l.ws.Roles {
 		s := l.scope(role, v.get("variables"))
 		e := shared
 		e.Role = role
 		s.launch(&e, v, fileEnv)
 		e.Witness = s.witness(v.get("witness"))
-		server.roles[role] = reach{endpoint: e, personal: s.personal, missing: s.missing}
+		server.roles[role] = reach{endpoint: e, personal: s.personal, missing: slices.Concat(unread, s.missing)}
 	}
 	if shared.Enforcer == mcpconn.ByServer {
 		l.requireIdentities(server, v.get("enforce"))
@@ -171,8 +172,10 @@ func (s *scope) witness(v value) *mcpconn.Witness {
 	}
 	arguments := v.get("arguments")
 	return &mcpconn.Witness{
-		Tool:      tool.required("name a read tool"),
-		Role:      role,
-		Arguments: redact.Strings(arguments.arguments(), func(text string) string { return s.substitute(arguments, text, 0) }),
+		Tool: tool.required("name a read tool"),
+		Role: role,
+		Arguments: redact.Strings(arguments.arguments(), func(text string) string {
+			return s.substitute(arguments, cmp.Or(s.borrowed[text], text), 0)
+		}),
 	}
 }

@@ -105,7 +105,9 @@ func (s *scope) variable(v value, reference string, depth int) string {
 	}
 	if !ok {
 		fix := fmt.Sprintf("export %s, or give a default as ${%s:-value}", source, name)
-		if strings.Contains(source, ":") {
+		if strings.ContainsAny(source, "%#/[]!?+=@*^,$ ") {
+			fix = "no variable can have that name, so if it is meant for the server or a shell, write $${ for ${"
+		} else if strings.Contains(source, ":") {
 			fix = "only the editor knows it, so write its value or a ${VARIABLE} here"
 		}
 		s.missing = append(s.missing, v.problem(fmt.Sprintf("${%s} is not set", name), fix))

@@ -1,0 +1,49 @@
+package workspace
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestASecretInsideAValueIsMaskedAndNotCopied(t *testing.T) {
+	t.Parallel()
+	for text, secret := range map[string]string{
+		`{"Authorization": "Bearer ntn_4471", "Version": "2022-06-28"}`: "ntn_4471",
+		`{"accounts": [{"apiKey": "key-4471"}]}`:                        "key-4471",
+		`{"db": "host=h password=pw-4471"}`:                             "pw-4471",
+		`Server=h;User Id=sa;Password=pw-4471 a&b;Encrypt=true`:         "pw-4471 a&b",
+		`Driver={SQL Server};UID=sa;PWD=pw-4471`:                        "pw-4471",
+		`host=h password='pw-4471 b' dbname=d`:                          "pw-4471 b",
+		`jdbc:postgresql://h/db?password=pw-4471&ssl=true`:              "pw-4471",
+		`--url=jdbc:mysql://h/db?password=pw-4471`:                      "pw-4471",
+		`postgresql://u:pw-4471#x@h/db`:                                 "pw-4471#x",
+		`postgres://u:pw-4471%2fx@h1:5432,h2:5432/db`:                   "pw-4471%2fx",
+		`u:pw-4471@tcp(localhost:3306)/db`:                              "pw-4471",
+		`cd app && API_KEY=key-4471 exec server`:                        "key-4471",
+		`exec server --stdio --token key-4471`:                          "key-4471",
+		`proxy --header "Authorization: Bearer key-4471"`:               "key-4471",
+	} {
+		ws := mustLoad(t, "c.json", fmt.Sprintf(`{"mcpServers": {"s": {"command": "s", "env": {"SETTINGS": %q}}}}`, text))
+		saved, err := ws.Save(filepath.Join(t.TempDir(), DefaultFile), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if shown := ws.InEffect(nil).String() + string(saved.text); !slices.Contains(ws.Secrets, secret) || secretMark.MatchString(shown) {
+			t.Errorf("%s: the secrets are %q, and this is shown:\n%s", text, ws.Secrets, shown)
+		}
+		equal(t, text, Compare(ws, saved), nil)
+	}
+}
+
+func TestOrdinaryValuesHoldNoSecret(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{
+		"npm:server@1.2.3", "image:latest@sha256:0a1b", "https://example.com:8080/@scope/pkg", `{"region": "west", "auth": true}`,
+		"API_KEY=$API_KEY server --token $TOKEN --token-file token.txt", "Server=h;Integrated Security=true", strings.Repeat("a=", 1000),
+	} {
+		equal(t, text, embedded(text), nil)
+	}
+}
