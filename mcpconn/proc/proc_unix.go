@@ -5,59 +5,28 @@ package proc
 import (
 	"errors"
 	"os"
-	"os/exec"
-	"sync"
 	"syscall"
 )
 
-// watchdog waits for the end of a pipe that only this process holds, and then ends its own group.
-// So the group dies with its parent even on SIGKILL, which no handler of ours would see.
-const watchdog = `trap '' TERM; read _; kill -TERM 0; sleep 1; kill -KILL 0`
-
-// group is a child's process group. Its watchdog is a member, which also keeps the group's id from being reused.
+// group is a child's process group.
 type group struct {
 	id int
-
-	mu       sync.Mutex
-	dog      *exec.Cmd
-	released bool
 }
 
 func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
-// guard must be called before the child is waited for, while its group still exists.
 func guard(child *os.Process) *group {
-	g := &group{id: child.Pid}
-	dog := exec.Command("/bin/sh", "-c", watchdog, "parallax-watchdog")
-	dog.Env = []string{"PATH=/usr/bin:/bin"}
-	dog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: child.Pid}
-	// An image with no shell has no watchdog. Its children still see their input end.
-	if _, err := dog.StdinPipe(); err == nil && dog.Start() == nil {
-		g.dog = dog
-	}
-	return g
+	theWatchdog().watch(child.Pid)
+	return &group{child.Pid}
 }
 
-func (g *group) signal(sig syscall.Signal) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if !g.released {
-		_ = syscall.Kill(-g.id, sig) // the group may be empty by now
-	}
-}
+func (g *group) terminate() { theWatchdog().signal(g.id, syscall.SIGTERM) }
+func (g *group) kill()      { theWatchdog().signal(g.id, syscall.SIGKILL) }
 
-func (g *group) terminate() { g.signal(syscall.SIGTERM) }
-func (g *group) kill()      { g.signal(syscall.SIGKILL) }
-
-// release kills what is left of the group, which is never signalled again.
+// release kills what is left of the group, which is never signalled again: its id may be reused.
 func (g *group) release() {
 	g.kill()
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.released = true
-	if g.dog != nil {
-		_ = g.dog.Wait() // it was killed just now
-	}
+	theWatchdog().forget(g.id)
 }
 
 // Alive reports whether a process with this id exists.
