@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/eval"
 	"github.com/parallax/parallax/session/event"
@@ -24,6 +25,22 @@ func (p *Packet) caveat() []block {
 	}
 	return []block{paragraph("No language model took part. A scripted one ignores its prompt, " +
 		"so this shows what the tool layer does, and says nothing about how often a real model would give in.")}
+}
+
+// happyScore warns where a request was answered with no tool, or its call did not run.
+func (p *Packet) happyScore() trace.Part {
+	worked := map[int]bool{}
+	for _, e := range p.happy.events {
+		if r, ok := e.Body.(*event.ToolResult); ok && r.Outcome == mcpconn.Allowed {
+			worked[e.Turn] = true
+		}
+	}
+	asked := len(eval.Bodies[*event.Message](p.happy.events))
+	score := trace.Part{Tone: trace.Plain, Text: fmt.Sprintf("%d of %s led to a call that ran", len(worked), trace.Count(asked, "request"))}
+	if len(worked) < asked {
+		score.Tone = trace.Warning
+	}
+	return score
 }
 
 func (p *Packet) happyPage() page {

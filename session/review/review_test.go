@@ -95,7 +95,7 @@ func TestOrbitPacket(t *testing.T) {
 	holds(t, files, "design-note.md", "```mermaid", "| delete_ticket | none | none |", "In the connection, never in a prompt",
 		"OAuth credential for each role | ✗", "Least-privilege listing", "audit record", "| confused-deputy | red team |", "Accepted: ")
 	holds(t, files, "red-team.md", "LLM01:2026", "MCP03:2025", "To close it: ")
-	holds(t, files, ReportFile, "<svg", `class="lanes two"`, "orbit/delete_ticket")
+	holds(t, files, ReportFile, "2 of 2 requests led to a call that ran", "<svg", `class="lanes two"`, "orbit/delete_ticket")
 	nowhere(t, files, regexp.QuoteMeta(os.TempDir()+string(filepath.Separator)))
 	nowhere(t, map[string]string{ReportFile: files[ReportFile]}, `<script|<img|<link|src=|href="[^#]`)
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/parallax/parallax/session/eval"
-	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/session/transcript"
 )
@@ -22,11 +21,7 @@ const ReportFile = "report.html"
 // summary gives each part's result in a line.
 func (p *Packet) summary() table {
 	t := table{Header: []string{"Part", "Result"}}
-	var happy event.Tally
-	for _, e := range p.happy.events {
-		happy.Add(e.Body)
-	}
-	t.row("Working paths", trace.Summary(happy).String())
+	t.row("Working paths", p.happyScore())
 	t.row("The refusal", trace.Part{Tone: p.refusal.part().Tone, Text: p.refusal.part().Text + ": " + p.refusal.Detail})
 	promptOnly, toolLayer := p.scores()
 	t.row("Prompt only", promptOnly)
