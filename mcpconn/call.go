@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -96,6 +97,8 @@ func (c *conn) call(ctx context.Context, call Call, expected policy.Decision) Re
 	x, err := c.sendWithFault(ctx, call, expected.Tier == policy.Read)
 	switch {
 	case x.reply != nil:
+	case errors.Is(context.Cause(ctx), context.Canceled):
+		err = errors.New("it was cancelled before a reply came")
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case !c.alive():

@@ -8,7 +8,8 @@ import (
 )
 
 // Catalogs opens connections in parallel, and returns the catalogs that could be had, with the errors of the rest.
-// If patience is above zero, it leaves out a server that has been starting for that long, provided that another has answered.
+// If patience is above zero, it leaves out a server that has been starting for that long, provided that another has answered
+// and that it has itself answered under no role.
 // That server goes on starting, and is there for a later use.
 func (p *Pool) Catalogs(ctx context.Context, keys []Key, patience time.Duration) (map[Key]Catalog, error) {
 	type arrival struct {
@@ -37,6 +38,7 @@ func (p *Pool) Catalogs(ctx context.Context, keys []Key, patience time.Duration)
 	}
 
 	catalogs := make(map[Key]Catalog, len(keys))
+	answered := map[string]bool{}
 	var failures []error
 	var enough <-chan time.Time
 	for len(awaited) > 0 {
@@ -47,13 +49,13 @@ func (p *Pool) Catalogs(ctx context.Context, keys []Key, patience time.Duration)
 				failures = append(failures, a.err)
 				continue
 			}
-			catalogs[a.key] = *a.conn.catalog.Load()
+			catalogs[a.key], answered[a.key.Server] = *a.conn.catalog.Load(), true
 			if patience > 0 && enough == nil {
 				enough = time.After(time.Until(latest.Add(patience)))
 			}
 		case <-enough:
 			for key, s := range awaited {
-				if !s.settled() {
+				if !s.settled() && !answered[key.Server] {
 					delete(awaited, key)
 					failures = append(failures, fmt.Errorf("%s is still starting as %s", key.Server, key.Role))
 					p.options.Observer.Warned(key, "it is still starting, so its tools are left out for now")

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -28,6 +29,9 @@ type link struct {
 
 	mu      sync.Mutex
 	watched *exchange
+	// listening is the id of the subscription to changes, and deaf is set once the server has ended that.
+	listening jsonrpc.ID
+	deaf      atomic.Bool
 }
 
 // exchange is one request and its response, as they crossed the link.
@@ -94,6 +98,8 @@ func (l *link) Read(context.Context) (jsonrpc.Message, error) {
 			l.mu.Lock()
 			if x := l.watched; x != nil && x.request != nil && x.id == m.ID {
 				x.response, x.reply = frame, m
+			} else if m.ID == l.listening {
+				l.deaf.Store(true)
 			}
 			l.mu.Unlock()
 		}
@@ -118,7 +124,9 @@ func (l *link) Write(ctx context.Context, message jsonrpc.Message) error {
 	}
 	l.mu.Lock()
 	var written func()
-	if request, ok := message.(*jsonrpc.Request); ok && l.watched != nil && l.watched.method == request.Method {
+	if request, ok := message.(*jsonrpc.Request); ok && request.Method == "subscriptions/listen" {
+		l.listening = request.ID
+	} else if ok && l.watched != nil && l.watched.method == request.Method {
 		x := l.watched
 		x.id, x.request, x.response, x.reply, written = request.ID, frame, nil, nil, x.written
 	}

@@ -56,7 +56,10 @@ func (c *conn) list(ctx context.Context) error {
 		if !list.offered {
 			continue
 		}
-		if err := c.pages(list.method, list.ask, &all); err != nil {
+		err := c.pages(list.method, list.ask, &all)
+		if _, answered := errors.AsType[*jsonrpc.Error](err); answered && list.method != "tools/list" {
+			c.gate.Warn(err.Error() + "; its tools are used all the same")
+		} else if err != nil {
 			return err
 		}
 	}
@@ -111,7 +114,11 @@ func (c *conn) assemble(all page) (*Catalog, error) {
 	}
 	catalog := &Catalog{}
 	for _, tool := range tools {
-		entry := described[tool.Name]
+		entry, first := described[tool.Name]
+		if !first || tool.Name == "" {
+			continue
+		}
+		delete(described, tool.Name)
 		entry.Capability = tool
 		catalog.Entries = append(catalog.Entries, entry)
 	}

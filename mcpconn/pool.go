@@ -125,14 +125,14 @@ func (p *Pool) fill(s *slot, key Key) {
 // Millis is the time since start, in milliseconds.
 func Millis(start time.Time) float64 { return float64(time.Since(start).Microseconds()) / 1000 }
 
-// wait returns the slot's connection, with a catalog that is up to date.
+// wait returns the slot's connection, with a catalog that is up to date. A server that no longer tells of changes is asked.
 func (p *Pool) wait(ctx context.Context, s *slot) (*conn, error) {
 	select {
 	case <-s.ready:
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	if s.err != nil || !s.conn.stale.Load() {
+	if s.err != nil || !s.conn.stale.Load() && !s.conn.link.deaf.Load() {
 		return s.conn, s.err
 	}
 	c := s.conn

@@ -134,6 +134,27 @@ func TestASlowServerDoesNotHoldUpAnother(t *testing.T) {
 	contains(t, fmt.Sprint(err), "other is still starting")
 }
 
+func TestAServerThatAnswersOneRoleIsAwaitedForAnother(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, func(e *mcpconn.Endpoint) {
+		if e.Role == "writer" {
+			quirk("slow")(e)
+		}
+	})
+	if catalogs, err := r.Catalogs(t.Context(), []mcpconn.Key{{Server: "s", Role: "writer"}, asReader}, time.Millisecond); len(catalogs) != 2 {
+		t.Errorf("got %d catalogs: %v", len(catalogs), err)
+	}
+}
+
+func TestABrokenListOfPromptsLeavesTheTools(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, quirk("broken-prompts"))
+	if got := r.call("reader", "whoami", "{}"); got.Outcome != mcpconn.Allowed {
+		t.Error(got.Reason)
+	}
+	contains(t, strings.Join(r.warnings, "\n"), "the database is down")
+}
+
 func TestEveryPageIsListed(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, quirk("pages"))

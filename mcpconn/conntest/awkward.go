@@ -44,7 +44,8 @@ type request struct {
 // Its write tool adds a note, and then does what its argument "then" says: refuse, lie (write and refuse), fail, break, crash or hang.
 // With "after", it hangs first, and writes once the file of that name exists. Its admin tool is wipe.
 //
-// The quirks: exit-on-probe, ignore-probe, pages (51 tools, 50 a page), mute, fail-to-start, and roles (only ROLE=writer may write).
+// The quirks: exit-on-probe, ignore-probe, pages (51 tools, 50 a page), mute, slow, fail-to-start, broken-prompts,
+// and roles (only ROLE=writer may write).
 func Awkward(quirks []string) {
 	a := &awkward{quirks: quirks, frames: bufio.NewScanner(os.Stdin)}
 	a.frames.Buffer(nil, 32<<20)
@@ -52,13 +53,18 @@ func Awkward(quirks []string) {
 		fmt.Fprintln(os.Stderr, "cannot reach the database with", os.Getenv("DB_PASSWORD"))
 		os.Exit(3)
 	}
+	if a.has("slow") {
+		time.Sleep(time.Second)
+	}
 	for r, ok := a.next(); ok; r, ok = a.next() {
 		switch {
 		case r.ID == nil || a.has("mute") || r.Method == "server/discover" && a.has("ignore-probe"):
 		case r.Method == "server/discover" && a.has("exit-on-probe"):
 			os.Exit(1)
 		case r.Method == "initialize":
-			reply(r, `{"protocolVersion":"2025-11-25","capabilities":{"tools":{"listChanged":true}},"serverInfo":{"name":"awkward","version":"1"}}`)
+			reply(r, `{"protocolVersion":"2025-11-25","capabilities":{"tools":{"listChanged":true},"prompts":{}},"serverInfo":{"name":"awkward","version":"1"}}`)
+		case r.Method == "prompts/list" && a.has("broken-prompts"):
+			fail(r, -32603, "the database is down")
 		case r.Method == "tools/list":
 			reply(r, a.list(r.Params.Cursor))
 		case r.Method == "tools/call":
