@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"encoding/base64"
 	"net/url"
 	"regexp"
 	"slices"
@@ -92,6 +93,9 @@ func inURL(text string) []string {
 	var found []string
 	if password, ok := address.User.Password(); ok {
 		found = append(found, password)
+		if password != "" && strings.HasPrefix(address.Scheme, "http") { // This is how it is sent, and so how it is echoed.
+			found = append(found, base64.StdEncoding.EncodeToString([]byte(address.User.Username()+":"+password)))
+		}
 	}
 	for name, values := range address.Query() {
 		if CredentialName(name) {
