@@ -52,11 +52,14 @@ func Run(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
-	program := []tea.ProgramOption{tea.WithContext(ctx)}
+	program := []tea.ProgramOption{tea.WithContext(ctx), tea.WithoutSignalHandler()} // A signal ends ctx.
 	if opts.NoColour { // Bubble Tea itself heeds NO_COLOR only where its value reads as true.
 		program = append(program, tea.WithColorProfile(colorprofile.ASCII))
 	}
 	_, err = tea.NewProgram(root, program...).Run()
+	if errors.Is(err, tea.ErrProgramPanic) {
+		return errors.New("the workbench stopped on a fault of its own; please report it with the trace above")
+	}
 	if ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted) {
 		return nil
 	}

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/parallax/parallax/cmd/parallax/startup"
@@ -57,7 +59,9 @@ func run() status {
 	if errors.Is(err, syscall.EPIPE) {
 		return statusFailed // whoever was reading has stopped, as head does
 	}
-	fmt.Fprintln(os.Stderr, "parallax:", inert.Text(err.Error()))
+	// What ended the command, such as a full disk, often fails its closing too.
+	lines := slices.Compact(strings.Split(inert.Text(err.Error()), "\n"))
+	fmt.Fprintln(os.Stderr, "parallax:", strings.Join(lines, "\n"))
 	_, misused := errors.AsType[usageError](err)
 	if misused || !a.parsed {
 		fmt.Fprintf(os.Stderr, "Run `%s --help` for usage.\n", cmd.CommandPath())

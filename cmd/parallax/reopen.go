@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/parallax/parallax/session"
@@ -42,7 +44,9 @@ func (a *app) workbench(ctx context.Context, options session.Options, view tui.O
 	}
 	shown, err := a.attend(options, view)
 	for err == nil {
-		err = tui.Run(ctx, shown)
+		if err = cmp.Or(tui.Run(ctx, shown), context.Cause(ctx)); err != nil && !options.Bulk {
+			err = fmt.Errorf("%w\nThe session is stored, and `parallax --resume %s` goes on with it", err, shown.Session.ID())
+		}
 		opening.Lock()
 		if next == nil || ctx.Err() != nil {
 			break // It stays locked, so that nothing opens behind the command's end.

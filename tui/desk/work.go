@@ -3,7 +3,8 @@ package desk
 import (
 	"context"
 	"errors"
-	"sync"
+	"fmt"
+	"runtime/debug"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -47,14 +48,29 @@ func (d *Desk) InLanes(work func(context.Context, board.Lane) error) tea.Cmd {
 		lanes := d.Board.Lanes()
 		return d.Turn(func(ctx context.Context) (Action, error) {
 			errs := make([]error, len(lanes))
-			var running sync.WaitGroup
+			// A panic is brought back to this goroutine, where Bubble Tea catches it and restores the terminal.
+			ended := make(chan string, len(lanes))
 			for i, lane := range lanes {
-				running.Go(func() { errs[i] = news(work(ctx, lane)) })
+				go func() {
+					defer func() { ended <- describePanic(recover()) }()
+					errs[i] = news(work(ctx, lane))
+				}()
 			}
-			running.Wait()
+			for range lanes {
+				if panicked := <-ended; panicked != "" {
+					panic(panicked)
+				}
+			}
 			return nil, errors.Join(errs...)
 		})
 	})
+}
+
+func describePanic(value any) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprintf("%v\n\n%s", value, debug.Stack())
 }
 
 // WhenIdle runs an action now, or else once the running turn and all that waits behind it have ended.
