@@ -1,0 +1,172 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"encoding/binary"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/parallax/parallax/mcpconn/proc"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/tui/termtest"
+)
+
+// shell is a command of sh, in the seat's folder and environment.
+func (s *seat) shell(script string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(s.t.Context(), "sh", append([]string{"-c", script, "sh"}, args...)...)
+	cmd.Dir, cmd.Env = s.dir, s.env
+	return cmd
+}
+
+// A cap on the size of files fails a write as a full disk does. Each of these fails a later one of the turn.
+func TestAFullDiskLosesNothingThatWasShown(t *testing.T) {
+	for _, blocks := range []string{"0", "200", "320", "400"} {
+		t.Run(blocks, func(t *testing.T) {
+			s := newSeat(t)
+			s.want(0, nil, "call", "create_ticket", `{"title":"First","body":"b"}`, "--role", "writer")
+
+			cmd := s.shell(`ulimit -f "$1"; exec parallax ask --json "$2"`, blocks, ticketRequest)
+			var complaints bytes.Buffer
+			cmd.Stderr = &complaints
+			shown, _ := cmd.Output() // the status says how it ended
+			if cmd.ProcessState.ExitCode() != 1 || strings.Count(complaints.String(), "free some disk space") != 1 {
+				t.Fatalf("it ended with %s, saying %q", cmd.ProcessState, &complaints)
+			}
+
+			s.want(0, nil, "export", "--format", "jsonl")
+			stored := s.read("transcripts/*.jsonl")
+			if !strings.HasPrefix(stored, string(shown)) {
+				t.Errorf("shown:\n%s\nstored:\n%s", shown, stored)
+			}
+			if strings.Contains(s.read("home/state/*/tickets.json"), "T-002") && !strings.Contains(stored, `{"type":"tool_call"`) {
+				t.Errorf("a write was sent that is not stored:\n%s", stored)
+			}
+			s.want(0, []string{"is whole"}, "audit", "--verify")
+			s.want(0, []string{"First"}, "call", "get_ticket", `{"ticket_id":"T-001"}`)
+		})
+	}
+}
+
+func TestAFolderThatCannotBeWrittenIsNamed(t *testing.T) {
+	for name, spoil := range map[string]string{
+		"read-only":                  "mkdir -m 500 home transcripts",
+		"a file in its place":        "touch home transcripts",
+		"a folder in a file's place": "mkdir -p home/events.db home/ledger.db; touch transcripts",
+	} {
+		t.Run(name, func(t *testing.T) {
+			if name == "read-only" && os.Geteuid() == 0 {
+				t.Skip("root can write anywhere")
+			}
+			s := newSeat(t)
+			if err := s.shell(spoil).Run(); err != nil {
+				t.Fatal(err)
+			}
+			for _, args := range [][]string{{"ask", ticketRequest}, {"serve", "orbit"}, {"halt"}} {
+				s.want(1, []string{filepath.Join(s.dir, "home"), "set PARALLAX_HOME to a folder that you can write"}, args...)
+			}
+			s.env = append(s.env, "PARALLAX_HOME="+filepath.Join(s.dir, "other"))
+			s.want(0, nil, "call", "search_docs", `{"query":"SAML"}`)
+			s.want(1, []string{"nothing was written", "choose a folder"}, "export")
+		})
+	}
+}
+
+func TestADamagedOrNewerDatabaseIsNamedAndLeftAlone(t *testing.T) {
+	const userVersion, firstPage = 60, 4096 // offsets in SQLite's file format
+	for name, c := range map[string]struct {
+		spoil func([]byte) []byte
+		says  string
+	}{
+		"overwritten": {func(db []byte) []byte { return bytes.Repeat([]byte("x"), len(db)) }, "it is damaged"},
+		"cut short":   {func(db []byte) []byte { return db[:2*firstPage] }, "it is damaged"},
+		"zeroed":      {func(db []byte) []byte { return append(db[:firstPage], make([]byte, len(db)-firstPage)...) }, "it is damaged"},
+		"newer": {func(db []byte) []byte {
+			binary.BigEndian.PutUint32(db[userVersion:], 99)
+			return db
+		}, "has format 99, and this Parallax reads up to"},
+	} {
+		for file, reader := range map[string]string{"events.db": "sessions", "ledger.db": "audit"} {
+			t.Run(name+"/"+file, func(t *testing.T) {
+				s := newSeat(t)
+				sound, err := os.ReadFile(filepath.Join("testdata/format1", file))
+				if err != nil {
+					t.Fatal(err)
+				}
+				spoilt := string(c.spoil(sound))
+				s.env = append(s.env, "PARALLAX_HOME="+s.dir)
+				s.write(file, spoilt)
+				s.want(1, []string{file, c.says}, reader)
+				s.want(1, []string{file, c.says}, "ask", ticketRequest)
+				if s.read(file) != spoilt || s.read("state/*/tickets.json") != "" {
+					t.Error("the file was changed, or a write was sent")
+				}
+			})
+		}
+	}
+}
+
+func TestWithNoTerminalTheWorkbenchSaysWhatToUse(t *testing.T) {
+	s := newSeat(t)
+	for _, args := range [][]string{{}, {"demo"}} {
+		if out := s.want(2, []string{"needs a terminal", "parallax ask"}, args...); strings.Contains(out, "\x1b") {
+			t.Errorf("%q printed an escape: %q", args, out)
+		}
+	}
+}
+
+func TestTheWorkbenchRestoresTheTerminalHoweverItEnds(t *testing.T) {
+	for name, c := range map[string]struct {
+		signal     syscall.Signal
+		keys, says string
+	}{
+		"SIGTERM":           {signal: syscall.SIGTERM, says: "terminated signal received"},
+		"SIGHUP":            {signal: syscall.SIGHUP, says: "hangup signal received"},
+		"a panic on a key":  {keys: termtest.Ctrl('a'), says: "stopped on a fault of its own"},
+		"a panic in a lane": {keys: termtest.Ctrl('b'), says: "stopped on a fault of its own"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSeat(t)
+			program := "parallax"
+			if c.keys != "" {
+				program = "fragile"
+			}
+			term := termtest.Start(t, s.shell(`before=$(stty -g); sh -c 'echo $$ >pid; exec "$0"' "$1"; status=$?
+				[ "$(stty -g)" = "$before" ] && echo "restored, status $status"`, program), termtest.Options{Width: 120, Height: 36})
+			term.Wait("? help")
+			term.Type(ticketRequest, termtest.Enter)
+			term.Wait("Created T-001.")
+			term.Type(c.keys)
+			if pid, _ := strconv.Atoi(strings.TrimSpace(s.read("pid"))); c.signal != 0 && (pid <= 0 || syscall.Kill(pid, c.signal) != nil) {
+				t.Fatalf("process %d cannot be signalled", pid)
+			}
+			term.Wait(c.says, "parallax --resume 2", "restored, status 1")
+
+			// The last word on the alternate screen, the mouse, bracketed paste and the cursor.
+			for mode, want := range map[string]string{"1049": "l", "1002": "l", "2004": "l", "25": "h"} {
+				set := regexp.MustCompile(`\x1b\[\?`+mode+`([hl])`).FindAllStringSubmatch(term.Output(), -1)
+				if len(set) == 0 || set[len(set)-1][1] != want {
+					t.Errorf("mode %s was set so: %q", mode, set)
+				}
+			}
+			s.want(0, nil, "export", "--format", "jsonl")
+			stored := s.read("transcripts/*.jsonl")
+			events, err := event.Read(strings.NewReader(stored))
+			if err != nil || !strings.Contains(stored, "Created T-001.") {
+				t.Fatalf("%v\n%s", err, stored)
+			}
+			for _, e := range events {
+				if connected, ok := e.Body.(*event.Connected); ok && proc.Alive(connected.PID) {
+					t.Errorf("the server %d was left behind", connected.PID)
+				}
+			}
+		})
+	}
+}
