@@ -59,12 +59,21 @@ func withStore[T any](home string, read func(*store.Store) (T, error)) (result T
 func List(home string, limit int) ([]store.Summary, error) {
 	return withStore(home, func(events *store.Store) ([]store.Summary, error) {
 		sessions, err := events.List(limit)
-		for i := 0; err == nil && i < len(sessions); i++ {
-			var private []string
-			private, err = events.Log(sessions[i]).Private()
-			sessions[i].Title = redact.NewPrivate(private...).Text(sessions[i].Title)
+		if err != nil {
+			return nil, err
 		}
-		return sessions, err
+		maskers := map[string]*redact.Masker{}
+		for i, listed := range sessions {
+			if maskers[listed.Scope] == nil {
+				private, _, err := events.Log(listed).Private(0)
+				if err != nil {
+					return nil, err
+				}
+				maskers[listed.Scope] = redact.NewPrivate(private...)
+			}
+			sessions[i].Title = maskers[listed.Scope].Text(listed.Title)
+		}
+		return sessions, nil
 	})
 }
 

@@ -21,15 +21,19 @@ type journal struct {
 	seq     int
 	tally   event.Tally
 	privacy privacy
+	// recalled is the store's mark for the private values that privacy has been given.
+	recalled int64
+	// streams are those that the observer is in the middle of.
+	streams streams
 	// cataloged holds the digest of the catalog last recorded for each connection.
 	cataloged map[mcpconn.Key]string
 }
 
 func newJournal(log store.Log, secrets *redact.Masker, observe func(event.Event)) *journal {
-	return &journal{log: log, secrets: secrets, observe: observe, privacy: newPrivacy(), cataloged: map[mcpconn.Key]string{}}
+	return &journal{log: log, secrets: secrets, observe: observe, privacy: newPrivacy(), streams: streams{}, cataloged: map[mcpconn.Key]string{}}
 }
 
-// reopen picks up where the stored events end. Its cost does not grow with their number.
+// reopen picks up where the stored events end. It reads few of them, however many there are.
 func (j *journal) reopen() (err error) {
 	if j.seq, err = j.log.Len(); err != nil {
 		return err
@@ -41,11 +45,9 @@ func (j *journal) reopen() (err error) {
 	for _, e := range openings {
 		j.privacy.learn(e.Body)
 	}
-	values, err := j.log.Private()
-	if err != nil {
+	if err := j.recall(); err != nil {
 		return err
 	}
-	j.privacy.values.Add(values...)
 
 	done, ok, err := j.log.Last(&event.Done{})
 	if err != nil {
@@ -56,6 +58,19 @@ func (j *journal) reopen() (err error) {
 	later, err := j.log.Range(done.Seq+1, j.seq)
 	for _, e := range later {
 		j.tally.Add(e.Body)
+	}
+	return err
+}
+
+// recall takes in the private values that other sessions have stored.
+func (j *journal) recall() error {
+	if len(j.privacy.names) == 0 {
+		return nil
+	}
+	values, mark, err := j.log.Private(j.recalled)
+	if err == nil {
+		j.privacy.values.Add(values...)
+		j.recalled = mark
 	}
 	return err
 }
@@ -73,6 +88,12 @@ func (j *journal) record(lane, turn int, body event.Body) (event.Event, error) {
 			return event.Event{}, err
 		}
 	}
+	switch body.(type) {
+	case *event.Opened, *event.ToolResult: // a server may answer with what another process has sent it
+		if err := j.recall(); err != nil {
+			return event.Event{}, err
+		}
+	}
 	e := event.Event{Seq: j.seq + 1, Time: time.Now().Truncate(time.Microsecond), Session: j.log.ID(), Lane: lane, Turn: turn, Body: body}
 	if err := j.log.Append(e, durable(body)); err != nil {
 		return event.Event{}, err
@@ -80,7 +101,7 @@ func (j *journal) record(lane, turn int, body event.Body) (event.Event, error) {
 	j.seq++
 	j.tally.Add(body)
 	if j.observe != nil {
-		j.observe(j.privacy.view(e))
+		j.observe(j.privacy.view(j.streams.recut(e, j.privacy.values)))
 	}
 	return e, nil
 }
@@ -114,8 +135,9 @@ func (j *journal) len() int {
 
 func (j *journal) events(from, to int) ([]event.Event, error) {
 	events, err := j.log.Range(from, to)
+	open := streams{}
 	for i, e := range events {
-		events[i] = j.view(e)
+		events[i] = j.view(open.recut(e, j.privacy.values))
 	}
 	return events, err
 }

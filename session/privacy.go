@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/redact"
@@ -33,7 +34,20 @@ func privateNames(ws *workspace.Workspace) map[string][]string {
 }
 
 func (p privacy) of(op event.Operation) []string {
+	if op.Server == "" {
+		return p.called(op.Tool)
+	}
 	return p.names[policy.QualifiedName(op.Server, op.Tool)]
+}
+
+// called lists the private arguments of the tool that a model named, even where it left out the server.
+func (p privacy) called(name string) (private []string) {
+	for tool, names := range p.names {
+		if tool == name || strings.HasSuffix(tool, policy.QualifiedName("", name)) {
+			private = append(private, names...)
+		}
+	}
+	return private
 }
 
 // learn takes in what an event makes private, and returns the values among that.
@@ -45,7 +59,7 @@ func (p privacy) learn(body event.Body) (values []string) {
 		}
 	case *event.ModelCall:
 		for _, call := range b.Message.Calls {
-			values = append(values, redact.Values(call.Arguments, p.names[call.Name])...)
+			values = append(values, redact.Values(call.Arguments, p.called(call.Name))...)
 		}
 	case *event.ToolCall:
 		values = redact.Values(b.Arguments, p.of(b.Operation))
@@ -63,7 +77,7 @@ func (p privacy) view(e event.Event) event.Event {
 	case *event.ModelCall:
 		b.Message.Native = nil
 		for i, call := range b.Message.Calls {
-			b.Message.Calls[i].Arguments = redact.Arguments(call.Arguments, p.names[call.Name])
+			b.Message.Calls[i].Arguments = redact.Arguments(call.Arguments, p.called(call.Name))
 		}
 	case *event.ToolCall:
 		b.Arguments = redact.Arguments(b.Arguments, p.of(b.Operation))
@@ -72,6 +86,23 @@ func (p privacy) view(e event.Event) event.Event {
 		b.Request = maskFrame(b.Request, p.of(b.Operation))
 	case *event.Asked:
 		b.Arguments = redact.Arguments(b.Arguments, p.of(b.Operation))
+	}
+	return e
+}
+
+// streams holds, for each lane, the end of its reply so far that may be the start of a private value.
+type streams map[int]model.Delta
+
+// recut moves such an end into the next delta, so that no value is shown in pieces. The whole reply follows the last.
+func (s streams) recut(e event.Event, values *redact.Masker) event.Event {
+	switch b := e.Body.(type) {
+	case *event.Delta:
+		shown, open := *b, s[e.Lane]
+		shown.Text, open.Text = values.Settled(open.Text + b.Text)
+		shown.Thinking, open.Thinking = values.Settled(open.Thinking + b.Thinking)
+		e.Body, s[e.Lane] = &shown, open
+	case *event.ModelCall, *event.Configured:
+		delete(s, e.Lane)
 	}
 	return e
 }

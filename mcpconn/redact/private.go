@@ -4,12 +4,17 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Arguments replaces the value of each private argument with [Private], and leaves every other byte as it is.
+// A model's spoilt arguments are a string or an array, which may hold anything, so they are replaced whole.
 func Arguments(args json.RawMessage, private []string) json.RawMessage {
+	if kind := jsontext.Value(args).Kind(); len(private) > 0 && (kind == '"' || kind == '[') {
+		return json.RawMessage(`"` + Private + `"`)
+	}
 	var out []byte
 	copied := 0
 	eachMember(args, private, func(start, end int) {
@@ -31,14 +36,27 @@ func Values(args json.RawMessage, private []string) []string {
 			within, length := tokens.StackIndex(tokens.StackDepth())
 			isName := within == '{' && length%2 == 1
 			if !isName && (token.Kind() == '"' || token.Kind() == '0') {
-				values = append(values, token.String())
+				values = append(append(values, token.String()), lines(token.String())...)
 			}
 		}
 	})
 	return values
 }
 
-// eachMember reports where the values of an object's named members stand.
+// minLine is the length of the shortest line of a private text that is sought by itself.
+const minLine = 12
+
+// lines parts a text of several lines, which a diff or a quotation shows with a mark before each.
+func lines(text string) (long []string) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); len(line) >= minLine && line != text {
+			long = append(long, line)
+		}
+	}
+	return long
+}
+
+// eachMember reports where the values of an object's named members stand, in any letter case.
 func eachMember(object []byte, names []string, found func(start, end int)) {
 	if len(names) == 0 {
 		return
@@ -52,7 +70,7 @@ func eachMember(object []byte, names []string, found func(start, end int)) {
 		if err != nil {
 			return
 		}
-		wanted := slices.Contains(names, name.String())
+		wanted := slices.ContainsFunc(names, func(private string) bool { return strings.EqualFold(private, name.String()) })
 		value, err := members.ReadValue()
 		if err != nil {
 			return

@@ -78,6 +78,56 @@ func TestPrivateArguments(t *testing.T) {
 	}
 }
 
+func TestPrivateArgumentsThatAModelSpoilt(t *testing.T) {
+	for args, want := range map[string]string{
+		`{"Who":"C-1042"}`:    `{"Who":"[private]"}`,
+		`"{\"who\":\"C-1042"`: `"[private]"`,
+		`[{"who":"C-1042"}]`:  `"[private]"`,
+	} {
+		if got := redact.Arguments(json.RawMessage(args), []string{"who"}); string(got) != want {
+			t.Errorf("Arguments(%s) = %s, want %s", args, got, want)
+		}
+	}
+}
+
+func TestPrivateValuesInEachSpelling(t *testing.T) {
+	m := redact.NewPrivate("Zoë & 𝒳", "X17", "C-1042", "1042-B")
+	for text, want := range map[string]string{
+		`Zoë \u0026 𝒳`:                   "[private]",
+		`Zo\u00eb & \ud835\udcb3`:        "[private]",
+		"/Zo%C3%AB%20&%20%F0%9D%92%B3":   "/[private]",
+		`"X17" is not X170, nor AX17`:    `"[private]" is not X170, nor AX17`,
+		"C-1042-B and then C-1042C-1042": "[private] and then [private][private]",
+	} {
+		if got := m.Text(text); got != want {
+			t.Errorf("Text(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestAPrivateTextIsMaskedInADiff(t *testing.T) {
+	values := redact.Values(json.RawMessage(`{"body":"the first line\r\nthe second line\n"}`), []string{"body"})
+	if got := redact.NewPrivate(values...).Text("+the first line\n+the second line\n"); got != "+[private]\n+[private]\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAStreamIsMaskedWhereverItIsCut(t *testing.T) {
+	const text = "For C-1042C, not C-1043: été."
+	m := redact.NewPrivate("C-1042", "été")
+	for size := 1; size <= len(text); size++ {
+		var shown, open string
+		for piece := range slices.Chunk([]rune(text), size) {
+			var settled string
+			settled, open = m.Settled(open + string(piece))
+			shown += m.Text(settled)
+		}
+		if want := "For [private]C, not C-1043: [private]."; shown != want {
+			t.Errorf("in pieces of %d it is %q, want %q", size, shown, want)
+		}
+	}
+}
+
 func FuzzJSON(f *testing.F) {
 	f.Add(`{"a":"x hunter2","b":["\\","\"",1e3]}`)
 	f.Add(`"\u0068unter2`)

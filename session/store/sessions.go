@@ -47,9 +47,9 @@ func (s *Store) Create(about Summary) (Log, error) {
 	return log, s.db.Explain(err)
 }
 
-// IsID reports whether text has the form of a whole session id.
+// IsID reports whether text has the form of a session id, with or without its date.
 func IsID(text string) bool {
-	matched, _ := regexp.MatchString(`^\d{8}-[0-9a-f]{8}$`, text)
+	matched, _ := regexp.MatchString(`^(\d{8}-)?[0-9a-f]{8}$`, text)
 	return matched
 }
 
@@ -119,17 +119,4 @@ func (l Log) Release() error { return l.store.exec(`UPDATE sessions SET pid = 0 
 func (l Log) CountTurn(title string) error {
 	return l.store.exec(`UPDATE sessions SET turns = turns + 1, updated = ?, title = iif(turns = 0, substr(?, 1, 400), title) WHERE n = ?`,
 		time.Now().UnixMicro(), title, l.n)
-}
-
-// AddPrivate remembers a value that every view of the session must mask.
-func (l Log) AddPrivate(value string) error {
-	return l.store.exec(`INSERT OR IGNORE INTO private VALUES (?, ?)`, l.n, value)
-}
-
-// Private returns those values.
-func (l Log) Private() ([]string, error) {
-	return collect(l.store.db, `SELECT value FROM private WHERE session = ?`, []any{l.n}, func(rows *sql.Rows) (value string, err error) {
-		err = rows.Scan(&value)
-		return value, err
-	})
 }

@@ -58,6 +58,10 @@ CREATE TABLE spend (
 	cost    REAL,
 	PRIMARY KEY (time, event)
 ) WITHOUT ROWID;
+`, `
+CREATE TABLE private_values (n INTEGER PRIMARY KEY, scope TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (scope, value));
+INSERT OR IGNORE INTO private_values (scope, value) SELECT iif(bulk, id, scope), value FROM private JOIN sessions ON n = session;
+DROP TABLE private;
 `}
 
 // Store is the file of events.
