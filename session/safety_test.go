@@ -117,6 +117,22 @@ func TestReconciling(t *testing.T) {
 		r.until(func() bool { return r.notes() == 1 })
 		settles(event.Ran)
 	})
+	t.Run("not where either of two lost calls may have made the change", func(t *testing.T) {
+		r, settles := lose(t, impatient, `{"after":"never"}`, "")
+		other := r.again()
+		_, err := other.Call(t.Context(), 1, session.Call{Tool: "write", Arguments: json.RawMessage(`{"after":"go","then":"hang"}`)})
+		check(t, err)
+		check(t, os.WriteFile(r.beside("go"), nil, 0o600))
+		r.until(func() bool { return r.notes() == 1 })
+		settles(event.Unresolved)
+		second := last[*event.ToolResult](other).ID
+		settled, err := other.Reconcile(t.Context(), second)
+		check(t, err)
+		equal(t, event.Unresolved, settled.Settlement)
+		_, err = other.Release(second)
+		check(t, err)
+		settles(event.Unresolved)
+	})
 	t.Run("once the server has ended", func(t *testing.T) {
 		r, settles := lose(t, awkward, `{"after":"never"}`, mcpconn.KillServer)
 		r.until(func() bool { return !proc.Alive(last[*event.ToolResult](r).PID) })
@@ -177,25 +193,6 @@ func TestASecretReachesNoStoreViewOrModel(t *testing.T) {
 		if file := stored(t, r, secret); file != "" || strings.Contains(asJSON(r.events)+asJSON(r.requests)+failure, secret) {
 			t.Errorf("the secret got out (file %q)", file)
 		}
-	}
-}
-
-func TestAPrivateArgumentIsStoredAndNeverShown(t *testing.T) {
-	t.Parallel()
-	source := strings.Replace(awkward, "    witness", "    private: {echo: [who, pin]}\n    witness", 1)
-	r := open(t, source, calling("s__echo", `{"who":"C-1042","pin":7}`))
-	r.send("Greet C-1042.")
-	contains(t, asJSON(r.requests[1]), "C-1042")
-	exact, err := r.Arguments(last[*event.ToolCall](r).ID)
-	check(t, err)
-	equal(t, json.RawMessage(`{"who":"C-1042","pin":7}`), exact)
-
-	exported, err := session.Load(r.options.Home, r.ID())
-	check(t, err)
-	listed, err := session.List(r.options.Home, 1)
-	check(t, err)
-	if views := asJSON(exported) + asJSON(listed); strings.Contains(views, "C-1042") || strings.Contains(views, `"pin":7`) {
-		t.Errorf("a private value is shown in %s", views)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/ledger"
 	"github.com/parallax/parallax/mcpconn/proc"
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/store"
 )
 
 // Approve lets the operation of a denied admin call run once, when the same role next makes exactly that call.
@@ -114,10 +115,22 @@ func (s *Session) investigate(ctx context.Context, lost ledger.Request) (event.S
 		}
 		return event.Unresolved, was.Watched + " is as it was, but the write may still land; reconcile again later, or release it", nil
 	}
-	if others, err := s.store.ChangedSince(call); err != nil || others {
-		return event.Unresolved, was.Watched + " has changed, but other calls changed it too" + byHand, err
+	if others, err := s.rivalled(call); err != nil || others {
+		return event.Unresolved, was.Watched + " has changed, but another call may have done that" + byHand, err
 	}
 	return event.Ran, was.Watched + " has changed since the call, and no other recorded call changed it", nil
+}
+
+// rivalled reports whether a change could be another call's: a later one, or an earlier one that is lost too.
+func (s *Session) rivalled(call store.Call) (bool, error) {
+	lost, err := s.ledger.Unsettled(s.Workspace().ID)
+	if err != nil {
+		return false, err
+	}
+	if slices.ContainsFunc(lost, func(r ledger.Request) bool { return r.ID != call.ID && r.Server == call.Server && r.Forwarded }) {
+		return true, nil
+	}
+	return s.store.ChangedSince(call)
 }
 
 // observe reads a server's witnessed state. It is local if it is a path, which only a running process can change.

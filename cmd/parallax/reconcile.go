@@ -98,6 +98,10 @@ func (a *app) printSettled(settled *event.Settled) error {
 	verdict := map[event.Settlement]string{
 		event.Ran: "ran", event.DidNotRun: "did not run", event.Errored: "ended in an error", event.Released: "was released", event.Unresolved: "is still unknown",
 	}[settled.Settlement]
-	_, err := fmt.Println(inert.Line(fmt.Sprintf("%s (call %s) %s: %s", settled.Tool, settled.Call, verdict, settled.Evidence)))
+	text := inert.Line(fmt.Sprintf("%s (call %s) %s: %s", settled.Tool, settled.Call, verdict, settled.Evidence))
+	if settled.Settlement == event.Unresolved {
+		text += "\n  parallax reconcile " + inert.Line(settled.Call) + " --release"
+	}
+	_, err := fmt.Println(text)
 	return err
 }

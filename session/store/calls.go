@@ -38,11 +38,12 @@ func (s *Store) Call(id string) (Call, bool, error) {
 	return call, true, err
 }
 
-// ChangedSince reports whether another call of the same workspace has changed that call's server since it was made.
+// ChangedSince reports whether another call of the same workspace has changed that call's server, or may have, since it was made.
 func (s *Store) ChangedSince(call Call) (changed bool, err error) {
 	err = s.db.QueryRow(`SELECT EXISTS (
 		SELECT 1 FROM sessions CROSS JOIN events ON events.id BETWEEN n << 32 AND (n << 32) + ?
-		WHERE scope = ? AND time > ? AND type = 'tool_result' AND body ->> 'server' = ? AND body ->> 'effect' = 'changed')`,
-		lastSeq, call.Session.Scope, call.Time.UnixMicro(), call.Server).Scan(&changed)
+		WHERE scope = ? AND time > ? AND type = 'tool_result' AND body ->> 'server' = ? AND body ->> 'id' <> ?
+			AND (body ->> 'effect' = 'changed' OR body ->> 'outcome' = 'unknown'))`,
+		lastSeq, call.Session.Scope, call.Time.UnixMicro(), call.Server, call.ID).Scan(&changed)
 	return changed, s.db.Explain(err)
 }
