@@ -96,6 +96,38 @@ func TestEachLimitStopsTheWholeTurnByName(t *testing.T) {
 	}
 }
 
+func TestTheTokenLimitBindsAModelThatReportsNoUsage(t *testing.T) {
+	t.Parallel()
+	wordy := replying(func(model.Request) model.Reply {
+		reply := calls("s__echo", "{}")
+		reply.Message.Text = strings.Repeat("abc", 1000)
+		return reply
+	})
+	// No one request comes near the limit: only their sum passes it.
+	r := open(t, awkward, wordy, func(r *rig) { r.options.Workspace.Team.Limits.Tokens = 8000 })
+	contains(t, fmt.Sprint(r.Send(t.Context(), 1, event.Message{Text: "Go."})), "stopped (tokens)")
+	equal(t, 3, len(r.requests))
+}
+
+func TestAFailureAfterAWriteSaysThatItRan(t *testing.T) {
+	t.Parallel()
+	for tool, want := range map[string]string{
+		"s__echo":  "send it again",
+		"s__write": "send it again; but write already ran in this turn, so ask only for what is left",
+	} {
+		r := open(t, awkward, func(r *rig) {
+			r.llm = func(_ context.Context, req model.Request, _ func(model.Delta)) (model.Reply, error) {
+				if len(req.Messages) == 1 {
+					return calls(tool, "{}"), nil
+				}
+				return model.Reply{}, errors.New("send it again")
+			}
+		})
+		contains(t, fmt.Sprint(r.Send(t.Context(), 1, event.Message{Text: "Go."})), want)
+		equal(t, want, last[*event.Failed](r).Error)
+	}
+}
+
 func TestASupervisorThatKeepsHandingOff(t *testing.T) {
 	t.Parallel()
 	handingOff := func(task func(i int) string) *rig {

@@ -48,9 +48,15 @@ func (t *Turn) ask(ctx context.Context, host Host) error {
 	if err != nil {
 		// What was streamed is kept to be read. Nothing of a broken reply is acted on.
 		call.Message, call.Error = streamed, err.Error()
+		if ctx.Err() != nil {
+			call.Error = stopFor(ctx).Reason
+		}
 		if info.Scripted {
 			call.Cost = new(float64)
 		}
+	}
+	if err == nil && reply.Usage.Total() == 0 {
+		call.Estimate = tokens(req) + tokens(model.Request{Messages: []model.Message{reply.Message}})
 	}
 	if llm.Info().Context != info.Context {
 		err = nil // An overflow has taught it the size of its context, so the next step trims and asks again.

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/countdown"
+	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/model"
 )
@@ -127,7 +130,7 @@ func (t *Turn) end(ctx context.Context, host Host, err error) error {
 	if stop, ok := errors.AsType[*Stop](err); ok {
 		return errors.Join(stop, t.record(host, &event.Stopped{Limit: stop.Limit, Reason: stop.Reason}))
 	}
-	failed := &event.Failed{Error: err.Error()}
+	failed := &event.Failed{Error: err.Error() + t.alreadyWritten()}
 	if t.work != nil {
 		failed.Agent = t.work.brief.Agent
 	}
@@ -137,4 +140,18 @@ func (t *Turn) end(ctx context.Context, host Host, err error) error {
 	}
 	t.Apply(stored)
 	return errors.New(stored.(*event.Failed).Error) // as stored, so with secrets masked
+}
+
+// alreadyWritten follows an error, whose advice is often to send the request again. That would make its writes twice.
+func (t *Turn) alreadyWritten() string {
+	var tools []string
+	for _, result := range t.results {
+		if result.Outcome == mcpconn.Allowed && result.Tier != policy.Read && !slices.Contains(tools, result.Tool) {
+			tools = append(tools, result.Tool)
+		}
+	}
+	if tools == nil {
+		return ""
+	}
+	return "; but " + strings.Join(tools, " and ") + " already ran in this turn, so ask only for what is left"
 }

@@ -71,6 +71,9 @@ func (t *Turn) Apply(body event.Body) {
 	case *event.ModelCall:
 		t.steps++
 		t.spent.Add(b)
+		if !b.Reused {
+			t.spent.Tokens += b.Estimate
+		}
 		if b.Error == "" {
 			t.replied(b.Message)
 		}

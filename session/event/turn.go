@@ -48,6 +48,8 @@ type ModelCall struct {
 	Agent string     `json:"agent"`
 	Model model.Info `json:"model"`
 	model.Reply
+	// Estimate is a guess at the tokens of a reply that reported no usage. It counts against the turn's limit, and nowhere else.
+	Estimate int `json:"estimated_tokens,omitempty"`
 	// Reused is set where the reply was taken from the parent lane, and no model was asked.
 	Reused bool `json:"reused,omitempty"`
 	// Error is set where the call gave no whole reply. Its tokens and cost are then unknown.
