@@ -24,9 +24,12 @@ func (a *app) compareCommand() *cobra.Command {
 		Short: "Run one turn under two roles, and say where the paths part",
 		Example: `  parallax compare "Create a ticket: the SSO docs omit SCIM limits." --roles writer,reader
   parallax compare "Is SAML supported?" --roles designed,writer`,
-		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			text := strings.TrimSpace(strings.Join(args, " "))
+			if text == "" {
+				return usagef("compare needs a request, in quotes")
+			}
 			if len(pair) != 2 {
 				return usagef("--roles takes two roles, as in --roles writer,reader")
 			}
@@ -48,7 +51,7 @@ func (a *app) compareCommand() *cobra.Command {
 				return err
 			}
 			ctx := cmd.Context()
-			first := s.Send(ctx, 1, event.Message{Text: strings.Join(args, " "), Agent: agent})
+			first := s.Send(ctx, 1, event.Message{Text: text, Agent: agent})
 			if ctx.Err() != nil || first != nil && !errors.Is(first, session.ErrUnanswered) {
 				return a.turnStatus(first)
 			}

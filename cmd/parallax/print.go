@@ -9,6 +9,7 @@ import (
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/model/providers"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/session/transcript"
 )
@@ -39,6 +40,9 @@ func printTable(header []string, rows [][]string) error {
 
 // openPrinting opens a session whose events are printed as they happen: as a trace, or with --json as JSON Lines.
 func (a *app) openPrinting(options session.Options) (*session.Session, error) {
+	if err := providers.Check(cmp.Or(options.Model, options.Workspace.Model)); err != nil {
+		return nil, usageError{err}
+	}
 	warn(options.Workspace)
 	options.Patience = patience
 	if a.json {

@@ -69,6 +69,9 @@ func spendRows(sums []store.Spend) [][]string {
 	}
 	row := func(sum store.Spend, bar string) []string {
 		cost := trace.Cost(event.Tally{ModelCalls: sum.Calls, Cost: *sum.Cost, Unpriced: sum.Unpriced})
+		if sum.Input+sum.Output == 0 { // no reply reported its usage
+			return []string{sum.Group, strconv.Itoa(sum.Calls), "unknown", "unknown", cost, ""}
+		}
 		return []string{sum.Group, strconv.Itoa(sum.Calls), strconv.Itoa(sum.Input), strconv.Itoa(sum.Output), cost, bar}
 	}
 	var rows [][]string

@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -45,6 +46,19 @@ func Check(res *http.Response, err error) error {
 	refusal := Refused(body)
 	refusal.Status, refusal.RetryAfter = res.StatusCode, res.Header.Get("Retry-After")
 	return refusal
+}
+
+// Unfinished says why a response that was read to its end gave no reason for stopping. closed is set
+// where its stream had a last event, and field is the name that the reason goes by.
+func Unfinished(res *http.Response, closed bool, field string) error {
+	switch {
+	case closed:
+		return fmt.Errorf("the stream gave no %s, so the reply may be cut short and no tool was run; "+
+			"send the message again, and if this repeats, have the server send one", field)
+	case strings.HasPrefix(res.Header.Get("Content-Type"), "application/json"):
+		return errors.New(`the server answered with plain JSON, so no tool was run; have it stream its reply, as "stream": true asks`)
+	}
+	return errCut
 }
 
 // Decode reads the JSON body of a response that is not streamed.

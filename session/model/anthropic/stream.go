@@ -83,12 +83,15 @@ func read(res *http.Response, out *adapter.Stream) error {
 		case "message_delta":
 			out.Usage, out.Stop = e.Usage.over(out.Usage), cmp.Or(e.Delta.StopReason, out.Stop)
 		case "message_stop":
+			if out.Stop == "" {
+				return adapter.Unfinished(res, true, "stop_reason")
+			}
 			finish(blocks, out)
 			return nil
 		}
 	}
 	out.Stop = ""
-	return events.Err()
+	return cmp.Or(events.Err(), adapter.Unfinished(res, false, "stop_reason"))
 }
 
 // finish takes the calls and the thinking from the blocks of a whole reply.

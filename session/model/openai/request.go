@@ -37,11 +37,22 @@ type call struct {
 	ID       string `json:"id"`
 	Type     string `json:"type"`
 	Function struct {
-		Name      string `json:"name"`
-		Arguments string `json:"arguments"`
+		Name      string    `json:"name"`
+		Arguments arguments `json:"arguments"`
 	} `json:"function"`
 	// Extra carries Gemini's signature of the thought behind the call.
 	Extra json.RawMessage `json:"extra_content,omitempty"`
+}
+
+// arguments is JSON inside a string. Some compatible servers send the object itself.
+type arguments string
+
+func (a *arguments) UnmarshalJSON(data []byte) error {
+	if data[0] == '{' {
+		*a = arguments(data)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(a))
 }
 
 // native is what a compatible server must be given back, or it refuses the next step of a tool loop.
@@ -80,7 +91,7 @@ func encode(m model.Message) message {
 	}
 	for i, made := range m.Calls {
 		c := call{ID: made.ID, Type: "function", Extra: kept.Extra[i]}
-		c.Function.Name, c.Function.Arguments = made.Name, string(made.Arguments)
+		c.Function.Name, c.Function.Arguments = made.Name, arguments(made.Arguments)
 		out.ToolCalls = append(out.ToolCalls, c)
 	}
 	return out

@@ -39,13 +39,20 @@ type reader struct {
 func read(res *http.Response, out *adapter.Stream) error {
 	r := reader{out: out, kept: native{Extra: map[int]json.RawMessage{}}, latest: map[int]int{}}
 	events := ssestream.NewDecoder(res)
-	for events.Next() && !bytes.HasPrefix(events.Event().Data, []byte("[DONE]")) {
+	var closed bool
+	for events.Next() {
+		if closed = bytes.HasPrefix(events.Event().Data, []byte("[DONE]")); closed {
+			break
+		}
 		if err := r.chunk(events.Event().Data); err != nil {
 			return err
 		}
 	}
 	if r.kept.Reasoning || r.kept.ReasoningContent || len(r.kept.Extra) > 0 {
 		out.Keep(r.kept)
+	}
+	if out.Stop == "" && events.Err() == nil {
+		return adapter.Unfinished(res, closed, "finish_reason")
 	}
 	return events.Err()
 }

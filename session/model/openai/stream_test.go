@@ -42,6 +42,7 @@ func TestEachServersWayOfStreamingTwoCalls(t *testing.T) {
 		"one index":              {piece(0, "1", "a", `{"n":1}`), piece(0, "2", "b", `{}`)},
 		"one index and no IDs":   {piece(0, "", "a", `{"n":1}`), piece(0, "", "b", `{}`)},
 		"the same, name first":   {piece(0, "", "a", ""), piece(0, "", "", `{"n":1}`), piece(0, "", "b", ""), piece(0, "", "", `{}`)},
+		"arguments as an object": {`{"tool_calls":[{"function":{"name":"a","arguments":{"n":1}}},{"function":{"name":"b","arguments":null}}]}`},
 		"the name on each piece": {piece(1, "1", "a", `{"n"`), piece(1, "1", "a", `:1}`), piece(1, "1", "a", ""), piece(2, "2", "b", `{}`)},
 	} {
 		var got []string

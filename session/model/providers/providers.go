@@ -39,29 +39,53 @@ func all() []provider {
 	}
 }
 
+func split(spec string) (kind, name string) {
+	kind, name, _ = strings.Cut(spec, ":")
+	return strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name)
+}
+
+// Check returns a [model.ErrSpec] for a spec that names no model on any machine.
+func Check(spec string) error {
+	kind, name := split(spec)
+	if kind == "offline" && name == "" || kind == "replay" && name != "" {
+		return nil
+	}
+	switch p, known := find(kind); {
+	case !known:
+		return fmt.Errorf("%w %q; use offline, ollama:NAME, anthropic:NAME, openai:NAME, azure:DEPLOYMENT, bedrock:ID or replay:FILE", model.ErrSpec, spec)
+	case name == "":
+		return fmt.Errorf("%w %q; add its name, as in %s:%s", model.ErrSpec, spec, kind, p.example)
+	}
+	return nil
+}
+
+func find(kind string) (provider, bool) {
+	for _, p := range all() {
+		if p.kind == kind {
+			return p, true
+		}
+	}
+	return provider{}, false
+}
+
 // Open gives the model that spec names, without using the network. The data folder, home, may hold the user's prices.
 func Open(home, spec string) (model.Model, error) {
-	kind, name, _ := strings.Cut(spec, ":")
-	kind, name = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name)
-	switch {
-	case kind == "offline" && name == "":
+	if err := Check(spec); err != nil {
+		return nil, err
+	}
+	kind, name := split(spec)
+	switch kind {
+	case "offline":
 		return offline.New(), nil
-	case kind == "replay" && name != "":
+	case "replay":
 		return replay.Open(name)
-	}
-	known := all()
-	i := slices.IndexFunc(known, func(p provider) bool { return p.kind == kind })
-	if i < 0 {
-		return nil, fmt.Errorf("%w %q; use offline, ollama:NAME, anthropic:NAME, openai:NAME, azure:DEPLOYMENT, bedrock:ID or replay:FILE", model.ErrSpec, spec)
-	}
-	if name == "" {
-		return nil, fmt.Errorf("%w %q; add its name, as in %s:%s", model.ErrSpec, spec, kind, known[i].example)
 	}
 	prices, err := price.Load(home)
 	if err != nil {
 		return nil, err
 	}
-	m, err := known[i].open(name, prices)
+	p, _ := find(kind)
+	m, err := p.open(name, prices)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", spec, err)
 	}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -227,5 +229,23 @@ func TestSecrets(t *testing.T) {
 	want := []string{"key-for-anthropic", "secret-for-bedrock", "key-for-openai", "key-for-azure"}
 	if diff := cmp.Diff(want, providers.Secrets()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAServerThatEndsNoReplyIsToldWhatItLacks(t *testing.T) {
+	for _, c := range []struct{ spec, kind, body, want string }{
+		{"openai:m", "application/json", `{"choices":[{"message":{"content":"Hi."}}]}`, "have it stream"},
+		{"anthropic:m", "application/json", `{"content":[{"type":"text","text":"Hi."}]}`, "have it stream"},
+		{"openai:m", "text/event-stream", "data: [DONE]\n\n", "no finish_reason"},
+		{"anthropic:m", "text/event-stream", `data: {"type":"message_stop"}` + "\n\n", "no stop_reason"},
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", c.kind)
+			fmt.Fprint(w, c.body)
+		}))
+		t.Cleanup(server.Close)
+		pointAt(t, server.URL)
+		_, err := open(t, c.spec).Reply(t.Context(), ask("Hello?"), nil)
+		wantError(t, err, c.spec, c.want)
 	}
 }
