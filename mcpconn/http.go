@@ -90,8 +90,11 @@ func (c *conn) dial(ctx context.Context, home string) (err error) {
 
 // httpOutcome fills in the outcome that HTTP decided, and reports whether it did.
 // A status other than 401 may be a refusal in disguise, and is left for the denial patterns to see.
-func httpOutcome(response json.RawMessage, r *Result) bool {
+func (c *conn) httpOutcome(response json.RawMessage, r *Result) bool {
 	failure, ok := remote.FailureOf(response)
+	if failure.SessionGone {
+		c.link.Close() // it is about to end, and a write that raced with that would count as lost
+	}
 	switch {
 	case !ok:
 		return false

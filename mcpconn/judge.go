@@ -30,7 +30,7 @@ func (c *conn) judge(call Call, expected policy.Decision, x exchange, err error)
 			return result
 		}
 	}
-	if httpOutcome(x.response, &result) {
+	if c.httpOutcome(x.response, &result) {
 		return result
 	}
 	if pattern, said := c.denial(r); pattern != "" {

@@ -162,7 +162,7 @@ func (s *Stream) fail(f *wire.Frame, failure *Failure) {
 	if isRequest(f) {
 		s.deliver(failure.frame(f.ID))
 	}
-	if failure.sessionGone {
+	if failure.SessionGone {
 		s.far.Close()
 	}
 }

@@ -29,10 +29,11 @@ type Failure struct {
 	Lost bool `json:"lost,omitempty"`
 	// InsufficientScope is set where the server refused a good token, for lack of scope.
 	InsufficientScope bool `json:"insufficient_scope,omitempty"`
+	// SessionGone is set where the server no longer has the session. The stream then ends.
+	SessionGone bool `json:"session_gone,omitempty"`
 
 	// said is the server's own explanation.
-	said        string
-	sessionGone bool
+	said string
 }
 
 // FailureOf reads the failure in an error response that a [Stream] made.
@@ -82,9 +83,9 @@ func (s *Stream) rejection(f *wire.Frame, resp *http.Response) (*wire.Frame, *Fa
 			failure = notRun("the token lacks scope '%s' (HTTP 403 insufficient_scope)", scope)
 		}
 		failure.InsufficientScope = true
-	case status == http.StatusNotFound && resp.Request.Header.Get(sessionHeader) != "":
-		failure = notRun("the server has ended the session; connect again")
-		failure.sessionGone = true
+	case resp.Request.Header.Get(sessionHeader) != "" && disownsSession(status, inner):
+		failure = notRun("the server has ended the session, so the request did not run; try it again")
+		failure.SessionGone = true
 	case status >= 500 || status == http.StatusRequestTimeout || status == http.StatusFound || status == http.StatusSeeOther:
 		// A 302 or a 303 is also how a server says "done, now look there".
 		failure = lost("the server answered %s", name)
@@ -104,6 +105,12 @@ func (s *Stream) rejection(f *wire.Frame, resp *http.Response) (*wire.Frame, *Fa
 		failure.said = said
 	}
 	return nil, failure
+}
+
+// disownsSession reports whether a rejection says that the server no longer has the session. The specification asks
+// for a 404, but servers that follow the TypeScript SDK's examples send a 400.
+func disownsSession(status int, body *wire.Frame) bool {
+	return status == http.StatusNotFound || status == http.StatusBadRequest && strings.Contains(strings.ToLower(explanation(body)), "session id")
 }
 
 // explanation is the text in a rejection's body: an error's message, a result's first block, or else the body itself.

@@ -1,0 +1,87 @@
+package mcpconn_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+// overHTTP points a rig at a server with a handshake and one write tool. Its sessions are numbered from 1,
+// and refuse decides each call: with a status of 0, the call succeeds.
+func overHTTP(t *testing.T, refuse func(session string) (status int, body string)) change {
+	var sessions atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		f, _ := wire.Parse(must(io.ReadAll(r.Body)))
+		result := `{"content":[]}`
+		switch f.Method {
+		case "initialize":
+			w.Header().Set("Mcp-Session-Id", fmt.Sprint(sessions.Add(1)))
+			result = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"s","version":"1"}}`
+		case "tools/list":
+			result = `{"tools":[{"name":"write","inputSchema":{"type":"object"},"annotations":{"destructiveHint":false}}]}`
+		case "tools/call":
+			if status, body := refuse(r.Header.Get("Mcp-Session-Id")); status != 0 {
+				http.Error(w, body, status)
+				return
+			}
+		case "notifications/initialized":
+			w.WriteHeader(http.StatusAccepted)
+			return
+		default:
+			w.WriteHeader(http.StatusMethodNotAllowed)
+			return
+		}
+		_, _ = w.Write(wire.Response(f.ID, "result", []byte(result)))
+	}))
+	t.Cleanup(server.Close)
+	return func(e *mcpconn.Endpoint) {
+		e.Command, e.Args, e.URL, e.Denials = "", nil, server.URL, []mcpconn.Denial{{Pattern: "forbidden"}}
+	}
+}
+
+func TestAnHTTPRefusalIsADenialOnlyByItsPattern(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		status   int
+		body     string
+		want     mcpconn.Outcome
+		inferred string
+	}{
+		{http.StatusInternalServerError, "forbidden by policy", mcpconn.Denied, "forbidden"},
+		{http.StatusInternalServerError, "out of memory", mcpconn.Unknown, ""},
+		{http.StatusForbidden, "forbidden by policy", mcpconn.Denied, "forbidden"},
+		{http.StatusForbidden, "quota spent", mcpconn.Failed, ""},
+		{http.StatusUnauthorized, "forbidden: the token has expired", mcpconn.Failed, ""},
+	} {
+		r := newRig(t, overHTTP(t, func(string) (int, string) { return c.status, c.body }))
+		if got := r.call("writer", "write", "{}"); got.Outcome != c.want || got.Inferred != c.inferred {
+			t.Errorf("%d %s: got %s by the pattern %q: %s", c.status, c.body, got.Outcome, got.Inferred, got.Reason)
+		}
+	}
+}
+
+func TestARestartedHTTPServerCostsOneCall(t *testing.T) {
+	t.Parallel()
+	for status, body := range map[int]string{
+		http.StatusNotFound:   "",
+		http.StatusBadRequest: `{"jsonrpc":"2.0","error":{"code":-32000,"message":"Bad Request: No valid session ID provided"},"id":null}`,
+	} {
+		var calls atomic.Int32
+		r := newRig(t, overHTTP(t, func(session string) (int, string) {
+			if calls.Add(1); session == "1" {
+				return status, body
+			}
+			return 0, ""
+		}))
+		first, second := r.call("writer", "write", "{}"), r.call("writer", "write", "{}")
+		if first.Outcome != mcpconn.Failed || second.Outcome != mcpconn.Allowed || calls.Load() != 2 {
+			t.Errorf("%d: %d calls were sent, and got %s (%s), then %s (%s)", status, calls.Load(), first.Outcome, first.Reason, second.Outcome, second.Reason)
+		}
+	}
+}
