@@ -158,7 +158,7 @@ func TestPaths(t *testing.T) {
 	r := rig(t)
 	root := t.TempDir()
 	at := func(path string) string { return filepath.Join(root, path) }
-	for _, dir := range []string{"data/state/ours", "data/state/theirs", "work/public", "work/keys/deep"} {
+	for _, dir := range []string{"data/state/ours", "data/state/theirs", "work/public", "work/keys/deep", "work/zo\u00eb", "work/cafe\u0301"} {
 		r.Must(os.MkdirAll(at(dir), 0o700))
 	}
 	r.Must(os.WriteFile(at("work/parallax.yaml"), nil, 0o600))
@@ -176,7 +176,7 @@ func TestPaths(t *testing.T) {
 		forbid (principal, action, resource) when { context has dir && context.target == "live" && context.dir like "*/keys" };`
 	r.Use(spec)
 	r.Config.Dir, r.Config.Roots = at("work"), []string{root}
-	r.Config.Guarded, r.Config.State = []string{at("data"), at("work/parallax.yaml")}, at("data/state/ours")
+	r.Config.Guarded, r.Config.State = []string{at("data"), at("work/parallax.yaml"), at("work/zo\u00eb"), at("work/cafe\u0301")}, at("data/state/ours")
 	reader := r.Connect("reader")
 	for path, want := range map[string]policy.Cause{
 		"public/a": "", at("data/state/ours/a"): "", at("data-other"): "", "public/loop": "", ".": "",
@@ -185,6 +185,7 @@ func TestPaths(t *testing.T) {
 		at("data/state/theirs"): policy.GuardedPath, at("data/state/ours/out/ledger.db"): policy.GuardedPath,
 		"file://" + at("d%61ta"): policy.GuardedPath,
 		"public/../keys/a":       policy.ByRule, "public/deep/a": policy.ByRule, "public/deep/../a": policy.ByRule, at("work/keys/a"): policy.ByRule,
+		"zoe\u0308/new": policy.GuardedPath, "caf\u00e9/new": policy.GuardedPath, "public/caf\u00e9": "",
 		strings.Repeat("a/", 4000): policy.BadArguments,
 	} {
 		reader.Call("lookup", fmt.Sprintf(`{"path":%q}`, path), nil, want)

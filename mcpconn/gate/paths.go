@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/parallax/parallax/mcpconn/policy"
 )
@@ -25,13 +28,14 @@ func Roots(dir string, args []string) (roots []string) {
 }
 
 // Readings returns the ways in which the server may resolve a path, from its folder and from each of its roots:
-// by dot segments alone; by those and then links, as Node does; and in the order written, as the system does.
+// by dot segments alone; by those, accents and then links, as Node's file server does;
+// and in the order written, as the system does.
 func (cfg Config) Readings() []policy.Reading {
 	var readings []policy.Reading
 	for _, base := range append([]string{cfg.Dir}, cfg.Roots...) {
 		readings = append(readings,
 			reading(base, filepath.Clean),
-			reading(base, func(path string) string { return followLinks(filepath.Clean(path)) }),
+			reading(base, func(path string) string { return followLinks(asStored(filepath.Clean(path))) }),
 			reading(base, followLinks))
 	}
 	return readings
@@ -60,6 +64,21 @@ func absolutely(path string) string {
 		return absolute
 	}
 	return path
+}
+
+// asStored respells each name in a clean path that is not there, where it is there with its accents composed or decomposed.
+func asStored(path string) string {
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	if dir == path || !strings.ContainsFunc(path, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return path
+	}
+	dir = asStored(dir)
+	for _, spelling := range []string{name, norm.NFC.String(name), norm.NFD.String(name)} {
+		if _, err := os.Lstat(filepath.Join(dir, spelling)); err == nil {
+			return filepath.Join(dir, spelling)
+		}
+	}
+	return filepath.Join(dir, name)
 }
 
 // followLinks resolves an absolute path as the system would. Unlike filepath.EvalSymlinks it goes on past what

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -66,6 +67,7 @@ func (r *Request) readParams() error {
 		r.Kind, r.Name, r.Arguments = policy.Prompt, wire.Text(name), v[2]
 	case readResource, subscribe:
 		r.Kind, r.Name = policy.Resource, wire.Text(uri)
+		err = checkURI(r.Name)
 	case complete:
 		v, err = wire.Pick(ref, "type", "name", "uri")
 		if r.Kind, r.Name = policy.Prompt, wire.Text(v[1]); wire.Text(v[0]) != "ref/prompt" {
@@ -74,7 +76,7 @@ func (r *Request) readParams() error {
 	case listen:
 		v, err = wire.Pick(notifications, "resourceSubscriptions")
 		for _, uri := range wire.Items(v[0]) {
-			r.watched = append(r.watched, wire.Text(uri))
+			r.watched, err = append(r.watched, wire.Text(uri)), cmp.Or(err, checkURI(wire.Text(uri)))
 		}
 	}
 	if err == nil && r.Kind != "" && r.Name == "" {
