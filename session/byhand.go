@@ -92,11 +92,12 @@ func (c *config) locate(ctx context.Context, op event.Operation, call Call, pati
 	catalogs, unreachable := c.pool.Catalogs(ctx, keys, patience)
 	var holders []string
 	for _, key := range keys {
-		for _, entry := range catalogs[key].Entries {
-			if entry.Kind == op.Kind && (entry.Name == call.Tool || op.Kind != policy.Resource && modelName(entry.Capability) == call.Tool) {
-				server, tool, holders = key.Server, entry.Name, append(holders, key.Server)
-				break
-			}
+		switch names := named(catalogs[key], op.Kind, call.Tool); len(names) {
+		case 0:
+		case 1:
+			server, tool, holders = key.Server, names[0], append(holders, key.Server)
+		default:
+			return "", "", fmt.Errorf("%w single %s %q; give the server's own name for it, one of: %s", ErrUnknown, op.Kind, call.Tool, strings.Join(names, ", "))
 		}
 	}
 	switch {
@@ -104,7 +105,7 @@ func (c *config) locate(ctx context.Context, op event.Operation, call Call, pati
 		return server, tool, nil
 	case len(holders) > 1:
 		return "", "", fmt.Errorf("%w single %s %q; name its server, one of: %s", ErrUnknown, op.Kind, call.Tool, strings.Join(holders, ", "))
-	case unreachable != nil && patience > 0:
+	case unreachable != nil && patience > 0 && len(catalogs) > 0:
 		return c.locate(ctx, op, call, 0) // it may be on a server that is still starting
 	case unreachable != nil:
 		return "", "", unreachable
@@ -113,4 +114,18 @@ func (c *config) locate(ctx context.Context, op event.Operation, call Call, pati
 	default:
 		return "", "", fmt.Errorf("%w %s %q; `parallax tools` lists what there is", ErrUnknown, op.Kind, call.Tool)
 	}
+}
+
+// named returns the server's own names that a name can stand for. A model's name, which has no hyphens, may fit several.
+func named(catalog mcpconn.Catalog, kind policy.Kind, name string) (own []string) {
+	for _, entry := range catalog.Entries {
+		switch {
+		case entry.Kind != kind:
+		case entry.Name == name:
+			return []string{name}
+		case kind != policy.Resource && modelName(entry.Capability) == name:
+			own = append(own, entry.Name)
+		}
+	}
+	return own
 }

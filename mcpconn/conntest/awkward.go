@@ -45,7 +45,7 @@ type request struct {
 // With "after", it hangs first, and writes once the file of that name exists. Its admin tool is wipe.
 //
 // The quirks: exit-on-probe, ignore-probe, pages (51 tools, 50 a page), mute, slow, fail-to-start, broken-prompts,
-// and roles (only ROLE=writer may write).
+// twins (read-notes beside read_notes) and roles (only ROLE=writer may write).
 func Awkward(quirks []string) {
 	a := &awkward{quirks: quirks, frames: bufio.NewScanner(os.Stdin)}
 	a.frames.Buffer(nil, 32<<20)
@@ -107,6 +107,9 @@ func (a *awkward) list(cursor string) string {
 	add(false, true, "wipe")
 	if a.promoted {
 		add(true, false, "extra")
+	}
+	if a.has("twins") {
+		add(true, false, "read-notes")
 	}
 	for a.has("pages") && len(tools) < 51 {
 		add(true, false, "tool"+strconv.Itoa(len(tools)))
