@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -23,7 +22,7 @@ import (
 )
 
 // sitting is what a terminal program costs: to be ready for input, at rest, and while a long reply streams in.
-type sitting struct{ readyMillis, mebibytes, idlePercent, streamSeconds float64 }
+type sitting struct{ readyMillis, mebibytes, ownMebibytes, idlePercent, streamSeconds float64 }
 
 func (b *bench) screen() []row {
 	b.fresh()
@@ -41,6 +40,7 @@ func (b *bench) screen() []row {
 	return []row{
 		{"Ready for input", "Codex", "ms", ours.readyMillis, theirs.readyMillis, 8},
 		{"Memory at rest", "Codex", "MiB", ours.mebibytes, theirs.mebibytes, 3},
+		{"The part that is not its program file", "Codex", "MiB", ours.ownMebibytes, theirs.ownMebibytes, 0},
 		{"CPU at rest", "A bound", "%", ours.idlePercent, 0.3, 1},
 		{"20 KB of Markdown over 10 s", "Codex", "CPU s", ours.streamSeconds, theirs.streamSeconds, 4},
 	}
@@ -64,7 +64,8 @@ func sit(start func() *exec.Cmd, ready string) (s sitting) {
 	const rest = 10 * time.Second
 	before := t.cpu()
 	time.Sleep(rest)
-	s.idlePercent, s.mebibytes = 100*(t.cpu()-before)/rest.Seconds(), t.resident()
+	s.idlePercent = 100 * (t.cpu() - before) / rest.Seconds()
+	s.mebibytes, s.ownMebibytes = t.resident()
 
 	must(t.pty.WriteString("Please stream it."))
 	time.Sleep(time.Second) // a return that follows at once is taken for part of a paste
@@ -111,7 +112,10 @@ func (t *terminal) cpu() float64 {
 	return time.Duration(spent.Nano()).Seconds()
 }
 
-func (t *terminal) resident() (mebibytes float64) {
-	pages := strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/statm", t.cmd.Process.Pid)))))[1]
-	return must(strconv.ParseFloat(pages, 64)) * float64(os.Getpagesize()) / (1 << 20)
+// resident is the program's memory in MiB, with and without the pages that it maps from files.
+func (t *terminal) resident() (all, own float64) {
+	var size, shared float64
+	must(fmt.Sscan(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/statm", t.cmd.Process.Pid)))), &size, &all, &shared))
+	page := float64(os.Getpagesize()) / (1 << 20)
+	return all * page, (all - shared) * page
 }

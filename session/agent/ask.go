@@ -64,8 +64,8 @@ func (t *Turn) ask(ctx context.Context, host Host) error {
 	return errors.Join(err, t.record(host, call))
 }
 
-// mergeEvery is how long streamed text is gathered before it is stored and shown.
-const mergeEvery = 33 * time.Millisecond
+// mergeEvery is how long streamed text is gathered before it is stored and shown. Each event costs the screen a frame.
+const mergeEvery = 50 * time.Millisecond
 
 // merger turns a model's many small pieces into few events.
 type merger struct {
