@@ -38,6 +38,9 @@ func embedded(text string) (found []string) {
 		})
 		return found
 	}
+	if strings.HasPrefix(text, "Bearer ") {
+		named("Authorization", text)
+	}
 	for _, form := range pairForms() {
 		for _, pair := range form.FindAllStringSubmatch(text, -1) {
 			// To a shell, $NAME is no value. To ODBC, PWD is no folder.

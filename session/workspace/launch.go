@@ -117,17 +117,18 @@ func (s *scope) stdio(e *mcpconn.Endpoint, server, override value, fileEnv map[s
 	command := server.get("command")
 	command.required("name the program to run")
 	e.Command, e.Dir = strings.TrimSpace(s.expand(command)), cmp.Or(s.path(server.get("cwd")), s.root)
-	args := own(server, override, "args")
-	e.Args = s.arguments(args)
+	e.Env = maps.Clone(fileEnv)
+	maps.Copy(e.Env, s.named(server.get("env"), override.get("env"), func(name string) (string, bool) {
+		return name, name != "" && !strings.ContainsAny(name, "=\x00")
+	}))
+	s.env = e.Env
+	e.Args = s.arguments(own(server, override, "args"))
+	s.env = nil
 	if words := strings.Fields(e.Command); len(words) > 1 && !strings.ContainsAny(words[0], `/\`) {
 		command.fail("holds a program and its arguments, and no shell is run to part them", "keep the program here, and list the rest under args")
 	} else if strings.ContainsAny(e.Command, `/\`) {
 		e.Command = resolve(e.Dir, e.Command)
 	}
-	e.Env = maps.Clone(fileEnv)
-	maps.Copy(e.Env, s.named(server.get("env"), override.get("env"), func(name string) (string, bool) {
-		return name, name != "" && !strings.ContainsAny(name, "=\x00")
-	}))
 	if e.Enforcer == mcpconn.ByServer && command.text() == "${self}" && len(e.Args) > 0 && e.Args[0] == "serve" {
 		e.Enforcer = mcpconn.ByOwnGate
 	}

@@ -48,7 +48,7 @@ func (l *loader) servers(all value) {
 		l.ws.Policy.Servers[name] = policy.Server{Tiers: assignments(v.get("tiers")), AssumeWrite: v.get("assume_write").boolean()}
 	}
 	if len(l.ws.Servers) == 0 {
-		all.fail("there is no server", "add one with a command or a url, or run `parallax init` for an example")
+		all.fail("there is no server", "add one with a command or a url, under servers or mcpServers at the top of the file, or run `parallax init` for an example")
 	}
 }
 

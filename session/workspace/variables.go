@@ -24,6 +24,8 @@ type scope struct {
 	role string
 	// variables are the server's own, which come before the environment.
 	variables map[string]string
+	// env is the server's environment while its args are read. Launchers such as mcp-remote are configured to read from it.
+	env map[string]string
 	// personal is set once anything has depended on the role.
 	personal bool
 	// missing names each variable that had no value.
@@ -90,6 +92,9 @@ func closingBrace(text string) int {
 func (s *scope) variable(v value, reference string, depth int) string {
 	name, fallback, hasFallback := strings.Cut(reference, ":-")
 	if text, ok := s.builtin(name); ok {
+		return text
+	}
+	if text := s.env[name]; text != "" {
 		return text
 	}
 	text, ok := s.variables[name]
