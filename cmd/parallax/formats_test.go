@@ -28,10 +28,7 @@ func TestFilesOfFormat1OpenWhole(t *testing.T) {
 	wantEveryField(t, export, s.read("transcripts/*.jsonl"))
 	s.want(0, []string{id, "call delete_ticket as writer"}, "sessions")
 	s.want(0, []string{"2278"}, "spend")
-	s.want(0, nil, "export", "--dir", "last")
-	if last := s.read("last/*.md"); !strings.Contains(last, "R-001") || strings.Contains(last, "C-1042") {
-		t.Errorf("the last session lost its result, or shows its private argument:\n%s", last)
-	}
+	s.wantReservation()
 
 	s.want(0, []string{"number 6."}, "audit", "--head", head)
 	s.want(0, []string{"delete_ticket(ticket_id)", "lacks tier 'admin'"}, "audit", "--id", "c807ccedfa86de69")
@@ -40,6 +37,26 @@ func TestFilesOfFormat1OpenWhole(t *testing.T) {
 	s.want(0, []string{"desk", "agent clerk", "No problem found. 2 examples held."}, "-c", "kept/parallax.yaml", "check", "--no-connect")
 	s.want(3, []string{"drafts are not filed"},
 		"-c", "kept/parallax.yaml", "call", "create_ticket", `{"title":"Draft","body":"b"}`, "--server", "orbit", "--role", "writer")
+}
+
+// Only events.db has a format 2.
+func TestFilesOfFormat2OpenWhole(t *testing.T) {
+	s := newSeat(t)
+	if err := os.CopyFS(filepath.Join(s.dir, "home"), os.DirFS("testdata/format2")); err != nil {
+		t.Fatal(err)
+	}
+	s.wantReservation()
+	s.want(0, []string{"storeops"}, "spend")
+	s.want(0, []string{"✓ allowed  check_inventory"}, "ask", "--resume", "How many earbuds are in stock?")
+}
+
+// wantReservation checks the last session, whose request and call held a private value.
+func (s *seat) wantReservation() {
+	s.t.Helper()
+	s.want(0, nil, "export", "--dir", "last")
+	if last := s.read("last/*.md"); !strings.Contains(last, "R-001") || strings.Contains(last, "C-1042") {
+		s.t.Errorf("the last session lost its result, or shows its private argument:\n%s", last)
+	}
 }
 
 // wantEveryField checks that each event of now holds all that the same one did before. It may have gained fields.

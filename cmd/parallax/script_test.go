@@ -14,7 +14,10 @@ import (
 // TestMain puts this binary on the PATH under each of these names, for scripts and for tests alike.
 func TestMain(m *testing.M) {
 	os.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	testscript.Main(m, map[string]func(){"parallax": main, "echo-server": echoServer, "stand-in": standIn, "tattler": tattler, "fragile": fragile, "awkward": func() { conntest.Awkward(os.Args[1:]) }})
+	testscript.Main(m, map[string]func(){
+		"parallax": main, "parse-only": parseOnly, "fragile": fragile,
+		"echo-server": echoServer, "stand-in": standIn, "tattler": tattler, "awkward": func() { conntest.Awkward(os.Args[1:]) },
+	})
 }
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
