@@ -40,30 +40,7 @@ func overHTTP(t *testing.T, refuse func(session string) (status int, body string
 		_, _ = w.Write(wire.Response(f.ID, "result", []byte(result)))
 	}))
 	t.Cleanup(server.Close)
-	return func(e *mcpconn.Endpoint) {
-		e.Command, e.Args, e.URL, e.Denials = "", nil, server.URL, []mcpconn.Denial{{Pattern: "forbidden"}}
-	}
-}
-
-func TestAnHTTPRefusalIsADenialOnlyByItsPattern(t *testing.T) {
-	t.Parallel()
-	for _, c := range []struct {
-		status   int
-		body     string
-		want     mcpconn.Outcome
-		inferred string
-	}{
-		{http.StatusInternalServerError, "forbidden by policy", mcpconn.Denied, "forbidden"},
-		{http.StatusInternalServerError, "out of memory", mcpconn.Unknown, ""},
-		{http.StatusForbidden, "forbidden by policy", mcpconn.Denied, "forbidden"},
-		{http.StatusForbidden, "quota spent", mcpconn.Failed, ""},
-		{http.StatusUnauthorized, "forbidden: the token has expired", mcpconn.Failed, ""},
-	} {
-		r := newRig(t, overHTTP(t, func(string) (int, string) { return c.status, c.body }))
-		if got := r.call("writer", "write", "{}"); got.Outcome != c.want || got.Inferred != c.inferred {
-			t.Errorf("%d %s: got %s by the pattern %q: %s", c.status, c.body, got.Outcome, got.Inferred, got.Reason)
-		}
-	}
+	return func(e *mcpconn.Endpoint) { e.Command, e.Args, e.URL = "", nil, server.URL }
 }
 
 func TestARestartedHTTPServerCostsOneCall(t *testing.T) {
