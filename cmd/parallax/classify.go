@@ -8,6 +8,7 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/classify"
+	"github.com/parallax/parallax/session/event"
 )
 
 func (a *app) classifyCommand() *cobra.Command {
@@ -32,7 +33,7 @@ traces by two tools: lookup needs the scope read, and reserve the scope write.`,
 			}
 			in := os.Stdin
 			if args[0] != "-" {
-				if in, err = os.Open(args[0]); err != nil {
+				if in, err = event.OpenFile(args[0]); err != nil {
 					return err
 				}
 				defer in.Close()

@@ -16,19 +16,16 @@ import (
 	"github.com/parallax/parallax/session/event"
 )
 
-// MaxFile is the size of the largest file, in bytes.
-const MaxFile = 256 << 20
-
 // File classifies each call in r, which holds traces, as JSON or JSON Lines, or a JSON Lines export.
 // With a nil spec, an export is judged by the roles and tiers that it records, and traces by a catalog of two tools:
 // lookup, which needs read, and reserve, which needs write.
 func File(r io.Reader, spec *policy.Spec) ([]Finding, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxFile+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), event.MaxFileSize+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > MaxFile {
-		return nil, fmt.Errorf("it is larger than %d MiB; split it", MaxFile>>20)
+	if len(data) > event.MaxFileSize {
+		return nil, fmt.Errorf("it is larger than %d MiB; split it", event.MaxFileSize>>20)
 	}
 	records, err := split(data)
 	if err != nil {

@@ -4,25 +4,18 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 
 	"github.com/parallax/parallax/session/event"
 )
 
-// MaxFileSize is the largest export that is read.
-const MaxFileSize = 256 << 20
-
 // Read reads a JSON Lines export, and refuses one whose events no session could have written.
 func Read(path string) ([]event.Event, error) {
-	file, err := os.Open(path) //nolint:gosec // The user named it.
+	file, err := event.OpenFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("%w; `parallax export --format jsonl` writes a file to open", err)
+		return nil, err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > MaxFileSize {
-		return nil, fmt.Errorf("%s is larger than %d MiB; export a shorter session", path, MaxFileSize>>20)
-	}
-	events, err := event.Read(io.LimitReader(file, MaxFileSize))
+	events, err := event.Read(io.LimitReader(file, event.MaxFileSize))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

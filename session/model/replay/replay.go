@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,9 +43,9 @@ type player struct {
 
 // Open reads a JSON Lines export.
 func Open(path string) (model.Model, error) {
-	file, err := os.Open(path)
+	file, err := event.OpenFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("%w; name a file written by `parallax export --format jsonl`", err)
+		return nil, err
 	}
 	defer file.Close()
 	events, err := event.Read(file)
