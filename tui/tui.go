@@ -52,8 +52,9 @@ func Run(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
-	program := []tea.ProgramOption{tea.WithContext(ctx), tea.WithoutSignalHandler()} // A signal ends ctx.
-	if opts.NoColour {                                                               // Bubble Tea itself heeds NO_COLOR only where its value reads as true.
+	// A signal ends ctx.
+	program := []tea.ProgramOption{tea.WithContext(ctx), tea.WithoutSignalHandler()}
+	if opts.NoColour { // Bubble Tea itself heeds NO_COLOR only where its value reads as true.
 		program = append(program, tea.WithColorProfile(colorprofile.ASCII))
 	}
 	_, err = tea.NewProgram(root, program...).Run()

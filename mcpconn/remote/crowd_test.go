@@ -100,7 +100,7 @@ func (c *crowd) visit(client, round, calls int, pause time.Duration) {
 	case legacy && ending == 0:
 		leave := must(http.NewRequestWithContext(c.t.Context(), http.MethodDelete, c.url, nil))
 		leave.Header, leave.Close = header, true
-		must(http.DefaultClient.Do(leave)).Body.Close()
+		must(http.DefaultClient.Do(leave)).Body.Close() //nolint:bodyclose // it does not see through must
 	case legacy && ending == 1:
 		server := must(os.FindProcess(pid))
 		_, _ = server.Kill(), server.Release() // settle finds one that survives
