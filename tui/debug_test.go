@@ -75,3 +75,14 @@ func TestASearchFindsWordsAcrossEmphasisAndMarksThem(t *testing.T) {
 	d.press("/", "search nowhere", "enter")
 	d.want("No request or answer holds “nowhere”")
 }
+
+func TestTheChosenCandidateStaysInSightOnAResize(t *testing.T) {
+	r, about := newRecord("ticket"), strings.Repeat("It does much. ", 30)
+	r.add(0, 0, &event.Opened{Agents: []event.Agent{{Name: "ticket_agent", Description: about}, {Name: "b", Description: about}, {Name: "c", Description: about}}})
+	r.turn(1, 1, "writer")
+	d := watch(t, r.events, 200, 50)
+	d.press("w")
+	d.want("● chosen")
+	d.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
+	d.want("● chosen")
+}

@@ -142,6 +142,17 @@ func TestAShortAnswerStaysInSightBesideALongOne(t *testing.T) {
 	watch(t, r.events, 120, 36).want("That was refused.", "The end.")
 }
 
+func TestARequestIsNeverScrolledOutOfOneLaneAlone(t *testing.T) {
+	r := newRecord("ticket")
+	request := strings.Repeat("word ", 9) + "end"
+	r.add(1, 1, &event.Message{Text: request}, &event.Answer{Agent: "a", Text: strings.Repeat("More.\n\n", 20)})
+	r.lane(2, 1, 1, "as designed")
+	r.add(2, 1, &event.Message{Text: request, Agent: "ticket_agent"})
+	d := watch(t, r.events, 120, 36)
+	d.desk.Stage.Chat.Show(1, 1) // The request takes one line on the left, and two on the right.
+	d.want("\n ▌ word word")
+}
+
 func TestARunningCallShowsItsProgressInPlace(t *testing.T) {
 	r := newRecord("ticket")
 	r.add(1, 1, &event.Message{Text: "Index it."}, &event.ToolCall{Operation: event.Operation{ID: "c", Tool: "reindex"}})
@@ -230,4 +241,13 @@ func BenchmarkStreamedFrame(b *testing.B) {
 		}
 	}
 	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*deltas), "ms/frame")
+}
+
+func TestALaneSaysToWhomItsForkSentTheTurn(t *testing.T) {
+	r := newRecord("ticket")
+	r.turn(1, 1, "writer")
+	r.lane(2, 1, 1, "as designed")
+	r.add(2, 1, &event.Message{Text: "Request 1 about ticket", Agent: "docs_agent"}, &event.Done{})
+	d := watch(t, r.events, 120, 36)
+	d.want("─ turn 1 sent to docs_agent · as designed ─", "“as designed” routes to ticket_agent and “sent to docs_agent · as designed”")
 }

@@ -33,6 +33,23 @@ func TestTheFirstScreenOffersATierReviewAndSavesIt(t *testing.T) {
 	term.Wait("They are in effect", "create_ticket  admin")
 }
 
+func TestLongServerNamesHideNoToolAndAnAgentReachesOnlyItsOwnServers(t *testing.T) {
+	s := newSeat(t)
+	s.write("parallax.yaml", `servers:
+  regional-support-system-of-record: {command: parallax, args: [serve, orbit]}
+  shop: {command: parallax, args: [serve, storeops]}
+roles: {reader: {tiers: [read]}}
+agents: {clerk: {role: reader, tools: ["shop__*"]}}`)
+	term := s.open(80, 24)
+	term.Wait("regional-support-system-of-record connected", "clerk  as reader  →  shop")
+	for _, command := range []string{"/tiers", "/matrix", "/call"} {
+		term.Type(command, termtest.Enter)
+		term.Wait("…/get_ticket")
+		term.Type(termtest.Esc)
+		term.Wait("? help")
+	}
+}
+
 func TestTheWorkspaceReloadsOnSave(t *testing.T) {
 	s := newSeat(t)
 	const narrow, wide = "reader: {tiers: [read]}", "reader: {tiers: [read, write]}"

@@ -116,6 +116,20 @@ func (t *Trace) Prepend(older []event.Event) {
 	t.waiting = append(page.waiting, t.waiting...)
 }
 
+// Forget lets go of every turn below a number, for a view of something that never ends.
+func (t *Trace) Forget(below int) {
+	for _, lane := range t.lanes {
+		n, _ := findTurn(lane.turns, below)
+		clear(lane.turns[:n])
+		lane.turns = lane.turns[n:]
+	}
+	n := 0
+	for n < len(t.writes) && t.writes[n].Turn < below {
+		n++
+	}
+	t.writes = t.writes[n:]
+}
+
 func (t *Trace) findLane(id int) (int, bool) {
 	return slices.BinarySearchFunc(t.lanes, id, func(l *Lane, id int) int { return l.ID - id })
 }

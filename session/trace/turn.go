@@ -57,12 +57,28 @@ type Reply struct {
 	text, thinking strings.Builder
 }
 
-// Label says in a few words the setup under which the turn ran.
+// Label says in a few words the setup under which the turn ran, and to whom a fork sent it.
 func (t *Turn) Label() string {
+	label := t.Lane.Label()
 	if c := t.Setup(); c != nil {
-		return inert.Line(c.Label)
+		label = inert.Line(c.Label)
 	}
-	return t.Lane.Label()
+	if to := t.Diverted(); to != "" {
+		return "sent to " + to + " · " + label
+	}
+	return label
+}
+
+// Diverted names the agent to which a fork gave this turn's request, where its parent did not. A lane's setup does not show that.
+func (t *Turn) Diverted() string {
+	parent := t.Lane.parent()
+	if parent == nil || t.Number != t.Lane.ForkedAt {
+		return ""
+	}
+	if original := parent.Turn(t.Number); original == nil || !original.Begun || original.To == t.To {
+		return ""
+	}
+	return t.To
 }
 
 // Setup is the lane's configuration during this turn, as it came, or nil if it was not seen.

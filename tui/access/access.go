@@ -23,7 +23,7 @@ type Tool struct {
 // Table lists the tools under the left lane's policy, from the mildest tier to none. It needs a session.
 func Table(d *desk.Desk) ([]Tool, error) {
 	ws := d.Session.Workspace()
-	rules, err := policy.Compile(*cmp.Or(d.Board.Lanes()[0].Setup.Policy, &ws.Policy))
+	rules, err := compile(d)
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +49,30 @@ func Table(d *desk.Desk) ([]Tool, error) {
 	order := []policy.Tier{policy.Read, policy.Write, policy.Admin, ""}
 	slices.SortStableFunc(tools, func(a, b Tool) int { return slices.Index(order, a.Tier) - slices.Index(order, b.Tier) })
 	return tools, nil
+}
+
+// Reach gives, for each agent of the left lane, the servers that have listed something which its patterns match. It needs a session.
+func Reach(d *desk.Desk) (map[string][]string, error) {
+	rules, err := compile(d)
+	if err != nil {
+		return nil, err
+	}
+	ws, reach := d.Session.Workspace(), map[string][]string{}
+	for _, agent := range ws.Team.With(d.Board.Lanes()[0].Setup).Agents {
+		matches := func(entry mcpconn.Entry) bool {
+			return rules.List(agent.Role, agent.Name, entry.Capability).Cause != policy.AgentPattern
+		}
+		for _, server := range ws.Servers {
+			if slices.ContainsFunc(d.Board.Catalogs[mcpconn.Key{Server: server.Name, Role: agent.Role}].Entries, matches) {
+				reach[agent.Name] = append(reach[agent.Name], server.Name)
+			}
+		}
+	}
+	return reach, nil
+}
+
+func compile(d *desk.Desk) (*policy.Policy, error) {
+	return policy.Compile(*cmp.Or(d.Board.Lanes()[0].Setup.Policy, &d.Session.Workspace().Policy))
 }
 
 func byName(catalog mcpconn.Catalog) map[string]policy.Capability {

@@ -3,6 +3,7 @@
 package board
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -66,6 +67,12 @@ func (b *Board) Prepend(older []event.Event) {
 	b.Trace.Prepend(older)
 }
 
+// Forget lets go of every turn below a number. The tally still counts them.
+func (b *Board) Forget(below int) {
+	b.Trace.Forget(below)
+	b.firstTurn = max(b.firstTurn, below)
+}
+
 func (b *Board) saw(e event.Event) {
 	if e.Lane != 0 {
 		b.firstTurn = min(b.firstTurn, e.Turn)
@@ -97,6 +104,18 @@ func (b *Board) Lanes() []Lane {
 	default:
 		return []Lane{b.open[0], b.open[n-1]}
 	}
+}
+
+// Label names a lane. Where a fork sent a turn to another agent it says so, since the two lanes' setups may be the same.
+func (b *Board) Label(shown Lane) string {
+	label, lane := inert.Line(shown.Label), b.Trace.Lane(shown.ID)
+	if lane == nil || !b.Split() {
+		return label
+	}
+	if turn := lane.Turn(lane.ForkedAt); turn != nil && turn.Diverted() != "" {
+		return fmt.Sprintf("turn %d sent to %s · %s", turn.Number, turn.Diverted(), label)
+	}
+	return label
 }
 
 // Split reports whether two lanes are in view.

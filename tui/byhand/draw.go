@@ -53,7 +53,9 @@ func (b *browser) View(d *desk.Desk, width, height int) desk.Sheet {
 func (b *browser) list(l *look.Look, width int) (lines []string) {
 	for i, index := range b.found[b.top:min(len(b.found), b.top+b.rows)] {
 		offer := b.offers[index]
-		line := look.Spread(mark(l, offer.Decision)+trace.Excerpt(b.name(offer)), l.Muted.Render(tier(offer.Decision)), width-2)
+		lead, aside := mark(l, offer.Decision), l.Muted.Render(tier(offer.Decision))
+		name := look.CutQualified(trace.Excerpt(b.name(offer)), width-4-look.Width(lead+aside))
+		line := look.Spread(lead+name, aside, width-2)
 		if b.top+i == b.at {
 			lines = append(lines, l.Selected(l.Accent.Render("▌ ")+line, width))
 		} else {

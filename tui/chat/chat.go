@@ -31,6 +31,8 @@ type drawing struct {
 	pinned  string
 	replies [2][]string
 	start   int
+	// asked is the line on which the request begins.
+	asked int
 }
 
 // New makes a pane that follows the board's newest turn.
@@ -56,7 +58,7 @@ func (p *Pane) View() []string {
 	}
 	d := p.drawing(visible[0].Item)
 	scrolled := visible[1].Index - d.start
-	if scrolled <= 0 {
+	if scrolled < 0 || visible[0].Index <= d.asked {
 		return list.Texts(visible)
 	}
 	var sides [2][]string
@@ -85,6 +87,7 @@ func (p *Pane) drawing(number int) drawing {
 		if number > 1 {
 			d.lines = p.board.Across([]string{""}, nil, p.Width)
 		}
+		d.asked = len(d.lines)
 		d.lines = append(d.lines, p.board.Across(requests[0], requests[1], p.Width)...)
 		d.pinned, d.start = p.board.Across(look.Fill(pins[0], 1), pins[1], p.Width)[0], len(d.lines)
 		d.lines = append(d.lines, p.board.Across(replies[0], replies[1], p.Width)...)

@@ -119,6 +119,9 @@ func (v *view) draw(b *board.Board, width int) []string {
 	l, m := b.Look, v.matrix
 	v.skipped = min(v.skipped, max(0, len(m.Actors)-1))
 	rows := cells(b, m.Table())
+	for i, row := range m.Rows {
+		rows[i+1][0] = look.CutQualified(inert.Line(row.String()), width/3)
+	}
 	for i, row := range rows {
 		rows[i] = slices.Delete(row, pinned, pinned+v.skipped)
 	}

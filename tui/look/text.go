@@ -23,6 +23,14 @@ func Widest(lines []string) int {
 // Cut shortens a styled line to width, and ends it with an ellipsis if it did.
 func Cut(line string, width int) string { return ansi.Truncate(line, max(0, width), "…") }
 
+// CutQualified is [Cut] for a plain "server/tool". The server's name gives way first, since many rows share it.
+func CutQualified(name string, width int) string {
+	if server, tool, qualified := strings.Cut(name, "/"); qualified {
+		name = Cut(server, max(width/3, width-Width(tool)-1)) + "/" + tool
+	}
+	return Cut(name, width)
+}
+
 // Fit cuts or pads a styled line to exactly width.
 func Fit(line string, width int) string {
 	have := Width(line)

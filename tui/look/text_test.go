@@ -39,3 +39,16 @@ func TestHintsThatDoNotFitGiveWayToTheLast(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAServersNameGivesWayToItsTools(t *testing.T) {
+	for name, want := range map[string]string{
+		"orbit/get_ticket":                                       "orbit/get_ticket",
+		"regional-support-system/get_ticket":                     "regional-sup…/get_ticket",
+		"regional-support-system/create_record_of_an_escalation": "regiona…/create_record_…",
+		"create_record_of_an_escalation":                         "create_record_of_an_esc…",
+	} {
+		if got := look.CutQualified(name, 24); got != want {
+			t.Errorf("%s gives %s, want %s", name, got, want)
+		}
+	}
+}

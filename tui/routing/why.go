@@ -147,8 +147,10 @@ func (w *why) View(d *desk.Desk, width, height int) desk.Sheet {
 	if w.seen {
 		hints = append(hints, look.Hint{Key: "m", Does: "model call"})
 	}
-	w.window.Width, w.window.Height = width, max(1, height+1-len(lines)-len(foot)-1)
-	if w.moved && len(w.agents) > 0 {
+	room := max(1, height-len(lines)-len(foot))
+	resized := w.window.Width != width || w.window.Height != room
+	w.window.Width, w.window.Height = width, room
+	if (w.moved || resized) && len(w.agents) > 0 {
 		w.window.Reveal(w.at, 0, len(w.Lines(w.at)))
 	}
 	w.moved = false

@@ -180,7 +180,7 @@ func (s *Stage) title(pane Focus, w *list.Window, lane board.Lane, last bool) st
 	if s.focus == pane {
 		style, mark = l.Accent.Bold(true), "▸ "
 	}
-	label := l.Strong.Render(inert.Line(lane.Label))
+	label := l.Strong.Render(s.board.Label(lane))
 	var parts []string
 	switch {
 	case pane == Chat && lane.Label != "":

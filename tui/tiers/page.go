@@ -148,7 +148,8 @@ func (p *page) concern(i int) string {
 func (p *page) line(l *look.Look, i, width int) string {
 	row := p.rows[i]
 	styles := map[policy.Tier]lipgloss.Style{policy.Read: l.Allowed, policy.Write: l.Warning, policy.Admin: l.Denied}
-	cells := []string{look.Fit(name(p.ws, row), min(p.nameWidth, width/3))}
+	room := min(p.nameWidth, width/3)
+	cells := []string{look.Fit(look.CutQualified(name(p.ws, row), room), room)}
 	for _, tier := range order() {
 		if tier == row.Tier {
 			cells = append(cells, styles[tier].Bold(true).Render("● "+string(tier)))

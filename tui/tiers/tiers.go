@@ -32,6 +32,7 @@ func Feature(reopen desk.Reopen) desk.Feature {
 		Name: "tiers", Keys: []string{key}, Group: desk.Operating, Live: true, Help: "review each tool's tier, and save the workspace",
 		Run: func(d *desk.Desk, _ string) tea.Cmd {
 			s, lane := d.Session, d.Lane().ID
+			d.Say("Listing each server's tools under each role…")
 			return d.Turn(func(ctx context.Context) (desk.Action, error) {
 				ws := s.Workspace()
 				rows := ws.ReviewTiers(survey(ctx, s, lane))
@@ -41,7 +42,11 @@ func Feature(reopen desk.Reopen) desk.Feature {
 				case len(rows) == 0:
 					return desk.Saying("No server has listed a tool, so there is nothing to review."), nil
 				}
-				return desk.Opening(newPage(ws, rows, reopen)), nil
+				return func(d *desk.Desk) tea.Cmd {
+					d.Say("")
+					d.Open(newPage(ws, rows, reopen))
+					return nil
+				}, nil
 			})
 		},
 	}}}

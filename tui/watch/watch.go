@@ -13,6 +13,7 @@ import (
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/desk"
@@ -21,6 +22,9 @@ import (
 
 // backlog is how many records may wait to be drawn. Beyond it the ledger is read more slowly, and none is dropped.
 const backlog = 512
+
+// maxRecords is how many of the newest records can be scrolled to. The ledger keeps the rest.
+const maxRecords = 10_000
 
 // Source is what to watch.
 type Source struct {
@@ -85,6 +89,7 @@ func (w *watcher) next(ctx context.Context) (desk.Action, error) {
 func (w *watcher) show(d *desk.Desk, r ledger.Record) {
 	w.shown++
 	d.Board.Add(event.Event{Seq: w.shown, Time: r.Time, Lane: 1, Turn: w.shown, Body: body(r)})
+	d.Board.Forget(w.shown - maxRecords + 1)
 	row := d.Board.Turns(w.shown)[0].Rows[0]
 	row.Aside, row.Details = r.Time.Local().Format(time.TimeOnly), nil
 	if row.Kind != trace.Call {
@@ -109,7 +114,10 @@ func body(r ledger.Record) event.Body {
 			Outcome: mcpconn.Outcome(r.Action), Tier: r.Tier, Hinted: r.Hinted, Cause: r.Cause, Reason: r.Reason, Rule: r.Rule,
 			Policy: r.Revision, Sent: r.Action == ledger.Allowed, Approved: r.Approved, Effect: mcpconn.Unverified,
 		}
-		if r.Action == ledger.Denied {
+		switch {
+		case r.Cause == policy.UnknownTool, r.Cause == policy.BadArguments, r.Cause == policy.BadToken:
+			result.Outcome = mcpconn.Failed // As in the workbench, a mistake or an outage never passes for a denial.
+		case r.Action == ledger.Denied:
 			result.DeniedBy = mcpconn.ByGate
 		}
 		op := event.Operation{ID: r.ID, Agent: r.Agent, Role: r.Role, Server: r.Server, Kind: r.Kind, Tool: cmp.Or(tool, "an unreadable frame")}

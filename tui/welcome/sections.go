@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/session/agent"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/inert"
@@ -29,8 +28,8 @@ func (s *screen) topology(roomy bool) []string {
 		branch, below := tree(i, len(routed))
 		// An agent that is handed another's draft hangs under that one.
 		for range team.Agents {
-			name, role := inert.Line(a.Name), cmp.Or(setup.Agents[a.Name].Role, setup.Role, a.Role)
-			rows = append(rows, []string{l.Muted.Render(branch) + b.Agent(name).Bold(true).Render(name), l.Muted.Render("as ") + inert.Line(role), s.reach(role)})
+			name, role := inert.Line(a.Name), look.Cut(inert.Line(cmp.Or(setup.Agents[a.Name].Role, setup.Role, a.Role)), maxLabel)
+			rows = append(rows, []string{l.Muted.Render(branch) + b.Agent(name).Bold(true).Render(name), l.Muted.Render("as ") + role, s.reach(a.Name)})
 			abouts = append(abouts, l.Muted.Render(below+inert.Line(a.Description)))
 			next, ok := team.Agent(a.Then)
 			if !ok {
@@ -63,16 +62,15 @@ func tree(i, n int) (branch, below string) {
 	}
 }
 
-// reach names the servers that a role has connected to.
-func (s *screen) reach(role string) string {
-	servers := slices.DeleteFunc(slices.Clone(s.desk.Board.Trace.Opened().Servers), func(server string) bool {
-		_, connected := s.desk.Board.Catalogs[mcpconn.Key{Server: server, Role: role}]
-		return !connected
-	})
-	if len(servers) == 0 {
+// reach names the servers whose tools an agent is given.
+func (s *screen) reach(agent string) string {
+	if s.servers == nil {
+		s.servers, _ = access.Reach(s.desk) // The tier table shows the same error.
+	}
+	if len(s.servers[agent]) == 0 {
 		return ""
 	}
-	return s.desk.Look().Muted.Render("→  ") + inert.Line(strings.Join(servers, ", "))
+	return s.desk.Look().Muted.Render("→  ") + inert.Line(strings.Join(s.servers[agent], ", "))
 }
 
 // tiers draws no more tools than there are lines on the screen.

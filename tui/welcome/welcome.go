@@ -19,8 +19,9 @@ type screen struct {
 	desk *desk.Desk
 	// tools is nil until it is needed, and again after any change to it.
 	tools []access.Tool
-	// review is kept in the same way.
-	review *tiers.Offer
+	// review, and the servers that each agent reaches, are kept in the same way.
+	review  *tiers.Offer
+	servers map[string][]string
 }
 
 // Feature gives the first screen, and /try.
@@ -53,7 +54,7 @@ func (s *screen) start(d *desk.Desk) tea.Cmd {
 func (s *screen) observe(_ *desk.Desk, e event.Event) tea.Cmd {
 	switch e.Body.(type) {
 	case *event.Cataloged, *event.Configured:
-		s.tools, s.review = nil, nil
+		s.tools, s.review, s.servers = nil, nil, nil
 	}
 	return nil
 }
