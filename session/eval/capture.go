@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gofrs/flock"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/parallax/parallax/mcpconn"
@@ -22,11 +24,17 @@ import (
 
 // SaveCase adds a finished turn to the workspace's own suite, as a case that expects the same route, calls and outcomes.
 // It returns the case's name and the suite's path. The file keeps its comments.
-func SaveCase(ws *workspace.Workspace, turn *trace.Turn) (name, path string, err error) {
+// Processes that share the data folder home take turns, so that none loses another's case.
+func SaveCase(home string, ws *workspace.Workspace, turn *trace.Turn) (name, path string, err error) {
 	c, err := caseOf(turn)
 	if err != nil {
 		return "", "", err
 	}
+	lock := flock.New(filepath.Join(home, "cases.lock"))
+	if err := lock.Lock(); err != nil {
+		return "", "", fmt.Errorf("the suite cannot be locked (%w); check that you can write to the data folder", err)
+	}
+	defer lock.Close()
 	suite, err := Default(ws)
 	if err != nil {
 		return "", "", err

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -168,7 +169,7 @@ func TestSavedTurnsPassAsCases(t *testing.T) {
 	turns := trace.Of(rig.Recorded()).Lane(1).Turns()
 	var names []string
 	for _, turn := range append(turns, turns[2]) {
-		name, _, err := eval.SaveCase(ws, turn)
+		name, _, err := eval.SaveCase(options.Home, ws, turn)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -181,6 +182,29 @@ func TestSavedTurnsPassAsCases(t *testing.T) {
 	}
 	if results := run(t, options, suite, eval.Plan{Jobs: 2}); len(results.Cases) != 4 || len(results.Failed()) > 0 {
 		t.Errorf("%s\n%s", results, text)
+	}
+}
+
+func TestCasesThatAreSavedAtOnceAreAllKept(t *testing.T) {
+	t.Parallel()
+	options := evaltest.Options(t, "orbit")
+	ws := options.Workspace
+	ws.Path = filepath.Join(t.TempDir(), "orbit.yaml")
+	turn := trace.Of([]event.Event{
+		{Seq: 1, Lane: 1, Turn: 1, Body: &event.Message{Text: "Hello."}}, {Seq: 2, Lane: 1, Turn: 1, Body: &event.Done{}},
+	}).Lane(1).Turn(1)
+	const savers = 8
+	var saving sync.WaitGroup
+	for range savers {
+		saving.Go(func() {
+			if _, _, err := eval.SaveCase(options.Home, ws, turn); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	saving.Wait()
+	if suite, err := eval.Default(ws); err != nil || len(suite.Cases) != savers {
+		t.Errorf("want %d cases, got %+v, %v", savers, suite, err)
 	}
 }
 

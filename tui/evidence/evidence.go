@@ -38,13 +38,13 @@ func saveCase(d *desk.Desk, _ string) tea.Cmd {
 		d.Say("There is no turn to save yet.")
 		return nil
 	}
-	s, lane, number := d.Session, turn.Lane.ID, turn.Number
+	s, home, lane, number := d.Session, d.Home, turn.Lane.ID, turn.Number
 	return d.Turn(func(context.Context) (desk.Action, error) {
 		events, err := s.Events(1, s.Len())
 		if err != nil {
 			return nil, err
 		}
-		name, path, err := eval.SaveCase(s.Workspace(), trace.Of(events).Lane(lane).Turn(number))
+		name, path, err := eval.SaveCase(home, s.Workspace(), trace.Of(events).Lane(lane).Turn(number))
 		if err != nil {
 			return nil, err
 		}
