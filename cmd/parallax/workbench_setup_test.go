@@ -39,7 +39,7 @@ func TestLongServerNamesHideNoToolAndAnAgentReachesOnlyItsOwnServers(t *testing.
   regional-support-system-of-record: {command: parallax, args: [serve, orbit]}
   shop: {command: parallax, args: [serve, storeops]}
 roles: {reader: {tiers: [read]}}
-agents: {clerk: {role: reader, tools: ["shop__*"]}}`)
+agents: {clerk: {role: reader, description: Sells., tools: ["shop__*"]}, agent: {role: reader, description: Helps.}}`)
 	term := s.open(80, 24)
 	term.Wait("regional-support-system-of-record connected", "clerk  as reader  →  shop")
 	for _, command := range []string{"/tiers", "/matrix", "/call"} {
