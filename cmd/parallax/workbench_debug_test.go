@@ -182,7 +182,9 @@ func TestWorkbenchForksAnEarlierTurn(t *testing.T) {
 	term.Wait("the edited rules hold", "✗ denied   create_ticket  writer")
 	s.wantTickets(1)
 
-	term.Type("/keep right", termtest.Enter)
+	term.Type(termtest.Esc, "Is there a trial?", termtest.Enter)
+	term.Wait("the lanes are at turns 2 and 1", "Is there a trial?")
+	term.Type(termtest.Ctrl('c'), "/keep right", termtest.Enter)
 	term.WaitGone("Is SAML supported?")
 }
 

@@ -54,7 +54,7 @@ func (b *browser) run(call session.Call, roles []string) desk.Action {
 		)
 		d.Stage.Chat.Follow()
 		d.Stage.Trace.Deselect()
-		calls := d.InLanes(func(ctx context.Context, lane board.Lane) (errs error) {
+		calls := d.InStep(func(ctx context.Context, lane board.Lane) (errs error) {
 			for i, role := range roles {
 				if ctx.Err() != nil {
 					return ctx.Err()

@@ -2,6 +2,7 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -82,7 +83,7 @@ func send(d *desk.Desk, text string) tea.Cmd {
 		return nil
 	}
 	message, err := address(text, d.Board.Trace.Opened().Agents)
-	if err != nil {
+	if err = cmp.Or(err, d.Apart()); err != nil {
 		d.Fail(err)
 		return nil
 	}
@@ -93,7 +94,7 @@ func send(d *desk.Desk, text string) tea.Cmd {
 	}
 	d.Stage.Chat.Follow()
 	d.Stage.Trace.Deselect()
-	return d.InLanes(func(ctx context.Context, lane board.Lane) error { return d.Session.Send(ctx, lane.ID, message) })
+	return d.InStep(func(ctx context.Context, lane board.Lane) error { return d.Session.Send(ctx, lane.ID, message) })
 }
 
 // address reads "@agent text" as a message to that agent.
