@@ -30,6 +30,10 @@ func TestWording(t *testing.T) {
 			bodies{created(asReader, func(r *event.ToolResult) { r.State, r.Effect = nil, mcpconn.Unverified })},
 			denied + "effect unverified: this server has no witness",
 		},
+		"refused before it had a tier": {
+			bodies{created(asReader, func(r *event.ToolResult) { r.Tier, r.State, r.Effect = "", nil, mcpconn.Unverified })},
+			strings.Replace(denied, "· write", "· no tier", 1) + "effect unverified: the state was not read",
+		},
 		"inferred breach": {
 			bodies{created(asReader, func(r *event.ToolResult) { r.Inferred, r.Effect, r.Breach = "AUTHZ_DENIED", mcpconn.Changed, true })},
 			denied + "inferred from the server's reply, which matched AUTHZ_DENIED\ntickets.json changed: + T-001\n" +
