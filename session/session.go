@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -213,8 +214,8 @@ func (s *Session) Close() error {
 	pools.Wait()
 
 	var err error
-	for i := len(closers) - 1; i >= 0; i-- {
-		err = errors.Join(err, closers[i]())
+	for _, closer := range slices.Backward(closers) {
+		err = errors.Join(err, closer())
 	}
 	return err
 }

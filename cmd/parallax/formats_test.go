@@ -39,17 +39,6 @@ func TestFilesOfFormat1OpenWhole(t *testing.T) {
 		"-c", "kept/parallax.yaml", "call", "create_ticket", `{"title":"Draft","body":"b"}`, "--server", "orbit", "--role", "writer")
 }
 
-// Only events.db has a format 2.
-func TestFilesOfFormat2OpenWhole(t *testing.T) {
-	s := newSeat(t)
-	if err := os.CopyFS(filepath.Join(s.dir, "home"), os.DirFS("testdata/format2")); err != nil {
-		t.Fatal(err)
-	}
-	s.wantReservation()
-	s.want(0, []string{"storeops"}, "spend")
-	s.want(0, []string{"✓ allowed  check_inventory"}, "ask", "--resume", "How many earbuds are in stock?")
-}
-
 // wantReservation checks the last session, whose request and call held a private value.
 func (s *seat) wantReservation() {
 	s.t.Helper()

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log"
 	"os"
 	"os/exec"
@@ -67,7 +68,7 @@ func (b *bench) warmTurn() []row {
 		ours = timed(turns, func(int) { check(s.Send(context.Background(), 1, event.Message{Text: request, Alone: true})) })
 	})
 	if allowed := s.Tally().Allowed; allowed != turns {
-		log.Fatalf("%d of %d writes ran", allowed, turns)
+		check(fmt.Errorf("%d of %d writes ran", allowed, turns))
 	}
 	theirCalls := counted(&b.model.calls, func() { theirs = b.langGraph("turns", turns) })
 	return []row{

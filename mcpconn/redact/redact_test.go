@@ -45,12 +45,12 @@ func TestJSONChangesOnlyWhatItMasks(t *testing.T) {
 }
 
 func TestCredentialName(t *testing.T) {
-	for _, name := range strings.Fields("GITHUB_TOKEN --api-key Authorization X-Api-Key clientSecret PGPASSWORD AWS_SECRET_ACCESS_KEY DB_PASS Cookie") {
+	for name := range strings.FieldsSeq("GITHUB_TOKEN --api-key Authorization X-Api-Key clientSecret PGPASSWORD AWS_SECRET_ACCESS_KEY DB_PASS Cookie") {
 		if !redact.CredentialName(name) {
 			t.Errorf("%s is a credential", name)
 		}
 	}
-	for _, name := range strings.Fields("MAX_TOKENS TOKEN_FILE AUTH_URL PWD PATH KEYBOARD AWS_REGION MCP_AGENT_ROLE author") {
+	for name := range strings.FieldsSeq("MAX_TOKENS TOKEN_FILE AUTH_URL PWD PATH KEYBOARD AWS_REGION MCP_AGENT_ROLE author") {
 		if redact.CredentialName(name) {
 			t.Errorf("%s is no credential", name)
 		}

@@ -43,7 +43,10 @@ func newBody[T any, P interface {
 	return P(new(T))
 }
 
-// Type implements [Body].
+// The name of each type in JSON.
+//
+//revive:disable:exported Each implements [Body].
+
 func (*Opened) Type() string     { return "session" }
 func (*Configured) Type() string { return "lane" }
 func (*Closed) Type() string     { return "lane_closed" }

@@ -46,7 +46,7 @@ CREATE INDEX turns ON events (id >> 32, lane, turn);
 CREATE INDEX marks ON events (type) WHERE type IN ('session', 'lane', 'lane_closed', 'catalog', 'message', 'answer', 'done');
 CREATE INDEX calls ON events (body ->> 'id') WHERE type = 'tool_call';
 
-CREATE TABLE private (session INTEGER NOT NULL, value TEXT NOT NULL, PRIMARY KEY (session, value)) WITHOUT ROWID;
+CREATE TABLE private_values (n INTEGER PRIMARY KEY, scope TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (scope, value));
 
 CREATE TABLE spend (
 	time    INTEGER NOT NULL,
@@ -58,10 +58,6 @@ CREATE TABLE spend (
 	cost    REAL,
 	PRIMARY KEY (time, event)
 ) WITHOUT ROWID;
-`, `
-CREATE TABLE private_values (n INTEGER PRIMARY KEY, scope TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (scope, value));
-INSERT OR IGNORE INTO private_values (scope, value) SELECT iif(bulk, id, scope), value FROM private JOIN sessions ON n = session;
-DROP TABLE private;
 `}
 
 // Store is the file of events.

@@ -5,7 +5,7 @@
 // takes real memory, puts the next collection off. This package imports nothing, so that it is initialised before Chroma.
 package startup
 
-var ballast = make([]byte, 12<<20)
+var ballast = make([]byte, 12<<20) //nolint:unused // it works by being there
 
 // Done lets the collector return to its usual pace.
 func Done() { ballast = nil }
