@@ -78,3 +78,14 @@ func (s *Session) Rerun(ctx context.Context, id int) error {
 		return s.Connect(ctx, id)
 	})
 }
+
+// SkipTo gives a lane's next turn this number, unless it is further on already, so that it stands beside another lane's.
+func (s *Session) SkipTo(ctx context.Context, id, turn int) error {
+	return s.occupy(ctx, id, func(_ context.Context, l *lane, _ *config) error {
+		err := s.abandon(l)
+		if err == nil {
+			l.turn.Store(max(l.turn.Load(), int64(turn)))
+		}
+		return err
+	})
+}

@@ -183,8 +183,10 @@ func TestWorkbenchForksAnEarlierTurn(t *testing.T) {
 	s.wantTickets(1)
 
 	term.Type(termtest.Esc, "Is there a trial?", termtest.Enter)
-	term.Wait("the lanes are at turns 2 and 1", "Is there a trial?")
-	term.Type(termtest.Ctrl('c'), "/keep right", termtest.Enter)
+	term.Until("the new request in both lanes, on one line", func(screen string) bool {
+		return regexp.MustCompile(`▌ Is there a trial\?.*│.*▌ Is there a trial\?`).MatchString(screen)
+	})
+	term.Type("/keep right", termtest.Enter)
 	term.WaitGone("Is SAML supported?")
 }
 

@@ -102,7 +102,7 @@ func (c *call) word(row *Row) {
 			row.Details = append(row.Details, Line{{tone, text}})
 		}
 	}
-	if c.op.Hidden {
+	if c.op.Hidden && c.op.Server != "" {
 		add(Muted, "this tool was not offered to "+cmp.Or(row.Agent, "this role")+"; the call was made regardless")
 	}
 	add(c.exchange())

@@ -2,7 +2,6 @@
 package conversation
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -83,7 +82,7 @@ func send(d *desk.Desk, text string) tea.Cmd {
 		return nil
 	}
 	message, err := address(text, d.Board.Trace.Opened().Agents)
-	if err = cmp.Or(err, d.Apart()); err != nil {
+	if err != nil {
 		d.Fail(err)
 		return nil
 	}
