@@ -104,6 +104,9 @@ func (p *Provider) send(ctx context.Context, req model.Request, stream func(mode
 		if err == nil && out.Stop == "" {
 			err = errCut
 		}
+		if try == 0 && hungUp(err) {
+			continue
+		}
 		refusal, refused := errors.AsType[*Refusal](err)
 		if !refused || out.Begun() || try == maxRetries {
 			return out, err

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/parallax/parallax/session/model/price"
@@ -122,6 +123,13 @@ func brokenOff(stop string) error {
 		return fmt.Errorf("the provider withheld the reply (%s), so no tool was run; reword the message", stop)
 	}
 	return nil
+}
+
+// hungUp reports whether the server closed the connection before it began to answer.
+// One that drops idle connections, as llama.cpp does, can do so just as a request is written.
+func hungUp(err error) bool {
+	_, unanswered := errors.AsType[*url.Error](err)
+	return unanswered && (errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET))
 }
 
 // explain names the model, the cause and the next step.
