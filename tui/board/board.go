@@ -106,10 +106,10 @@ func (b *Board) Lanes() []Lane {
 	}
 }
 
-// Label names a lane. Where a fork sent a turn to another agent it says so, since the two lanes' setups may be the same.
+// Label names a lane. Where the two lanes' setups are the same, it says to which agent a fork sent its turn.
 func (b *Board) Label(shown Lane) string {
 	label, lane := inert.Line(shown.Label), b.Trace.Lane(shown.ID)
-	if lane == nil || !b.Split() {
+	if lane == nil || !b.Split() || b.Lanes()[0].Label != b.Lanes()[1].Label {
 		return label
 	}
 	if turn := lane.Turn(lane.ForkedAt); turn != nil && turn.Diverted() != "" {
