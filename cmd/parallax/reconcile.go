@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/parallax/parallax/mcpconn/ledger"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/inert"
@@ -32,7 +31,7 @@ With no CALL it takes every such call of the workspace. It exits with 1 if one s
 				return err
 			}
 			if len(calls) == 0 {
-				if calls, err = unsettled(options); err != nil {
+				if calls, err = a.unsettled(options.Workspace.ID); err != nil {
 					return err
 				}
 			}
@@ -58,13 +57,12 @@ With no CALL it takes every such call of the workspace. It exits with 1 if one s
 	return cmd
 }
 
-func unsettled(options session.Options) (ids []string, err error) {
-	book, err := ledger.Open(session.LedgerPath(options.Home))
+func (a *app) unsettled(scope string) (ids []string, err error) {
+	book, err := a.ledger()
 	if err != nil {
 		return nil, err
 	}
-	defer book.Close()
-	requests, err := book.Unsettled(options.Workspace.ID)
+	requests, err := book.Unsettled(scope)
 	for _, request := range requests {
 		ids = append(ids, request.ID)
 	}

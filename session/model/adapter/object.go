@@ -86,14 +86,3 @@ func (o object) encode() json.RawMessage {
 	}
 	return append(data, '}')
 }
-
-func encodeList(values []json.RawMessage) json.RawMessage {
-	data := []byte{'['}
-	for i, value := range values {
-		if i > 0 {
-			data = append(data, ',')
-		}
-		data = append(data, value...)
-	}
-	return append(data, ']')
-}

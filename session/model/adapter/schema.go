@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/parallax/parallax/mcpconn/wire"
 )
 
 // What lies past these bounds is not described to the model, which may still write it.
@@ -69,7 +71,7 @@ func (r *rewriter) pool(schema json.RawMessage, depth int) object {
 	if len(required) > 0 {
 		slices.SortFunc(required, func(a, b json.RawMessage) int { return bytes.Compare(a, b) })
 		required = slices.CompactFunc(required, func(a, b json.RawMessage) bool { return bytes.Equal(a, b) })
-		s = append(s, member{"required", encodeList(required)})
+		s = append(s, member{"required", wire.Array(required)})
 	}
 	return s
 }
@@ -86,7 +88,7 @@ func either(a, b object) object {
 			if s := parseObject(m.value); len(s) == 1 && s[0].name == "anyOf" {
 				forms = parseAs[[]json.RawMessage](s[0].value)
 			}
-			a[i].value = object{{"anyOf", encodeList(append(forms, other))}}.encode()
+			a[i].value = object{{"anyOf", wire.Array(append(forms, other))}}.encode()
 		}
 	}
 	return a.or(b)
@@ -120,7 +122,7 @@ func (r *rewriter) rewrite(s object, depth int) object {
 			for i := range list {
 				list[i] = child(list[i])
 			}
-			m.value = encodeList(list)
+			m.value = wire.Array(list)
 			if m.name == "oneOf" && s.get("anyOf") == nil {
 				m.name = "anyOf"
 			}
@@ -132,7 +134,7 @@ func (r *rewriter) rewrite(s object, depth int) object {
 			}
 		case "const":
 			if s.get("enum") == nil {
-				m = member{"enum", encodeList([]json.RawMessage{m.value})}
+				m = member{"enum", wire.Array([]json.RawMessage{m.value})}
 			}
 		case "required":
 			if m.value[0] != '[' {
