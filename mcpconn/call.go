@@ -37,14 +37,31 @@ type Call struct {
 	Ask func(context.Context, Question) Response
 }
 
+// Expect returns the policy's view of a call before it is made: its tier, and whether its role and agent may use that.
+// The gate decides again when the call is sent, with the arguments.
+func (p *Pool) Expect(ctx context.Context, call Call) (policy.Decision, error) {
+	c, err := p.conn(ctx, call.Key)
+	if err != nil {
+		return policy.Decision{}, err
+	}
+	return c.expect(call), nil
+}
+
+func (c *conn) expect(call Call) policy.Decision {
+	capability := policy.Capability{Kind: call.Kind, Server: call.Server, Name: call.Name}
+	if entry, listed := c.catalog.Load().Find(call.Kind, call.Name); listed {
+		capability = entry.Capability
+	}
+	return c.gate.Policy.List(call.Role, call.Agent, capability)
+}
+
 // Call makes one call, and witnesses the state around it unless it is a read. It never sends a call twice of its own accord.
 func (p *Pool) Call(ctx context.Context, call Call) Result {
-	c, err := p.wait(ctx, p.start(call.Key))
+	c, err := p.conn(ctx, call.Key)
 	if err != nil {
 		return Result{Outcome: Failed, Effect: Unverified, Reason: err.Error()}
 	}
-	entry, _ := c.catalog.Load().Find(call.Kind, call.Server, call.Name)
-	expected := c.gate.Policy.List(call.Role, call.Agent, entry.Capability)
+	expected := c.expect(call)
 	if expected.Tier == policy.Read {
 		return c.call(ctx, call, expected)
 	}

@@ -59,14 +59,14 @@ type Response struct {
 	Values json.RawMessage `json:"values,omitempty" content:""`
 }
 
-// Find returns the named entry. One that the catalog lacks has only its kind, its server and its name.
-func (c Catalog) Find(kind policy.Kind, server, name string) (Entry, bool) {
+// Find returns the named entry.
+func (c Catalog) Find(kind policy.Kind, name string) (Entry, bool) {
 	for _, entry := range c.Entries {
 		if entry.Kind == kind && entry.Name == name {
 			return entry, true
 		}
 	}
-	return Entry{Capability: policy.Capability{Kind: kind, Server: server, Name: name}}, false
+	return Entry{}, false
 }
 
 // Changes has a line for each entry that differs from an earlier catalog's.

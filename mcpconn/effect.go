@@ -87,16 +87,15 @@ func (p *Pool) snapshot(ctx context.Context, c *conn) (witness.Snapshot, error) 
 		return witness.Path(ctx, w.Path, p.options.Home)
 	}
 	key := Key{c.endpoint.Server, cmp.Or(w.Role, c.endpoint.Role)}
-	reader, err := p.wait(ctx, p.start(key))
+	reader, err := p.conn(ctx, key)
 	if err != nil {
 		return witness.Snapshot{}, err
 	}
-	entry, _ := reader.catalog.Load().Find(policy.Tool, key.Server, w.Tool)
-	expected := reader.gate.Policy.List(key.Role, "", entry.Capability)
+	read := Call{Key: key, ID: NewID(), Kind: policy.Tool, Name: w.Tool, Arguments: w.Arguments}
+	expected := reader.expect(read)
 	if expected.Tier != policy.Read {
 		return witness.Snapshot{}, fmt.Errorf("%s is not a read tool of %s; name one that is as the witness", w.Tool, key.Server)
 	}
-	read := Call{Key: key, ID: NewID(), Kind: policy.Tool, Name: w.Tool, Arguments: w.Arguments}
 	if len(read.Arguments) == 0 {
 		read.Arguments = json.RawMessage("{}")
 	}
@@ -109,7 +108,7 @@ func (p *Pool) snapshot(ctx context.Context, c *conn) (witness.Snapshot, error) 
 
 // Observe reads a server's witnessed state now. Only Watched and After are set.
 func (p *Pool) Observe(ctx context.Context, key Key) (State, error) {
-	c, err := p.wait(ctx, p.start(key))
+	c, err := p.conn(ctx, key)
 	if err != nil {
 		return State{}, err
 	}

@@ -154,9 +154,12 @@ func (p *Pool) wait(ctx context.Context, s *slot) (*conn, error) {
 	return c, nil
 }
 
+// conn returns the key's connection, and opens it if need be.
+func (p *Pool) conn(ctx context.Context, key Key) (*conn, error) { return p.wait(ctx, p.start(key)) }
+
 // Catalog returns what a server offers a role.
 func (p *Pool) Catalog(ctx context.Context, key Key) (Catalog, error) {
-	c, err := p.wait(ctx, p.start(key))
+	c, err := p.conn(ctx, key)
 	if err != nil {
 		return Catalog{}, err
 	}

@@ -30,13 +30,14 @@ func (s *Session) call(ctx context.Context, l *lane, c *config, op event.Operati
 	if !bytes.HasPrefix(bytes.TrimSpace(op.Arguments), []byte("{")) {
 		return s.reject(l, op, "the arguments are not a JSON object")
 	}
-	key := mcpconn.Key{Server: op.Server, Role: op.Role}
-	catalog, err := c.pool.Catalog(ctx, key)
+	call := mcpconn.Call{
+		Key: mcpconn.Key{Server: op.Server, Role: op.Role}, Agent: op.Agent,
+		Kind: op.Kind, Name: op.Tool, Arguments: op.Arguments, Meta: map[string]string{},
+	}
+	expected, err := c.pool.Expect(ctx, call)
 	if err != nil {
 		return s.reject(l, op, err.Error())
 	}
-	entry, _ := catalog.Find(op.Kind, op.Server, op.Tool)
-	expected := c.policy.List(op.Role, op.Agent, entry.Capability)
 
 	sent := from.recorded
 	if sent == nil {
@@ -47,11 +48,9 @@ func (s *Session) call(ctx context.Context, l *lane, c *config, op event.Operati
 		sent = &stored
 	}
 	op.ID = sent.Body.(*event.ToolCall).ID
-	call := mcpconn.Call{
-		Key: key, ID: op.ID, Agent: op.Agent, Kind: op.Kind, Name: op.Tool, Arguments: op.Arguments, Meta: map[string]string{},
-		Progress: func(done, total float64, message string) {
-			_, _ = s.record(l, &event.Progress{Call: op.ID, Done: done, Total: total, Message: message}) // the result will say if the store is broken
-		},
+	call.ID = op.ID
+	call.Progress = func(done, total float64, message string) {
+		_, _ = s.record(l, &event.Progress{Call: op.ID, Done: done, Total: total, Message: message}) // the result will say if the store is broken
 	}
 	maps.Copy(call.Meta, from.meta)
 	if expected.Tier != policy.Read {

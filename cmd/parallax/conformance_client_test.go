@@ -114,7 +114,7 @@ func useEverything(t *testing.T, pool *mcpconn.Pool, key mcpconn.Key, given []to
 		case entry.Name == "add_numbers":
 			arguments = `{"a":5,"b":3}`
 		case entry.Name == "json_schema_echo":
-			focal, _ := catalog.Find(policy.Tool, key.Server, "json_schema_2020_12_tool")
+			focal, _ := catalog.Find(policy.Tool, "json_schema_2020_12_tool")
 			arguments = `{"schema":` + string(focal.Schema) + `}`
 		case strings.Contains(string(entry.Schema), `"region"`):
 			arguments = `{"region":"us-west1"}`
