@@ -43,6 +43,7 @@ var layers = []string{
 	"mcpconn/redact",
 	"mcpconn/witness",
 	"mcpconn/countdown",
+	"mcpconn/whole",
 	"mcpconn/proc",
 	"mcpconn/sqlite",
 	"themes",
