@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"charm.land/glamour/v2"
-	"github.com/charmbracelet/x/ansi"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	markdownhtml "github.com/yuin/goldmark/renderer/html"
@@ -56,39 +54,6 @@ func FuzzWriteJSON(f *testing.F) {
 			t.Errorf("%q was written as %q, and read back as %q (%v)", s, line.String(), back, err)
 		}
 	})
-}
-
-func throughGlamour(t *testing.T, s string) string {
-	t.Helper()
-	out, err := glamour.Render(inert.Markdown(s), "notty")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return out
-}
-
-func FuzzMarkdown(f *testing.F) {
-	addHostile(f)
-	hyperlink := regexp.MustCompile("\x1b]8;[^\a\x1b]*\a")
-	f.Fuzz(func(t *testing.T, s string) {
-		if out := throughGlamour(t, s); strings.ContainsFunc(hyperlink.ReplaceAllString(out, ""), inert.Active) {
-			t.Errorf("%q reached the terminal as %q", s, out)
-		}
-	})
-}
-
-func TestMarkdownReadsAsWritten(t *testing.T) {
-	for in, want := range map[string]string{
-		"use <ticket_id> & go":           "use <ticket_id> & go",
-		"`a < b && c`":                   "a < b && c",
-		"```go\nif a < b && c {\n```":    "if a < b && c {",
-		"&#27;[2J":                       "&#27;[2J",
-		"https://example.com/?a=1&b=2 .": "https://example.com/?a=1&b=2",
-	} {
-		if got := ansi.Strip(throughGlamour(t, in)); !strings.Contains(got, want) {
-			t.Errorf("%q reads as %q, want %q in it", in, got, want)
-		}
-	}
 }
 
 // shown renders Markdown as GitHub does, and gives its text once the expected tags are taken out.

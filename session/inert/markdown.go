@@ -1,66 +1,10 @@
 package inert
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/text"
 )
-
-// Markdown makes a model's Markdown safe to hand to Glamour, and keeps its formatting.
-//
-// Outside code blocks Glamour decodes character references, so that &#27; would become an escape, and it drops
-// whatever looks like a tag. There, & and < are turned into references to themselves, and so appear as written.
-func Markdown(s string) string {
-	s = Text(s)
-	if !strings.ContainsAny(s, "&<") {
-		return s
-	}
-	var out strings.Builder
-	done := 0
-	for _, code := range codeBlockLines(s) {
-		out.WriteString(protect(s[done:code.Start]))
-		out.WriteString(s[code.Start:code.Stop])
-		done = code.Stop
-	}
-	out.WriteString(protect(s[done:]))
-	return out.String()
-}
-
-// markup also matches the next field of a URL's query, which cannot be a reference to an active character.
-var markup = regexp.MustCompile(`<|&(?:[a-zA-Z][a-zA-Z0-9]*=)?`)
-
-func protect(s string) string {
-	return markup.ReplaceAllStringFunc(s, func(match string) string {
-		switch match {
-		case "<":
-			return "&lt;"
-		case "&":
-			return "&amp;"
-		default:
-			return match
-		}
-	})
-}
-
-// codeBlockLines finds the code blocks that Glamour's parser will find, once no < can open a block of HTML.
-func codeBlockLines(s string) []text.Segment {
-	parser := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.DefinitionList)).Parser()
-	var lines []text.Segment
-	_ = ast.Walk(parser.Parse(text.NewReader([]byte(strings.ReplaceAll(s, "<", "&")))),
-		func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-			if entering && (n.Kind() == ast.KindCodeBlock || n.Kind() == ast.KindFencedCodeBlock) {
-				lines = append(lines, n.Lines().Sliced(0, n.Lines().Len())...)
-			}
-			return ast.WalkContinue, nil
-		})
-	return lines
-}
 
 // Escape makes text into one line of a Markdown file that GitHub shows as that text, and not as formatting, HTML,
 // mathematics or a web link. It is safe at the start of a line, in a heading and in a table.

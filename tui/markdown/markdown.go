@@ -1,15 +1,21 @@
-// Package markdown draws a model's Markdown with Glamour, cheaply enough to do so on every piece of a stream.
+// Package markdown draws a model's Markdown, cheaply enough to do so on every piece of a stream.
 //
 // Text is cut at safe points, even inside a long fence, list or table, and each piece is drawn once and remembered.
 // As an answer grows only its last piece is drawn again, and the finished answer looks as it did while it streamed.
+//
+// Goldmark parses and Chroma colours code. Tags, character references and link definitions are shown as they were written,
+// and a link always shows its address, so an answer can neither hide text nor spell an escape sequence.
+// Glamour is not used: it decodes references into live escapes, and importing it doubles the start of every command.
 package markdown
 
 import (
-	"regexp"
 	"strings"
+	"sync"
 
-	"charm.land/glamour/v2"
-	"github.com/charmbracelet/x/ansi"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/tui/list"
@@ -42,52 +48,42 @@ func (r *Renderer) Render(l *look.Look, text string, width int) []string {
 		if len(lines) > 0 && !p.joined {
 			lines = append(lines, "")
 		}
-		lines = append(lines, r.drawn.Get(key{p, l, width}, func() []string { return draw(l, p.lead+p.text, width) })...)
+		lines = append(lines, r.drawn.Get(key{p, l, width}, func() []string { return draw(l, p, width) })...)
 	}
 	return lines
 }
 
-// hyperlink would let a link's text hide where it leads. Glamour prints the address too, and that stays.
-var hyperlink = regexp.MustCompile("\x1b]8;[^\a\x1b]*(\a|\x1b\\\\)")
-
-// draw shows as plain text what Glamour makes nothing of, such as a link's definition.
-func draw(l *look.Look, source string, width int) []string {
-	if len(source) <= maxPiece {
-		if lines := trim(glamorous(l, source, width), width); len(lines) > 0 {
-			return lines
-		}
+func draw(l *look.Look, p piece, width int) []string {
+	if len(p.lead)+len(p.text) > maxPiece {
+		return look.Wrap(strings.TrimSpace(inert.Text(p.text)), width)
 	}
-	return look.Wrap(strings.TrimSpace(inert.Text(source)), width)
+	source := []byte(inert.Text(p.lead + p.text))
+	return page{l, source}.blocks(grammar().Parse(text.NewReader(source)), width)
 }
 
-func glamorous(l *look.Look, source string, width int) string {
-	renderer, err := glamour.NewTermRenderer(glamour.WithStyles(styles(l.Theme)), glamour.WithWordWrap(width),
-		glamour.WithPreservedNewLines(), glamour.WithInlineTableLinks(true), glamour.WithChromaFormatter("terminal16m"))
-	if err != nil {
-		return ""
-	}
-	out, err := renderer.Render(inert.Markdown(strings.ReplaceAll(source, "\t", "    ")))
-	if err != nil {
-		return ""
-	}
-	return hyperlink.ReplaceAllString(out, "")
-}
-
-// trim drops the blank lines around Glamour's output and the padding of each line, and breaks any line that is too long.
-func trim(out string, width int) []string {
-	var lines []string
-	blanks := 0
-	for line := range strings.SplitSeq(out, "\n") {
-		visible := strings.TrimRight(ansi.Strip(line), " ")
-		if visible == "" {
-			blanks++
-			continue
-		}
-		if len(lines) > 0 {
-			lines = append(lines, make([]string, blanks)...)
-		}
-		blanks = 0
-		lines = append(lines, look.Wrap(ansi.Truncate(line, look.Width(visible), "")+ansi.ResetStyle, width)...)
-	}
-	return lines
-}
+// grammar is GitHub's Markdown without HTML and link definitions. The numbers are Goldmark's own priorities.
+var grammar = sync.OnceValue(func() parser.Parser {
+	return parser.NewParser(
+		parser.WithBlockParsers(
+			util.Prioritized(parser.NewSetextHeadingParser(), 100),
+			util.Prioritized(parser.NewThematicBreakParser(), 200),
+			util.Prioritized(parser.NewListParser(), 300),
+			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewCodeBlockParser(), 500),
+			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+			util.Prioritized(parser.NewBlockquoteParser(), 800),
+			util.Prioritized(parser.NewParagraphParser(), 1000),
+		),
+		parser.WithInlineParsers(
+			util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
+			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized(parser.NewLinkParser(), 200),
+			util.Prioritized(parser.NewAutoLinkParser(), 300),
+			util.Prioritized(parser.NewEmphasisParser(), 500),
+			util.Prioritized(extension.NewStrikethroughParser(), 500),
+		),
+		parser.WithParagraphTransformers(util.Prioritized(narrowTables{extension.NewTableParagraphTransformer()}, 200)),
+		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
+	)
+})

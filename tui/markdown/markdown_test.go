@@ -42,14 +42,22 @@ func shapes() map[string]string {
 
 func TestRender(t *testing.T) {
 	for text, want := range map[string]string{
-		"# Title\n\nSome **bold** and `code`.":     "Title\n\nSome bold and code.",
-		"1. one\n\n2. two\n   - under":             "1. one\n\n2. two\n  • under",
-		"Pass <ticket id> to <b>it</b>.":           "Pass <ticket id> to <b>it</b>.",
-		"See [the docs](https://example.com/a).":   "See the docs https://example.com/a.",
-		"[1]: https://example.com/a":               "[1]: https://example.com/a",
-		"```\na\n\n# b\n```\nafter":                "  a\n\n  # b\n\nafter",
-		"one\ntwo":                                 "one\ntwo",
-		"clear&#27;[2J, \x1b[2J and &rlm; &amp; c": `clear&#27;[2J, \x1b[2J and &rlm; &amp; c`,
+		"# Title\n\nSome **bold** and `code`.":                   "Title\n\nSome bold and code.",
+		"1. one\n\n2. two\n   - under":                           "1. one\n\n2. two\n   • under",
+		"Pass <ticket id> to <b>it</b>.":                         "Pass <ticket id> to <b>it</b>.",
+		"See [the docs](https://example.com/a).":                 "See the docs https://example.com/a.",
+		"[1]: https://example.com/a":                             "[1]: https://example.com/a",
+		"```\na\n\n# b\n```\nafter":                              "  a\n  \n  # b\n\nafter",
+		"```go\nif a < b && c {\n\treturn\n```":                  "  if a < b && c {\n      return",
+		"```nosuch\nx":                                           "  x",
+		"> quoted\n>\n> - [x] done\n> - [ ] not":                 "│ quoted\n│ \n│ • [✓] done\n│ • [ ] not",
+		"| a | n |\n|---|--:|\n| `x\\|y` | 10 |":                 " a   │  n \n─────┼────\n x|y │ 10 ",
+		"a \\* b, `c\\*`, ~~d~~, <https://example.com/?a=1&b=2>": `a * b, c\*, d, https://example.com/?a=1&b=2`,
+		"<div>\nhidden?\n</div>\n<!-- no -->":                    "<div>\nhidden?\n</div>\n<!-- no -->",
+		"![a chart](c.png)":                                      "image: a chart c.png",
+		"- " + strings.Repeat("word ", 13):                       "• " + strings.Repeat("word ", 10) + "word\n  word word",
+		"one\ntwo":                                               "one\ntwo",
+		"clear&#27;[2J, \x1b[2J and &rlm; &amp; c":               `clear&#27;[2J, \x1b[2J and &rlm; &amp; c`,
 	} {
 		if diff := cmp.Diff(want, plain(text, 60)); diff != "" {
 			t.Errorf("%q:\n%s", text, diff)
@@ -82,6 +90,26 @@ func TestALongBlockIsCutAndLosesNothing(t *testing.T) {
 	}
 }
 
+func TestATableOfTooManyColumnsStaysAsWritten(t *testing.T) {
+	for columns, drawn := range map[int]bool{maxColumns: true, maxColumns + 1: false} {
+		got := plain(strings.Repeat("|a", columns)+"|\n"+strings.Repeat("|-", columns)+"|\n|b|", 200)
+		if strings.Contains(got, "┼") != drawn || strings.Count(got, "a") != columns {
+			t.Errorf("%d columns:\n%s", columns, got)
+		}
+	}
+}
+
+func TestStylesNest(t *testing.T) {
+	got := New().Render(dark(), "**a *b* **c**** d", 60)
+	want := []string{"\x1b[1ma \x1b[m\x1b[1;3mb\x1b[m\x1b[1m \x1b[m\x1b[1mc\x1b[m d"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if code := New().Render(dark(), "```go\nreturn nil\n```", 60); len(code) != 1 || !strings.Contains(code[0], "\x1b[38;2;") {
+		t.Errorf("code has no colour: %q", code)
+	}
+}
+
 func TestAnAnswerOfManyPiecesIsDrawnOnce(t *testing.T) {
 	r, l, text := New(), dark(), long("", "Paragraph n%d.\n\n")
 	r.Render(l, text, 60)
@@ -95,6 +123,7 @@ func FuzzRender(f *testing.F) {
 	for _, seed := range []string{
 		"&#27;]52;c;eA==&#7;", "`&#x1b`", "<div>&#27[8m</div>", "| &#13; |\n|-|\n| &#x202e; |", "[a](file:///etc/passwd)", "&amp;#27;",
 		"```\n\x1b]0;x\a\n```", "[a](&#27;[2J \"&#27;\")", "![&#27;](x)", "&#0000000027;", "&#27abc", strings.Repeat("漢", 90), "- ```\n  a",
+		strings.Repeat("> - ", 200) + "deep", strings.Repeat("|a", 50) + "|\n" + strings.Repeat("|-", 50) + "|", "```\n```", "123456789. a",
 	} {
 		f.Add(seed)
 	}
@@ -121,6 +150,25 @@ func BenchmarkStream(b *testing.B) {
 				}
 			}
 			b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*(len(text)/step)), "ms/delta")
+		})
+	}
+}
+
+// BenchmarkStep is one more step of an answer that has already grown long, in a fence that never closes.
+func BenchmarkStep(b *testing.B) {
+	l := dark()
+	for _, size := range []int{20 << 10, 200 << 10, 2 << 20} {
+		b.Run(fmt.Sprintf("%dKB", size>>10), func(b *testing.B) {
+			const line = "fmt.Println(%d) // a fence that never closes\n"
+			text := []byte("```go\n")
+			for i := 0; len(text) < size; i++ {
+				text = fmt.Appendf(text, line, i)
+			}
+			r, settled := New(), string(text)
+			r.Render(l, settled, 100)
+			for i := 0; b.Loop(); i++ {
+				r.Render(l, settled+fmt.Sprintf(line, i), 100)
+			}
 		})
 	}
 }

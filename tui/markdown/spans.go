@@ -1,0 +1,82 @@
+package markdown
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/yuin/goldmark/ast"
+	gfm "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/parallax/parallax/themes"
+	"github.com/parallax/parallax/tui/look"
+)
+
+// spans draws the text within a block, unwrapped. It keeps the line breaks, as chat windows do.
+func (p page) spans(parent ast.Node, f face) string {
+	var out strings.Builder
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		out.WriteString(p.span(n, f))
+	}
+	return out.String()
+}
+
+func (p page) span(n ast.Node, f face) string {
+	address := face{colour: p.look.Theme.Muted, underlined: true}
+	switch n := n.(type) {
+	case *ast.Text:
+		words := n.Value(p.source)
+		if !n.IsRaw() {
+			words = util.UnescapePunctuations(words)
+		}
+		if n.SoftLineBreak() || n.HardLineBreak() {
+			return f.write(words) + "\n"
+		}
+		return f.write(words)
+	case *ast.AutoLink:
+		return address.write(n.Label(p.source))
+	case *ast.Link:
+		f.colour = p.look.Theme.Accent
+		return p.spans(n, f) + " " + address.write(n.Destination)
+	case *ast.Image:
+		return "image: " + p.spans(n, f) + " " + address.write(n.Destination)
+	case *gfm.TaskCheckBox:
+		if n.IsChecked {
+			return "[✓] "
+		}
+		return "[ ] "
+	case *ast.CodeSpan:
+		f.colour = p.look.Theme.Accent
+	case *ast.Emphasis:
+		f.italic, f.bold = f.italic || n.Level == 1, f.bold || n.Level == 2
+	case *gfm.Strikethrough:
+		f.struck = true
+	}
+	return p.spans(n, f)
+}
+
+// face is what the marks around some words add up to.
+type face struct {
+	colour                           themes.Colour
+	bold, italic, struck, underlined bool
+}
+
+func (f face) write(words []byte) string {
+	var style ansi.Style
+	if f.bold {
+		style = style.Bold()
+	}
+	if f.italic {
+		style = style.Italic(true)
+	}
+	if f.struck {
+		style = style.Strikethrough(true)
+	}
+	if f.underlined {
+		style = style.Underline(true)
+	}
+	if f.colour != "" {
+		style = style.ForegroundColor(look.Colour(f.colour))
+	}
+	return style.Styled(string(words))
+}
