@@ -12,6 +12,7 @@ import (
 
 	"github.com/adrg/xdg"
 
+	"github.com/parallax/parallax/mcpconn/ledger"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/inert"
@@ -95,6 +96,15 @@ func (a *app) open(options session.Options) (*session.Session, error) {
 	return s, err
 }
 
+// ledger opens the data folder's ledger, which is closed when the command ends.
+func (a *app) ledger() (*ledger.Ledger, error) {
+	book, err := ledger.Open(session.LedgerPath(a.home()))
+	if err == nil {
+		a.onExit(book.Close)
+	}
+	return book, err
+}
+
 func (a *app) logger() (*slog.Logger, error) {
 	out := os.Stderr
 	switch a.log {
@@ -118,8 +128,8 @@ func warn(ws *workspace.Workspace) {
 	}
 }
 
-// also adds an observer to a session's options.
-func also(options *session.Options, observe func(event.Event)) {
+// addObserver adds an observer to a session's options.
+func addObserver(options *session.Options, observe func(event.Event)) {
 	if earlier := options.Observe; earlier != nil {
 		options.Observe = func(e event.Event) {
 			earlier(e)

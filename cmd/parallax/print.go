@@ -24,6 +24,15 @@ func printJSON[T any](values ...T) error {
 	return nil
 }
 
+// tell prints what a command did: a sentence, or with --json the value.
+func (a *app) tell(value any, format string, args ...any) error {
+	if a.json {
+		return printJSON(value)
+	}
+	_, err := fmt.Println(inert.Text(fmt.Sprintf(format, args...)))
+	return err
+}
+
 // printTable prints rows of plain cells under a header.
 func printTable(header []string, rows [][]string) error {
 	table := transcript.Table{Header: header}
@@ -47,11 +56,11 @@ func (a *app) openPrinting(options session.Options) (*session.Session, error) {
 	options.Patience = patience
 	if a.json {
 		var err error
-		also(&options, func(e event.Event) { err = cmp.Or(err, event.Write(os.Stdout, e)) })
+		addObserver(&options, func(e event.Event) { err = cmp.Or(err, event.Write(os.Stdout, e)) })
 		a.onExit(func() error { return err })
 	} else {
 		plain := transcript.NewPlain(os.Stdout)
-		also(&options, plain.Event)
+		addObserver(&options, plain.Event)
 		a.onExit(plain.Err)
 	}
 	return a.open(options)

@@ -16,7 +16,7 @@ import (
 func (a *app) attend(options session.Options, view tui.Options) (_ tui.Options, err error) {
 	view.Bulk, view.Feed = options, tui.NewFeed()
 	options.Attended, options.Patience, options.OnHalt = true, patience, view.Feed.Halt
-	also(&options, view.Feed.Add)
+	addObserver(&options, view.Feed.Add)
 	view.Session, err = a.open(options)
 	return view, err
 }

@@ -9,9 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/parallax/parallax/mcpconn/ledger"
 	"github.com/parallax/parallax/session"
-	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/session/workspace"
 )
@@ -40,18 +38,14 @@ Other workspaces, live servers, sessions and the audit log are left as they are.
 			if done.Removed, err = emptyFolder(done.State); err != nil {
 				return err
 			}
-			if done.Released, err = releaseDisposable(a.home(), ws); err != nil {
+			if done.Released, err = a.releaseDisposable(ws); err != nil {
 				return err
-			}
-			if a.json {
-				return printJSON(done)
 			}
 			text := fmt.Sprintf("Emptied the state of %s, in %s", ws.Name, done.State)
 			if done.Released > 0 {
 				text += ", and released " + trace.Count(done.Released, "lost call")
 			}
-			_, err = fmt.Println(inert.Text(text) + ".")
-			return err
+			return a.tell(done, "%s.", text)
 		},
 	}
 }
@@ -69,12 +63,11 @@ func emptyFolder(dir string) (removed int, err error) {
 }
 
 // releaseDisposable settles the lost calls to disposable servers. One to a live server may still have run, and stays held.
-func releaseDisposable(home string, ws *workspace.Workspace) (released int, err error) {
-	book, err := ledger.Open(session.LedgerPath(home))
+func (a *app) releaseDisposable(ws *workspace.Workspace) (released int, err error) {
+	book, err := a.ledger()
 	if err != nil {
 		return 0, err
 	}
-	defer book.Close()
 	lost, err := book.Unsettled(ws.ID)
 	for _, call := range lost {
 		if ws.Disposable(call.Server) {

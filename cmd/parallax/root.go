@@ -31,21 +31,21 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.Lookup("log").NoOptDefVal = toStderr
 	a.complete(root, "live", servers)
 
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Run:", a.runCommands()},
-		{"Set up:", a.setupCommands()},
-		{"Serve:", a.serveCommands()},
-		{"Gather evidence:", a.evidenceCommands()},
-		{"Operate:", append(a.operateCommands(), a.loginCommand(), a.reconcileCommand(), a.spendCommand())},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
-			root.AddCommand(cmd)
-		}
-	}
+	addGroup(root, "Run:",
+		a.demoCommand(), a.askCommand(), a.compareCommand(), a.callCommand(), a.sessionsCommand(), a.exportCommand(), a.openCommand())
+	addGroup(root, "Set up:", a.initCommand(), a.checkCommand(), a.toolsCommand(), a.resetCommand())
+	addGroup(root, "Serve:", a.serveCommand(), a.gateCommand(), a.watchCommand())
+	addGroup(root, "Gather evidence:", a.matrixCommand(), a.evalCommand(), a.reviewCommand(), a.classifyCommand())
+	addGroup(root, "Operate:",
+		a.auditCommand(), a.haltCommand(), a.revokeCommand(), a.approveCommand(), a.loginCommand(), a.reconcileCommand(), a.spendCommand())
 	return root
+}
+
+// addGroup adds commands under one heading of the help.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }

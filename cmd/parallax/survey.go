@@ -19,7 +19,7 @@ func survey(ctx context.Context, options session.Options) (workspace.Survey, err
 	ws := options.Workspace
 	var mu sync.Mutex
 	notices, connected := map[string][]string{}, map[string][]string{}
-	also(&options, func(e event.Event) {
+	addObserver(&options, func(e event.Event) {
 		mu.Lock()
 		defer mu.Unlock()
 		switch body := e.Body.(type) {

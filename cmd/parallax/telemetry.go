@@ -23,7 +23,7 @@ func (a *app) sendSpans(options *session.Options) {
 		warn(err)
 		return
 	}
-	also(options, tracer.Observe)
+	addObserver(options, tracer.Observe)
 	options.TraceParent = tracer.TraceParent
 	a.onExit(func() error {
 		warn(tracer.Close())

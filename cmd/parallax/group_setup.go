@@ -1,7 +1,0 @@
-package main
-
-import "github.com/spf13/cobra"
-
-func (a *app) setupCommands() []*cobra.Command {
-	return []*cobra.Command{a.initCommand(), a.checkCommand(), a.toolsCommand(), a.resetCommand()}
-}
