@@ -15,7 +15,17 @@ import (
 	code "modernc.org/sqlite/lib"
 )
 
+// settings are those of every connection.
+const settings = "_txlock=immediate" + // a transaction that began as a read could not wait for the write lock
+	"&_pragma=busy_timeout(15000)" +
+	"&_pragma=synchronous(NORMAL)" +
+	"&_pragma=fullfsync(1)" + // on macOS a plain sync stops at the drive's cache
+	"&_pragma=journal_size_limit(8388608)" // one large write would leave the WAL that large
+
+const useWritableFolder = "set PARALLAX_HOME to a folder that you can write"
+
 // DB is a database in WAL mode, on one connection. Close a query's rows before the next statement.
+// Each statement is compiled once, so there is no need to prepare one.
 type DB struct {
 	*sql.DB
 	path string
@@ -31,20 +41,19 @@ func Open(path string, migrations []string) (*DB, error) {
 		err = create(path)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w; set PARALLAX_HOME to a folder that you can write", err)
+		return nil, fmt.Errorf("%w; %s", err, useWritableFolder)
 	}
-	source := url.URL{
-		Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path),
-		RawQuery: "_txlock=immediate&_pragma=busy_timeout(15000)&_pragma=synchronous(NORMAL)",
-	}
-	conn, err := sql.Open("sqlite", source.String())
+	// Where there is fdatasync, it is as durable as fsync and spares writing the file's times.
+	_, _ = driver.Fdatasync(true)
+	source := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: settings}
+	plain, err := driver.NewConnector(source.String())
 	if err != nil {
 		return nil, err
 	}
-	conn.SetMaxOpenConns(1)
-	db := &DB{DB: conn, path: path}
+	db := &DB{DB: sql.OpenDB(connector{plain}), path: path}
+	db.SetMaxOpenConns(1)
 	if err := db.migrate(migrations); err != nil {
-		conn.Close()
+		db.Close()
 		return nil, db.Explain(err)
 	}
 	return db, nil
@@ -72,14 +81,14 @@ func (db *DB) migrate(migrations []string) error {
 	// The change to WAL does not wait for a busy database, so processes that start together take turns.
 	lock := flock.New(db.path + ".lock")
 	if err := lock.Lock(); err != nil {
-		return err
+		return fmt.Errorf("%w; %s", err, useWritableFolder)
 	}
 	defer lock.Close()
 	version, err := db.version(len(migrations))
 	if err != nil || version == len(migrations) {
 		return err
 	}
-	if _, err := db.Exec("PRAGMA journal_mode = WAL"); err != nil {
+	if err := db.useWAL(); err != nil {
 		return err
 	}
 	return db.transact(func(tx *sql.Tx) error {
@@ -91,6 +100,16 @@ func (db *DB) migrate(migrations []string) error {
 		_, err := tx.Exec(fmt.Sprintf("PRAGMA user_version = %d", len(migrations)))
 		return err
 	})
+}
+
+func (db *DB) useWAL() error {
+	change := "PRAGMA journal_mode = WAL"
+	if info, err := os.Stat(db.path); err == nil && info.Size() == 0 {
+		// An empty file has nothing to roll back to, so the change needs no journal on the disk.
+		change = "PRAGMA journal_mode = MEMORY; " + change
+	}
+	_, err := db.Exec(change)
+	return err
 }
 
 func (db *DB) version(newest int) (int, error) {
@@ -149,7 +168,7 @@ func (db *DB) Explain(err error) error {
 	case code.SQLITE_FULL, code.SQLITE_IOERR:
 		next = "free some disk space, or set PARALLAX_HOME to another disk"
 	case code.SQLITE_READONLY, code.SQLITE_CANTOPEN, code.SQLITE_PERM:
-		next = "set PARALLAX_HOME to a folder that you can write"
+		next = useWritableFolder
 	case code.SQLITE_CORRUPT, code.SQLITE_NOTADB:
 		next = "it is damaged and was left as it is: restore it, or move it away to start afresh"
 	case code.SQLITE_BUSY:

@@ -1,6 +1,7 @@
 package sqlite_test
 
 import (
+	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -56,16 +57,64 @@ func TestADamagedFileIsLeftAlone(t *testing.T) {
 }
 
 func TestAFullDiskNamesTheNextStep(t *testing.T) {
-	db, err := sqlite.Open(filepath.Join(t.TempDir(), "test.db"), formats)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
-	err = db.Sync(true, func() error {
+	db := open(t, filepath.Join(t.TempDir(), "test.db"))
+	err := db.Sync(true, func() error {
 		_, err := db.Exec(`PRAGMA max_page_count = 4; INSERT INTO t (a) VALUES (zeroblob(1000000))`)
 		return err
 	})
 	if !strings.Contains(fmt.Sprint(err), "free some disk space") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func open(t testing.TB, path string) *sqlite.DB {
+	t.Helper()
+	db, err := sqlite.Open(path, formats)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { db.Close() })
+	return db
+}
+
+func TestEachDurableWriteIsSynced(t *testing.T) {
+	const normal, full = 1, 2
+	db := open(t, filepath.Join(t.TempDir(), "test.db"))
+	for _, want := range []int{full, normal, full, normal} {
+		var got int
+		err := db.Write(want == full, func(tx *sql.Tx) error { return tx.QueryRow("PRAGMA synchronous").Scan(&got) })
+		if err != nil || got != want {
+			t.Errorf("synchronous is %d, want %d: %v", got, want, err)
+		}
+	}
+}
+
+func TestStatementsCanBeRunAgainAndCloseWithTheFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "test.db")
+	db := open(t, path)
+	for i := range 600 {
+		var got int
+		if err := db.QueryRow(fmt.Sprintf("SELECT ? + %d FROM t", i/2), i).Scan(&got); err != nil || got != i+i/2 {
+			t.Fatalf("statement %d gives %d: %v", i, got, err)
+		}
+	}
+	if err := db.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(path + "-wal"); err == nil {
+		t.Error("the WAL outlived the last connection")
+	}
+}
+
+func TestTheWALShrinksAfterALargeWrite(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "test.db")
+	db := open(t, path)
+	for _, size := range []int{9 << 20, 1} {
+		if _, err := db.Exec("INSERT INTO t (a) VALUES (zeroblob(?))", size); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if info, err := os.Stat(path + "-wal"); err != nil || info.Size() > 8<<20 {
+		t.Errorf("the WAL is %v, %v", info, err)
 	}
 }
