@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -44,16 +45,14 @@ A record names a call's arguments, and holds none of their values.`,
 				}
 				filter.Scope = ws.ID
 			}
-			records, err := book.Last(filter, last)
-			switch {
-			case err != nil:
-				return err
-			case a.json:
-				return printJSON(records...)
-			case len(records) == 0:
-				return a.tell(nil, "No record matches.")
+			if last > 0 {
+				records, err := book.Last(filter, last)
+				if err != nil {
+					return err
+				}
+				return a.printAudit(records)
 			}
-			return printTable([]string{"#", "TIME", "ACTION", "ROLE", "SERVER", "CALL", "ID", "REASON"}, auditRows(records))
+			return a.printWholeAudit(book.Records(filter))
 		},
 	}
 	flags := cmd.Flags()
@@ -73,18 +72,46 @@ A record names a call's arguments, and holds none of their values.`,
 	return cmd
 }
 
-func auditRows(records []ledger.Record) (rows [][]string) {
-	for _, r := range records {
-		call := cmp.Or(r.Tool, r.Method)
-		if len(r.Arguments) > 0 {
-			call += "(" + strings.Join(slices.Sorted(maps.Keys(r.Arguments)), ", ") + ")"
+// auditPart is how many records are printed under one header. A long chain would not fit in memory as one table.
+const auditPart = 5000
+
+func (a *app) printWholeAudit(records iter.Seq2[ledger.Record, error]) error {
+	var part []ledger.Record
+	for r, err := range records {
+		if err == nil && len(part) == auditPart {
+			err, part = a.printAudit(part), part[:0]
 		}
-		if r.Approved {
-			r.Reason = "by " + r.Rule
+		if err != nil {
+			return err
 		}
-		rows = append(rows, []string{fmt.Sprint(r.Seq), r.Time.Local().Format(time.DateTime), string(r.Action), r.Role, r.Server, call, r.ID, r.Reason})
+		part = append(part, r)
 	}
-	return rows
+	return a.printAudit(part)
+}
+
+func (a *app) printAudit(records []ledger.Record) error {
+	switch {
+	case a.json:
+		return printJSON(records...)
+	case len(records) == 0:
+		return a.tell(nil, "No record matches.")
+	}
+	rows := make([][]string, len(records))
+	for i, r := range records {
+		rows[i] = auditRow(r)
+	}
+	return printTable([]string{"#", "TIME", "ACTION", "ROLE", "SERVER", "CALL", "ID", "REASON"}, rows)
+}
+
+func auditRow(r ledger.Record) []string {
+	call := cmp.Or(r.Tool, r.Method)
+	if len(r.Arguments) > 0 {
+		call += "(" + strings.Join(slices.Sorted(maps.Keys(r.Arguments)), ", ") + ")"
+	}
+	if r.Approved {
+		r.Reason = "by " + r.Rule
+	}
+	return []string{fmt.Sprint(r.Seq), r.Time.Local().Format(time.DateTime), string(r.Action), r.Role, r.Server, call, r.ID, r.Reason}
 }
 
 func (a *app) verify(book *ledger.Ledger, anchor string) error {

@@ -67,23 +67,28 @@ type tail struct {
 }
 
 func (t tail) follow(ctx context.Context, each func(ledger.Record)) error {
-	earlier, err := t.book.Last(t.filter, max(1, t.last))
+	newest, err := t.book.Newest()
 	if err != nil {
 		return err
-	}
-	after := ledger.Filter{}
-	if len(earlier) > 0 {
-		if after.After = earlier[0].Seq; t.last > 0 {
-			after.After--
-		}
 	}
 	halted, err := t.book.Halted()
 	if err != nil {
 		return err
 	}
 	t.onHalt(halted)
-	// A halt bears no role and no server, and matters whatever the filter.
-	return t.book.Follow(ctx, after, func(r ledger.Record) {
+	if t.last > 0 {
+		earlier, err := t.book.Last(t.filter, t.last)
+		if err != nil {
+			return err
+		}
+		for _, r := range earlier {
+			if r.Seq <= newest { // any later one is followed
+				each(r)
+			}
+		}
+	}
+	return t.book.Follow(ctx, newest, func(r ledger.Record) {
+		// A halt bears no role and no server, and matters whatever the filter.
 		if r.Action == ledger.Halted || r.Action == ledger.Lifted {
 			t.onHalt(r.Action == ledger.Halted)
 		}
@@ -99,10 +104,12 @@ func (a *app) printTail(ctx context.Context, t tail) (failed error) {
 	defer stop()
 	t.onHalt = func(bool) {}
 	err := t.follow(ctx, func(r ledger.Record) {
-		if a.json {
+		switch {
+		case failed != nil:
+		case a.json:
 			failed = printJSON(r)
-		} else {
-			cells := slices.DeleteFunc(auditRows([]ledger.Record{r})[0], func(cell string) bool { return cell == "" })
+		default:
+			cells := slices.DeleteFunc(auditRow(r), func(cell string) bool { return cell == "" })
 			_, failed = fmt.Println(inert.Line(strings.Join(cells, "  ")))
 		}
 		if failed != nil {

@@ -68,7 +68,7 @@ func offer(tx *sql.Tx, a *Attempt) error {
 
 // approvalFor returns the id of an approval that r could spend, or "".
 func approvalFor(tx *sql.Tx, r *Record) (id string, err error) {
-	err = tx.QueryRow(`SELECT coalesce(min(id), '') FROM approvals
+	err = tx.QueryRow(`SELECT coalesce(min(id), '') FROM approvals INDEXED BY approvals_operation
 		WHERE operation = ? AND scope = ? AND policy = ? AND expires > ? AND spent_by IS NULL`,
 		r.Operation, r.Scope, r.Revision, ago(0)).Scan(&id)
 	return id, err

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -20,12 +21,12 @@ type head struct {
 	revoked []Revocation
 }
 
-// lastSeq is the highest position ever written. SQLite keeps it apart from the rows, so removing the last leaves a gap.
-const lastSeq = "coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'audit'), 0)"
+// lastSeq is the highest position ever written, even if its record was removed: that then leaves a gap.
+const lastSeq = "max(coalesce((SELECT max(seq) FROM chain), 0), coalesce((SELECT seq FROM reached), 0))"
 
 func readHead(tx *sql.Tx) (*head, error) {
 	var h head
-	err := tx.QueryRow("SELECT "+lastSeq+", coalesce((SELECT hash FROM audit ORDER BY seq DESC LIMIT 1), ''), EXISTS (SELECT 1 FROM halt)").
+	err := tx.QueryRow("SELECT "+lastSeq+", coalesce((SELECT hash FROM chain ORDER BY seq DESC LIMIT 1), ''), EXISTS (SELECT 1 FROM halt)").
 		Scan(&h.seq, &h.hash, &h.halted)
 	if err == nil {
 		h.revoked, err = revocations(tx)
@@ -49,14 +50,14 @@ func (h *head) bars(r *Record) bool {
 }
 
 // append writes r after h, and moves h to it. It fails if that position is taken.
-func (h *head) append(insert *sql.Stmt, r *Record) error {
+func (h *head) append(q querier, r *Record) error {
 	r.Seq, r.Time = h.seq+1, time.Now().UTC()
 	text, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
 	hash := link(h.hash, text)
-	if _, err := insert.Exec(r.Seq, string(text), hash); err != nil {
+	if _, err := q.Exec("INSERT INTO chain VALUES (?, ?, ?)", r.Seq, string(text), hash); err != nil {
 		return err
 	}
 	h.seq, h.hash = r.Seq, hash
@@ -64,7 +65,8 @@ func (h *head) append(insert *sql.Stmt, r *Record) error {
 }
 
 func link(previous string, record []byte) string {
-	sum := sha256.Sum256(append([]byte(previous), record...))
+	var small [1024]byte // most records then need no allocation
+	sum := sha256.Sum256(append(append(small[:0], previous...), record...))
 	return hex.EncodeToString(sum[:])
 }
 
@@ -89,7 +91,7 @@ func (l *Ledger) appendInTurn(r *Record) bool {
 		return false
 	}
 	l.head.bars(r)
-	return l.head.append(l.insert, r) == nil
+	return l.head.append(l.db, r) == nil
 }
 
 // record runs fn and appends r, which fn may change, in one transaction.
@@ -104,13 +106,19 @@ func (l *Ledger) record(durable bool, r *Record, fn func(*sql.Tx, *head) error) 
 		if err := fn(tx, h); err != nil {
 			return err
 		}
-		return h.append(tx.Stmt(l.insert), r)
+		return h.append(tx, r)
 	})
 	// What a person did may have changed the controls since they were read.
 	if l.head = h; err != nil || r.Method == "" {
 		l.head = nil
 	}
 	return err
+}
+
+// Newest returns the Seq of the last record, or 0.
+func (l *Ledger) Newest() (seq int64, err error) {
+	err = l.db.QueryRow("SELECT " + lastSeq).Scan(&seq)
+	return seq, l.db.Explain(err)
 }
 
 // Proof is what [Ledger.Verify] found.
@@ -125,11 +133,11 @@ type Proof struct {
 // Verify walks the whole chain. If anchor is not empty, one of the records must have that hash.
 func (l *Ledger) Verify(anchor string) (Proof, error) {
 	var proof Proof
-	var last int64
-	if err := l.db.QueryRow("SELECT " + lastSeq).Scan(&last); err != nil {
-		return proof, l.db.Explain(err)
+	last, err := l.Newest()
+	if err != nil {
+		return proof, err
 	}
-	for row, err := range l.rows(0) {
+	for row, err := range l.rows(math.MinInt64) {
 		switch {
 		case err != nil:
 			return proof, err

@@ -3,8 +3,6 @@ package ledger
 import (
 	"database/sql"
 	"time"
-
-	"github.com/parallax/parallax/mcpconn/policy"
 )
 
 // Revocation is a role that may do nothing in one scope.
@@ -50,47 +48,6 @@ func revocations(q querier) ([]Revocation, error) {
 func (l *Ledger) control(r Record, statement string, args ...any) error {
 	return l.record(true, &r, func(tx *sql.Tx, _ *head) error {
 		_, err := tx.Exec(statement, args...)
-		return err
-	})
-}
-
-// Pinned returns the hint that is pinned for a tool, or "" if it has none or was never listed.
-func (l *Ledger) Pinned(scope, server, tool string) (hint policy.Tier, err error) {
-	err = l.db.QueryRow("SELECT coalesce(min(hint), '') FROM hints WHERE scope = ? AND server = ? AND tool = ?", scope, server, tool).Scan(&hint)
-	return hint, l.db.Explain(err)
-}
-
-// Pin replaces the hint of each of one server's tools by the strictest that it has ever had,
-// so that a server cannot widen a role's reach by relabelling a tool.
-func (l *Ledger) Pin(scope, server string, tools []policy.Capability) error {
-	fields := func(c *policy.Capability) []any { return []any{&c.Name, &c.Hint} }
-	tighten := func(q querier) (fresh []policy.Capability, err error) {
-		known, err := collect(q, fields, "SELECT tool, hint FROM hints WHERE scope = ? AND server = ?", scope, server)
-		pins := make(map[string]policy.Tier, len(known))
-		for _, c := range known {
-			pins[c.Name] = c.Hint
-		}
-		for i, c := range tools {
-			pin, ok := pins[c.Name]
-			if ok {
-				tools[i].Hint = policy.Stricter(pin, c.Hint)
-			}
-			if !ok || tools[i].Hint != pin {
-				fresh = append(fresh, tools[i])
-			}
-		}
-		return fresh, err
-	}
-	if fresh, err := tighten(l.db); err != nil || len(fresh) == 0 {
-		return l.db.Explain(err)
-	}
-	return l.db.Write(false, func(tx *sql.Tx) error {
-		fresh, err := tighten(tx)
-		for _, c := range fresh {
-			if err == nil {
-				_, err = tx.Exec("REPLACE INTO hints VALUES (?, ?, ?, ?)", scope, server, c.Name, string(c.Hint))
-			}
-		}
 		return err
 	})
 }

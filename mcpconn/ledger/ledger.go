@@ -11,41 +11,18 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"errors"
+	"hash"
 	"sync"
 
 	"github.com/parallax/parallax/mcpconn/sqlite"
 )
 
-var migrations = []string{`
-CREATE TABLE secret (key BLOB NOT NULL);
-INSERT INTO secret VALUES (randomblob(32));
-CREATE TABLE audit (seq INTEGER PRIMARY KEY AUTOINCREMENT, record TEXT NOT NULL, hash TEXT NOT NULL);
-CREATE TABLE halt (since INTEGER NOT NULL);
-CREATE TABLE revocations (scope TEXT, role TEXT, PRIMARY KEY (scope, role)) WITHOUT ROWID;
-CREATE TABLE hints (scope TEXT, server TEXT, tool TEXT, hint TEXT NOT NULL, PRIMARY KEY (scope, server, tool)) WITHOUT ROWID;
-CREATE TABLE requests (
-	scope TEXT NOT NULL, id TEXT NOT NULL, time INTEGER NOT NULL,
-	server TEXT NOT NULL DEFAULT '', tool TEXT NOT NULL DEFAULT '', role TEXT NOT NULL DEFAULT '',
-	operation TEXT NOT NULL DEFAULT '', pid INTEGER NOT NULL DEFAULT 0, approved INTEGER NOT NULL DEFAULT 0,
-	stage TEXT NOT NULL, lost INTEGER NOT NULL DEFAULT 0, settled INTEGER NOT NULL DEFAULT 0, response BLOB,
-	PRIMARY KEY (scope, id));
-CREATE INDEX requests_open ON requests (scope) WHERE NOT settled AND (lost OR stage = 'sent');
-CREATE INDEX requests_done ON requests (time) WHERE settled OR NOT lost AND stage != 'sent';
-CREATE TABLE approvals (
-	scope TEXT NOT NULL, id TEXT NOT NULL, time INTEGER NOT NULL,
-	server TEXT NOT NULL, tool TEXT NOT NULL, role TEXT NOT NULL, arguments BLOB,
-	operation TEXT NOT NULL, policy TEXT NOT NULL, expires INTEGER NOT NULL DEFAULT 0, spent_by TEXT,
-	PRIMARY KEY (scope, id));
-CREATE INDEX approvals_operation ON approvals (operation);
-CREATE INDEX approvals_time ON approvals (time);
-`}
-
 // Ledger is safe for concurrent use, also by several processes.
 type Ledger struct {
-	db     *sqlite.DB
-	path   string
-	key    []byte
-	insert *sql.Stmt
+	db   *sqlite.DB
+	path string
+	// macs holds hashes that are keyed with the ledger's secret.
+	macs sync.Pool
 
 	// mu is held while appending.
 	mu sync.Mutex
@@ -59,14 +36,11 @@ func Open(path string) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Ledger{db: db, path: path}
-	if err = db.QueryRow("SELECT key FROM secret").Scan(&l.key); err == nil {
-		l.insert, err = db.Prepare("INSERT INTO audit VALUES (?, ?, ?)")
-	}
-	if err != nil {
+	var key []byte
+	if err := db.QueryRow("SELECT key FROM secret").Scan(&key); err != nil {
 		return nil, errors.Join(db.Explain(err), db.Close())
 	}
-	return l, nil
+	return &Ledger{db: db, path: path, macs: sync.Pool{New: func() any { return hmac.New(sha256.New, key) }}}, nil
 }
 
 // Close closes the ledger. A gate that still uses it refuses every call.
@@ -77,7 +51,9 @@ func (l *Ledger) Path() string { return l.path }
 
 // Digest stands for a value in a record. It is keyed, so that a reader of the records cannot test a guess.
 func (l *Ledger) Digest(value []byte) string {
-	mac := hmac.New(sha256.New, l.key)
+	mac := l.macs.Get().(hash.Hash)
+	defer l.macs.Put(mac)
+	mac.Reset()
 	mac.Write(value)
 	return hex.EncodeToString(mac.Sum(nil)[:16])
 }
@@ -85,6 +61,7 @@ func (l *Ledger) Digest(value []byte) string {
 // querier is a database or a transaction.
 type querier interface {
 	Query(query string, args ...any) (*sql.Rows, error)
+	Exec(query string, args ...any) (sql.Result, error)
 }
 
 // collect returns a query's rows, each scanned into the fields that into names.

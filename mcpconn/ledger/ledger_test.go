@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,6 +14,7 @@ import (
 	"time"
 
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/sqlite"
 )
 
 func open(t testing.TB, path string) *Ledger {
@@ -55,11 +58,12 @@ func TestVerify(t *testing.T) {
 	t.Parallel()
 	for tamper, want := range map[string]string{
 		"SELECT 1": "",
-		"UPDATE audit SET record = replace(record, 'writer', 'reader') WHERE seq = 2": "record 2 was edited",
-		"UPDATE audit SET hash = 'x' WHERE seq = 3":                                   "record 3 was edited",
-		"DELETE FROM audit WHERE seq = 1":                                             "record 1 was removed",
-		"DELETE FROM audit WHERE seq = 3":                                             "record 3 was removed",
-		"DELETE FROM audit":                                                           "record 1 was removed",
+		"UPDATE chain SET record = replace(record, 'writer', 'reader') WHERE seq = 2": "record 2 was edited",
+		"UPDATE chain SET hash = 'x' WHERE seq = 3":                                   "record 3 was edited",
+		"UPDATE chain SET seq = 0 WHERE seq = 3":                                      "record 1 was removed",
+		"DELETE FROM chain WHERE seq = 1":                                             "record 1 was removed",
+		"DELETE FROM chain WHERE seq = 3":                                             "record 3 was removed",
+		"DELETE FROM chain":                                                           "record 1 was removed",
 	} {
 		l := fresh(t)
 		fill(t, l, 3)
@@ -75,6 +79,48 @@ func TestVerify(t *testing.T) {
 	}
 }
 
+func TestUpgradeKeepsTheChainAndARemoval(t *testing.T) {
+	t.Parallel()
+	for tamper, want := range map[string]string{"SELECT 1": "", "DELETE FROM audit": "record 1 was removed"} {
+		path := filepath.Join(t.TempDir(), "ledger.db")
+		old, err := sqlite.Open(path, migrations[:1])
+		must(t, err)
+		_, err = old.Exec("INSERT INTO audit VALUES (1, '{}', ?); "+tamper, link("", []byte("{}")))
+		must(t, errors.Join(err, old.Close()))
+		l := open(t, path)
+		fill(t, l, 1)
+		if proof, err := l.Verify(""); err != nil || proof.Fault != want || want == "" && proof.Records != 2 {
+			t.Errorf("%s: got %+v and %v, want %q", tamper, proof, err, want)
+		}
+	}
+}
+
+func TestEachFilterFindsItsRecords(t *testing.T) {
+	t.Parallel()
+	l := fresh(t)
+	fill(t, l, 1)
+	odd, err := l.Append(Record{Action: Denied, Scope: "s2", ID: "01", Role: `<é"r>`, Agent: "cl", Server: "shop2", Method: "tools/call", Tool: "a&b"})
+	must(t, errors.Join(err, l.Halt()))
+	for want, filters := range map[string][]Filter{
+		"[1 2 3]": {{}, {Since: odd.Time.Add(-time.Hour).In(time.FixedZone("east", 12*3600))}},
+		"[1]":     {{ID: "0"}, {Server: "shop"}, {Tool: "reserve"}, {Tool: "[r]e*"}, {Action: Allowed, Agent: "clerk"}},
+		"[2]":     {{Role: odd.Role}, {Agent: "cl"}, {Tool: "a&?"}, {Action: Denied, Since: odd.Time}},
+		"[1 3]":   {{Scope: "s"}},
+		"[]":      {{Since: odd.Time.Add(time.Hour)}, {Tool: "res"}, {Role: "writer", Action: Denied}},
+	} {
+		for _, f := range filters {
+			var got []int64
+			for r, err := range l.Records(f) {
+				must(t, err)
+				got = append(got, r.Seq)
+			}
+			if fmt.Sprint(got) != want {
+				t.Errorf("%+v selects %v, want %s", f, got, want)
+			}
+		}
+	}
+}
+
 func TestAnchorFindsARewrittenChain(t *testing.T) {
 	t.Parallel()
 	l := fresh(t)
@@ -85,7 +131,7 @@ func TestAnchorFindsARewrittenChain(t *testing.T) {
 	if proof, err := l.Verify(before.Head); err != nil || proof.Fault != "" {
 		t.Errorf("a chain that only grew: got %+v and %v", proof, err)
 	}
-	_, err = l.db.Exec("DELETE FROM audit WHERE seq > 2; UPDATE sqlite_sequence SET seq = 2")
+	_, err = l.db.Exec("DELETE FROM chain WHERE seq > 2; UPDATE reached SET seq = 2")
 	must(t, err)
 	if proof, err := l.Verify(before.Head); err != nil || !strings.Contains(proof.Fault, "cut short") {
 		t.Errorf("got %+v and %v", proof, err)
@@ -124,16 +170,14 @@ func TestFollow(t *testing.T) {
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	defer stop()
 	var seen []string
-	must(t, l.Follow(ctx, Filter{Scope: "s", After: 2}, func(r Record) {
+	must(t, l.Follow(ctx, 2, func(r Record) {
 		if seen = append(seen, fmt.Sprint(r.Seq, " ", r.Action)); r.Action == Halted {
 			stop()
 			return
 		}
-		other := open(t, l.Path())
-		must(t, other.Revoke("another", "writer"))
-		must(t, other.Halt())
+		must(t, open(t, l.Path()).Halt())
 	}))
-	if got := strings.Join(seen, ", "); got != "3 allowed, 5 halted" {
+	if got := strings.Join(seen, ", "); got != "3 allowed, 4 halted" {
 		t.Errorf("saw %s", got)
 	}
 }
@@ -184,5 +228,35 @@ func BenchmarkAppend(b *testing.B) {
 	l := fresh(b)
 	for b.Loop() {
 		fill(b, l, 1)
+	}
+}
+
+// BenchmarkLongChain shows what grows with the chain: a search that finds nothing and a check do, and a decision does not.
+func BenchmarkLongChain(b *testing.B) {
+	for _, size := range []int{10_000, 1_000_000} {
+		l := fresh(b)
+		must(b, l.db.Write(false, func(tx *sql.Tx) (err error) {
+			for h := (head{}); h.seq < int64(size) && err == nil; {
+				err = h.append(tx, new(allowed(fmt.Sprint(h.seq))))
+			}
+			return err
+		}))
+		for _, c := range []struct {
+			name string
+			run  func() (any, error)
+		}{
+			{"newest", func() (any, error) { return l.Last(Filter{}, 20) }},
+			{"search", func() (any, error) { return l.Last(Filter{Role: "reader"}, 0) }},
+			{"verify", func() (any, error) { return l.Verify("") }},
+			{"read", func() (any, error) { return l.Append(allowed("read")) }},
+			{"write", func() (any, error) { return l.Admit(Attempt{Record: allowed("write")}) }},
+		} {
+			b.Run(fmt.Sprint(c.name, "/", size), func(b *testing.B) {
+				for b.Loop() {
+					_, err := c.run()
+					must(b, err)
+				}
+			})
+		}
 	}
 }

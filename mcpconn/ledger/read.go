@@ -5,10 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"time"
-
-	"github.com/parallax/parallax/mcpconn/policy"
 )
 
 const (
@@ -16,26 +15,6 @@ const (
 	page       = 512
 	followPoll = 200 * time.Millisecond
 )
-
-// Filter selects records. Its zero value selects all.
-type Filter struct {
-	// After is a record's Seq.
-	After                          int64
-	Since                          time.Time
-	Scope, ID, Role, Agent, Server string
-	// Tool is an fnmatch pattern.
-	Tool   string
-	Action Action
-}
-
-// Selects reports whether a record passes every field but After.
-func (f Filter) Selects(r Record) bool {
-	is := func(want, got string) bool { return want == "" || want == got }
-	// A halt has no scope, and concerns every one.
-	return (is(f.Scope, r.Scope) || r.Scope == "") && is(f.ID, r.ID) && is(f.Role, r.Role) && is(f.Agent, r.Agent) &&
-		is(f.Server, r.Server) && is(string(f.Action), string(r.Action)) &&
-		(f.Tool == "" || policy.Match(f.Tool, r.Tool)) && !r.Time.Before(f.Since)
-}
 
 type row struct {
 	seq  int64
@@ -55,7 +34,7 @@ func (r row) decode() (record Record, err error) {
 
 // rows yields the rows after a position, oldest first.
 func (l *Ledger) rows(after int64) iter.Seq2[row, error] {
-	return l.pages("SELECT seq, record, hash FROM audit WHERE seq > ? ORDER BY seq LIMIT ?", after)
+	return l.pages("SELECT seq, record, hash FROM chain WHERE seq > ? ORDER BY seq LIMIT ?", after)
 }
 
 func (l *Ledger) pages(query string, from int64) iter.Seq2[row, error] {
@@ -78,43 +57,57 @@ func (l *Ledger) pages(query string, from int64) iter.Seq2[row, error] {
 	}
 }
 
+// selected decodes the rows that f selects. It ends after an error.
+func (f Filter) selected(rows iter.Seq2[row, error]) iter.Seq2[Record, error] {
+	mayPass := f.sieve()
+	return func(yield func(Record, error) bool) {
+		for row, err := range rows {
+			var r Record
+			if err == nil {
+				if !mayPass(row.text) {
+					continue
+				}
+				r, err = row.decode()
+			}
+			if err != nil {
+				yield(r, err)
+				return
+			}
+			if f.Selects(r) && !yield(r, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Records yields the records that f selects, oldest first. It holds only a page of them at a time.
+func (l *Ledger) Records(f Filter) iter.Seq2[Record, error] { return f.selected(l.rows(0)) }
+
 // Last returns the newest n records that f selects, oldest first. If n is not positive, it returns all.
 func (l *Ledger) Last(f Filter, n int) ([]Record, error) {
 	var records []Record
-	for row, err := range l.pages("SELECT seq, record, hash FROM audit WHERE seq < ? ORDER BY seq DESC LIMIT ?", 1<<62) {
+	for r, err := range f.selected(l.pages("SELECT seq, record, hash FROM chain WHERE seq < ? ORDER BY seq DESC LIMIT ?", math.MaxInt64)) {
 		if err != nil {
 			return nil, err
 		}
-		if row.seq <= f.After || n > 0 && len(records) == n {
+		if records = append(records, r); len(records) == n {
 			break
-		}
-		r, err := row.decode()
-		if err != nil {
-			return nil, err
-		}
-		if f.Selects(r) {
-			records = append(records, r)
 		}
 	}
 	slices.Reverse(records)
 	return records, nil
 }
 
-// Follow passes each record that f selects to each, in order, and then each new one as any process writes it.
+// Follow passes on, in order, the records after a Seq, and then each new one as any process writes it.
 // It returns nil once ctx ends.
-func (l *Ledger) Follow(ctx context.Context, f Filter, each func(Record)) error {
+func (l *Ledger) Follow(ctx context.Context, after int64, each func(Record)) error {
 	for {
-		for row, err := range l.rows(f.After) {
-			if err != nil {
+		for r, err := range (Filter{}).selected(l.rows(after)) {
+			if err != nil || ctx.Err() != nil {
 				return err
 			}
-			r, err := row.decode()
-			if err != nil {
-				return err
-			}
-			if f.After = r.Seq; f.Selects(r) {
-				each(r)
-			}
+			after = r.Seq
+			each(r)
 		}
 		select {
 		case <-ctx.Done():
