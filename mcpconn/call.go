@@ -48,11 +48,7 @@ func (p *Pool) Expect(ctx context.Context, call Call) (policy.Decision, error) {
 }
 
 func (c *conn) expect(call Call) policy.Decision {
-	capability := policy.Capability{Kind: call.Kind, Server: call.Server, Name: call.Name}
-	if entry, listed := c.catalog.Load().Find(call.Kind, call.Name); listed {
-		capability = entry.Capability
-	}
-	return c.gate.Policy.List(call.Role, call.Agent, capability)
+	return c.gate.Policy.List(call.Role, call.Agent, c.listing.Load().capability(call))
 }
 
 // Call makes one call, and witnesses the state around it unless it is a read. It never sends a call twice of its own accord.

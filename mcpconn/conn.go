@@ -13,15 +13,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/proc"
+	"github.com/parallax/parallax/mcpconn/wire"
 )
 
 // conn is one server under one role: its process or HTTP stream, the gate in front of that, and the SDK's session.
-// It carries one request at a time, so progress, questions and standard error all belong to the call under way.
+// It carries one call at a time, so progress, questions and standard error all belong to the call under way.
 type conn struct {
 	endpoint Endpoint
 	gate     gate.Config
@@ -34,12 +34,12 @@ type conn struct {
 	session *mcp.ClientSession
 	gating  sync.WaitGroup
 
-	// turn is held for each request.
+	// turn is held for each call, and for listing again.
 	turn    chan struct{}
 	running atomic.Pointer[running]
-	catalog atomic.Pointer[Catalog]
-	// stale is set when the server says that its catalog changed.
-	stale atomic.Bool
+	listing atomic.Pointer[listing]
+	// changes counts the server's notices that its catalog changed.
+	changes atomic.Int64
 }
 
 // running is the call under way, for the server's messages about it.
@@ -95,9 +95,9 @@ func (c *conn) spawn() error {
 	return err
 }
 
-func (c *conn) notified(n *jsonrpc.Request) {
+func (c *conn) notified(n *wire.Frame) {
 	if strings.HasSuffix(n.Method, "/list_changed") {
-		c.stale.Store(true)
+		c.changes.Add(1)
 	}
 	now := c.running.Load()
 	if n.Method != "notifications/progress" || now == nil || now.call.Progress == nil {
@@ -107,6 +107,13 @@ func (c *conn) notified(n *jsonrpc.Request) {
 	if json.Unmarshal(n.Params, &progress) == nil && progress.ProgressToken == now.call.ID {
 		now.call.Progress(progress.Progress, progress.Total, progress.Message)
 	}
+}
+
+func (c *conn) catalog() Catalog { return c.listing.Load().Catalog }
+
+// stale reports whether the catalog must be read again: the server has changed it, or no longer tells of changes.
+func (c *conn) stale() bool {
+	return c.listing.Load().changes != c.changes.Load() || c.link.deaf.Load()
 }
 
 // take waits for the connection to be free.

@@ -49,13 +49,13 @@ func (p *Pool) Catalogs(ctx context.Context, keys []Key, patience time.Duration)
 				failures = append(failures, a.err)
 				continue
 			}
-			catalogs[a.key], answered[a.key.Server] = *a.conn.catalog.Load(), true
+			catalogs[a.key], answered[a.key.Server] = a.conn.catalog(), true
 			if patience > 0 && enough == nil {
 				enough = time.After(time.Until(latest.Add(patience)))
 			}
 		case <-enough:
 			for key, s := range awaited {
-				if !s.settled() && !answered[key.Server] {
+				if !closed(s.ready) && !answered[key.Server] {
 					delete(awaited, key)
 					failures = append(failures, fmt.Errorf("%s is still starting as %s", key.Server, key.Role))
 					p.options.Observer.Warned(key, "it is still starting, so its tools are left out for now")

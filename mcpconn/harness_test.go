@@ -20,9 +20,10 @@ func TestMain(m *testing.M) { conntest.Main(m) }
 // rig is a pool in front of the awkward server, whose notes are witnessed.
 type rig struct {
 	*mcpconn.Pool
-	t      testing.TB
-	dir    string
-	ledger *ledger.Ledger
+	t       testing.TB
+	dir     string
+	ledger  *ledger.Ledger
+	options mcpconn.Options
 
 	mu       sync.Mutex
 	hellos   []mcpconn.Hello
@@ -40,7 +41,7 @@ func newRig(t testing.TB, changes ...func(*mcpconn.Endpoint)) *rig {
 		Agents:  map[string]policy.Agent{"assistant": {Tools: []string{"*"}}},
 		Servers: map[string]policy.Server{"s": {}, "other": {}},
 	}))
-	r.Pool = mcpconn.NewPool(mcpconn.Options{
+	r.options = mcpconn.Options{
 		Home: home, Observer: r,
 		Endpoint: func(key mcpconn.Key) (mcpconn.Endpoint, error) {
 			e := mcpconn.Endpoint{
@@ -55,7 +56,8 @@ func newRig(t testing.TB, changes ...func(*mcpconn.Endpoint)) *rig {
 		Gate: func(key mcpconn.Key) gate.Config {
 			return gate.Config{Policy: rules, Ledger: r.ledger, Scope: "test", Server: key.Server, Role: key.Role}
 		},
-	})
+	}
+	r.Pool = mcpconn.NewPool(r.options)
 	t.Cleanup(func() {
 		r.Close()
 		r.ledger.Close()

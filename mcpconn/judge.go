@@ -2,26 +2,24 @@ package mcpconn
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/wire"
 )
 
 // judge turns an exchange into an outcome. err is why the exchange did not finish, if it did not.
 func (c *conn) judge(call Call, expected policy.Decision, x exchange, err error) Result {
 	result := unsent(expected, Failed, "")
-	result.Request, result.Response, result.Sent, result.Fault = x.request, x.response, x.request != nil, call.Fault
+	result.Request, result.Sent, result.Fault = x.request, x.request != nil, call.Fault
 	if x.reply == nil {
 		result.lose(err.Error())
 		return result
 	}
-	r := readReply(x.response, x.reply)
-	result.Text = r.text
+	r := readReply(x.reply)
+	result.Response, result.Text = x.reply.Raw, r.text
 	if v := r.verdict; v != nil {
 		result.Tier, result.Hinted, result.Policy = v.Tier, v.Hinted, v.Revision
 		result.Rule, result.Repeated, result.Approved = v.Rule, v.Repeated, v.Approved
@@ -30,7 +28,7 @@ func (c *conn) judge(call Call, expected policy.Decision, x exchange, err error)
 			return result
 		}
 	}
-	if c.httpOutcome(x.response, &result) {
+	if c.process == nil && x.reply.Error != nil && c.httpOutcome(x.reply.Raw, &result) {
 		return result
 	}
 	if pattern, said := c.denial(r); pattern != "" {
@@ -39,7 +37,7 @@ func (c *conn) judge(call Call, expected policy.Decision, x exchange, err error)
 		return result
 	}
 	switch {
-	case r.code == jsonrpc.CodeInternalError:
+	case r.code == wire.CodeInternal:
 		result.lose("the server had an internal error: " + firstLine(r.text))
 	case r.code == gate.CodeNotSent:
 		result.Reason, result.Sent = firstLine(r.text), false
@@ -116,50 +114,4 @@ func firstLine(text string) string {
 		return strings.ToValidUTF8(line[:longest], "") + "…"
 	}
 	return line
-}
-
-// reply is what a response says, whichever method it answers.
-type reply struct {
-	text    string
-	isError bool
-	// code is a JSON-RPC error's.
-	code int64
-	// unfinished is why a result that is no error still does not show that the call has run.
-	unfinished string
-	verdict    *gate.Verdict
-}
-
-// stopped reports whether a gate answered in the server's place.
-func (r reply) stopped() bool {
-	v := r.verdict
-	return v != nil && (v.Held || !v.Allowed && !v.Delegated)
-}
-
-func readReply(frame []byte, response *jsonrpc.Response) (r reply) {
-	if failure, ok := errors.AsType[*jsonrpc.Error](response.Error); ok {
-		r = reply{text: failure.Message, isError: true, code: failure.Code}
-	} else {
-		r = readResult(response.Result)
-	}
-	if verdict, ok := gate.VerdictOf(frame); ok {
-		r.verdict = &verdict
-	}
-	return r
-}
-
-// Answer reads a response frame that a ledger kept: its first line, and whether the call ran, failed or is still unknown.
-func Answer(frame []byte) (string, Outcome) {
-	message, _ := jsonrpc.DecodeMessage(frame)
-	response, ok := message.(*jsonrpc.Response)
-	if !ok {
-		return "", Unknown
-	}
-	switch r := readReply(frame, response); {
-	case r.code == jsonrpc.CodeInternalError || r.unfinished != "":
-		return firstLine(r.text), Unknown
-	case r.isError:
-		return firstLine(r.text), Failed
-	default:
-		return firstLine(r.text), Allowed
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -14,63 +15,69 @@ import (
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
-// link carries the SDK's messages over a stream of frames, and keeps the exact bytes of the request that is under way.
-// The SDK's typed results round large numbers and drop what they do not know, so outcomes are read from these.
+// link is the SDK's transport over a stream of frames.
+//
+// The reply to a list or a call is kept as it came, and the SDK is handed an empty result in its place.
+// Given the real one, it would round large numbers, drop what it does not know, answer later requests
+// from a cache that no gate sees, and after one kind of error send the call again.
 type link struct {
 	stream io.ReadWriteCloser
-	frames *bufio.Scanner
+	frames *bufio.Reader
 	// notified is called for each notification before any later frame is read, which the SDK's handlers are not.
-	notified func(*jsonrpc.Request)
+	notified func(*wire.Frame)
 
 	writing sync.Mutex
 	// done is closed, by end, when either side has ended the link.
 	done chan struct{}
 	end  func()
+	// deaf is set once the server has ended the subscription to changes.
+	deaf atomic.Bool
 
-	mu      sync.Mutex
-	watched *exchange
-	// listening is the id of the subscription to changes, and deaf is set once the server has ended that.
-	listening jsonrpc.ID
-	deaf      atomic.Bool
+	mu sync.Mutex
+	// awaited and subscription hold ids as [wire.Key] gives them.
+	awaited      map[string]*exchange
+	subscription string
 }
 
-// exchange is one request and its response, as they crossed the link.
+// exchange is one request and its reply, as they crossed the link.
 type exchange struct {
-	method string
+	// cursor, if set, is put in the request. The SDK would leave out an empty one.
+	cursor json.RawMessage
 	// written, if set, is called once the request is on its way.
 	written func()
 
-	id       jsonrpc.ID
-	request  []byte
-	response []byte
-	reply    *jsonrpc.Response
+	id  jsonrpc.ID
+	key string
+	// request is nil if nothing was sent, and reply if nothing came back.
+	request []byte
+	reply   *wire.Frame
 }
 
-func newLink(stream io.ReadWriteCloser, notified func(*jsonrpc.Request)) *link {
-	frames := bufio.NewScanner(stream)
-	frames.Buffer(nil, 2*wire.MaxFrame) // a gate has checked the size, and may have added its verdict
+// exchangeKey carries an exchange through the SDK, in the context of its request.
+type exchangeKey struct{}
+
+// silentKey marks the context of a request whose cancellation the server is not told of.
+type silentKey struct{}
+
+func newLink(stream io.ReadWriteCloser, notified func(*wire.Frame)) *link {
 	done := make(chan struct{})
-	return &link{stream: stream, frames: frames, notified: notified, done: done, end: sync.OnceFunc(func() { close(done) })}
-}
-
-func (l *link) ended() bool {
-	select {
-	case <-l.done:
-		return true
-	default:
-		return false
+	return &link{
+		stream: stream, frames: bufio.NewReaderSize(stream, 64<<10), notified: notified,
+		done: done, end: sync.OnceFunc(func() { close(done) }), awaited: map[string]*exchange{},
 	}
 }
 
-// watch runs send, and records the request for x.method that it makes. One exchange is watched at a time.
-func (l *link) watch(x exchange, send func() error) (exchange, error) {
-	l.mu.Lock()
-	l.watched = &x
-	l.mu.Unlock()
-	err := send()
+func (l *link) ended() bool { return closed(l.done) }
+
+// exchange records in x the request that send has the SDK make, and its reply. An error says why no reply came.
+func (l *link) exchange(ctx context.Context, x exchange, send func(context.Context) error) (exchange, error) {
+	err := send(context.WithValue(ctx, exchangeKey{}, &x))
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.watched = nil
+	delete(l.awaited, x.key)
+	if x.reply != nil {
+		return x, nil
+	}
 	return x, err
 }
 
@@ -83,33 +90,48 @@ func (l *link) Close() error {
 }
 
 func (l *link) Read(context.Context) (jsonrpc.Message, error) {
-	for l.frames.Scan() {
-		frame := bytes.Clone(l.frames.Bytes())
-		message, err := jsonrpc.DecodeMessage(frame)
+	for {
+		line, err := l.frames.ReadBytes('\n') // it comes from a gate, which has checked its size
 		if err != nil {
-			continue // a gate's complaint about a frame that has no id; nothing waits for it
+			l.end()
+			return nil, err
 		}
-		switch m := message.(type) {
-		case *jsonrpc.Request:
-			if !m.IsCall() {
-				l.notified(m)
-			}
-		case *jsonrpc.Response:
-			l.mu.Lock()
-			if x := l.watched; x != nil && x.request != nil && x.id == m.ID {
-				x.response, x.reply = frame, m
-			} else if m.ID == l.listening {
-				l.deaf.Store(true)
-			}
-			l.mu.Unlock()
+		f, err := wire.Parse(bytes.TrimSpace(line))
+		if err != nil {
+			continue
 		}
-		return message, nil
+		if x := l.note(f); x != nil {
+			return &jsonrpc.Response{ID: x.id, Result: json.RawMessage("{}")}, nil
+		}
+		if f.Method != "" && f.ID == nil {
+			l.notified(f)
+		} else if message, err := jsonrpc.DecodeMessage(f.Raw); err == nil {
+			return message, nil
+		}
 	}
-	l.end()
-	if err := l.frames.Err(); err != nil {
-		return nil, err
+}
+
+// note returns the exchange that f ends, if any, and notices the end of the subscription.
+func (l *link) note(f *wire.Frame) *exchange {
+	var key string
+	switch f.Method {
+	case "":
+		key = wire.Key(f.ID)
+	case "notifications/cancelled":
+		key = wire.Key(wire.Get(f.Params, "requestId"))
 	}
-	return nil, io.EOF
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if key != "" && key == l.subscription {
+		l.deaf.Store(true)
+	}
+	x := l.awaited[key]
+	if x == nil || f.Method != "" {
+		return nil
+	}
+	delete(l.awaited, key)
+	x.reply = f
+	return x
 }
 
 func (l *link) Write(ctx context.Context, message jsonrpc.Message) error {
@@ -122,22 +144,51 @@ func (l *link) Write(ctx context.Context, message jsonrpc.Message) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	l.mu.Lock()
-	var written func()
-	if request, ok := message.(*jsonrpc.Request); ok && request.Method == "subscriptions/listen" {
-		l.listening = request.ID
-	} else if ok && l.watched != nil && l.watched.method == request.Method {
-		x := l.watched
-		x.id, x.request, x.response, x.reply, written = request.ID, frame, nil, nil, x.written
+	request, ok := message.(*jsonrpc.Request)
+	if ok && !request.IsCall() && ctx.Value(silentKey{}) != nil {
+		return nil
 	}
-	l.mu.Unlock()
-
+	if ok && request.IsCall() {
+		x, _ := ctx.Value(exchangeKey{}).(*exchange)
+		frame = l.await(x, request, frame)
+		if x != nil && x.written != nil {
+			defer x.written()
+		}
+	}
 	// Half a frame cannot be taken back, so giving up on a peer that has stopped reading ends the link.
 	stop := context.AfterFunc(ctx, func() { l.Close() })
+	defer stop()
 	_, err = l.stream.Write(append(frame, '\n'))
-	stop()
-	if written != nil {
-		written()
-	}
 	return err
 }
+
+// await prepares for the reply to a request, and returns the frame to send. x is nil for one of the SDK's own.
+func (l *link) await(x *exchange, request *jsonrpc.Request, frame []byte) []byte {
+	key := wire.Key(wire.Get(frame, "id"))
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if request.Method == "subscriptions/listen" {
+		l.subscription = key
+	}
+	if x == nil {
+		return frame
+	}
+	if x.cursor != nil {
+		frame = wire.Set(frame, x.cursor, "params", "cursor")
+	}
+	x.id, x.key, x.request = request.ID, key, frame
+	l.awaited[key] = x
+	return frame
+}
+
+// closed reports, without waiting, whether a channel has been closed.
+func closed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}
+
+func errorOf[T any](_ T, err error) error { return err }

@@ -1,167 +1,100 @@
 package mcpconn
 
 import (
+	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"sync"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/parallax/parallax/mcpconn/gate"
-	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/wire"
 )
 
-// MaxPages bounds each of a server's lists, so that one whose cursor never ends is refused.
-const MaxPages = 1000
+// Limits on each of a server's lists, so that one that never ends is refused.
+const (
+	maxPages     = 1000
+	maxListBytes = 32 << 20
+)
 
-// page is one page of any list.
-type page struct {
-	Tools      []json.RawMessage      `json:"tools"`
-	Prompts    []mcp.Prompt           `json:"prompts"`
-	Resources  []mcp.Resource         `json:"resources"`
-	Templates  []mcp.ResourceTemplate `json:"resourceTemplates"`
-	NextCursor string                 `json:"nextCursor"`
+// definitions is a server's lists, with each item as it came.
+type definitions struct {
+	tools, prompts, resources, templates []json.RawMessage
 }
 
-// list reads every page of every list that the server has. The caller holds the connection.
+// list reads the server's lists side by side, and replaces the catalog. Only a list of tools is indispensable.
 func (c *conn) list(ctx context.Context) error {
-	c.stale.Store(false)
-	has := c.session.InitializeResult().Capabilities
+	changes := c.changes.Load()
+	s, has := c.session, c.session.InitializeResult().Capabilities
 	if has == nil {
 		has = &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
 	}
-	var all page
-	for _, list := range []struct {
-		method  string
-		offered bool
-		ask     func(cursor string) error
-	}{
-		{"tools/list", has.Tools != nil, func(cursor string) error {
-			return errorOf(c.session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor}))
-		}},
-		{"prompts/list", has.Prompts != nil, func(cursor string) error {
-			return errorOf(c.session.ListPrompts(ctx, &mcp.ListPromptsParams{Cursor: cursor}))
-		}},
-		{"resources/list", has.Resources != nil, func(cursor string) error {
-			return errorOf(c.session.ListResources(ctx, &mcp.ListResourcesParams{Cursor: cursor}))
-		}},
-		{"resources/templates/list", has.Resources != nil, func(cursor string) error {
-			return errorOf(c.session.ListResourceTemplates(ctx, &mcp.ListResourceTemplatesParams{Cursor: cursor}))
-		}},
-	} {
-		if !list.offered {
-			continue
-		}
-		err := c.pages(list.method, list.ask, &all)
-		if _, answered := errors.AsType[*jsonrpc.Error](err); answered && list.method != "tools/list" {
-			c.gate.Warn(err.Error() + "; its tools are used all the same")
-		} else if err != nil {
-			return err
-		}
+	var all definitions
+	var others sync.WaitGroup
+	optional := func(items *[]json.RawMessage, member string, ask func(context.Context) error) {
+		others.Go(func() {
+			var err error
+			if *items, err = c.pages(ctx, member, ask); err != nil && ctx.Err() == nil && c.alive() {
+				c.gate.Warn(err.Error() + "; its tools are used all the same")
+			}
+		})
 	}
-	catalog, err := c.assemble(all)
+	if has.Prompts != nil {
+		optional(&all.prompts, "prompts", func(ctx context.Context) error { return errorOf(s.ListPrompts(ctx, nil)) })
+	}
+	if has.Resources != nil {
+		optional(&all.resources, "resources", func(ctx context.Context) error { return errorOf(s.ListResources(ctx, nil)) })
+		optional(&all.templates, "resourceTemplates", func(ctx context.Context) error { return errorOf(s.ListResourceTemplates(ctx, nil)) })
+	}
+	var err error
+	if has.Tools != nil {
+		all.tools, err = c.pages(ctx, "tools", func(ctx context.Context) error { return errorOf(s.ListTools(ctx, nil)) })
+	}
+	others.Wait()
+	switch {
+	case err != nil:
+		return err
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case !c.alive():
+		return errClosed
+	}
+	current, err := newListing(c.gate, all, changes)
 	if err == nil {
-		c.catalog.Store(catalog)
+		c.listing.Store(current)
 	}
 	return err
 }
 
-func errorOf[T any](_ T, err error) error { return err }
-
-func (c *conn) pages(method string, ask func(cursor string) error, all *page) error {
-	cursor := ""
-	for range MaxPages {
-		x, err := c.link.watch(exchange{method: method}, func() error { return ask(cursor) })
-		if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && (refusal.Code == jsonrpc.CodeMethodNotFound || refusal.Code == gate.CodeRefused) {
-			return nil // The role may list nothing. Its calls are still made, and each is refused with its reason.
+// pages returns the items of one list, which each page holds in the named member.
+func (c *conn) pages(ctx context.Context, member string, ask func(context.Context) error) (items []json.RawMessage, err error) {
+	var cursor, firstPage json.RawMessage
+	size := 0
+	for range maxPages {
+		x, err := c.link.exchange(ctx, exchange{cursor: cursor}, ask)
+		if err != nil {
+			return nil, err
 		}
-		if x.reply == nil || x.reply.Error != nil {
-			return err
+		page := wire.Get(x.reply.Result, member)
+		switch code := x.reply.Code(); {
+		case code == wire.CodeUnknownMethod || code == gate.CodeRefused:
+			return items, nil // The role may list nothing. Its calls are still made, and each is refused with its reason.
+		case string(cursor) == `""` && (x.reply.Error != nil || bytes.Equal(page, firstPage)):
+			return items, nil // MCP makes the empty cursor a real one, but this server meant the end by it.
+		case x.reply.Error != nil:
+			return nil, fmt.Errorf("its list of %s failed: %s", member, wire.Text(wire.Get(x.reply.Error, "message")))
+		case cursor == nil:
+			firstPage = page
 		}
-		var next page
-		if err := json.Unmarshal(x.reply.Result, &next); err != nil {
-			return fmt.Errorf("%s: %w", method, err)
+		if size += len(x.reply.Raw); size > maxListBytes {
+			return nil, fmt.Errorf("its list of %s is over %d MiB; have the server offer fewer", member, maxListBytes>>20)
 		}
-		all.Tools = append(all.Tools, next.Tools...)
-		all.Prompts = append(all.Prompts, next.Prompts...)
-		all.Resources = append(all.Resources, next.Resources...)
-		all.Templates = append(all.Templates, next.Templates...)
-		if cursor = next.NextCursor; cursor == "" {
-			return nil
-		}
-	}
-	return fmt.Errorf("%s has over %d pages", method, MaxPages)
-}
-
-func (c *conn) assemble(all page) (*Catalog, error) {
-	tools, err := gate.Tools(c.gate, all.Tools)
-	if err != nil {
-		return nil, err
-	}
-	described := make(map[string]Entry, len(all.Tools))
-	for _, raw := range all.Tools {
-		var tool struct {
-			Name, Description string
-			Annotations       json.RawMessage
-		}
-		if json.Unmarshal(raw, &tool) == nil {
-			described[tool.Name] = Entry{Description: tool.Description, Annotations: tool.Annotations}
+		items = append(items, wire.Items(page)...)
+		if cursor = wire.Get(x.reply.Result, "nextCursor"); !bytes.HasPrefix(cursor, []byte(`"`)) {
+			return items, nil
 		}
 	}
-	catalog := &Catalog{}
-	for _, tool := range tools {
-		entry, first := described[tool.Name]
-		if !first || tool.Name == "" {
-			continue
-		}
-		delete(described, tool.Name)
-		entry.Capability = tool
-		catalog.Entries = append(catalog.Entries, entry)
-	}
-	add := func(kind policy.Kind, name, description string, schema json.RawMessage, template bool) {
-		capability := policy.Capability{Kind: kind, Server: c.endpoint.Server, Name: name, Schema: schema}
-		catalog.Entries = append(catalog.Entries, Entry{Capability: capability, Description: description, Template: template})
-	}
-	for _, r := range all.Resources {
-		add(policy.Resource, r.URI, r.Description, nil, false)
-	}
-	for _, t := range all.Templates {
-		add(policy.Resource, t.URITemplate, t.Description, nil, true)
-	}
-	for _, p := range all.Prompts {
-		add(policy.Prompt, p.Name, p.Description, promptSchema(p), false)
-	}
-	hash := sha256.New()
-	if err := json.NewEncoder(hash).Encode(catalog.Entries); err != nil {
-		return nil, err
-	}
-	catalog.Digest = hex.EncodeToString(hash.Sum(nil)[:6])
-	return catalog, nil
-}
-
-func promptSchema(prompt mcp.Prompt) json.RawMessage {
-	type property struct {
-		Type        string `json:"type"`
-		Description string `json:"description,omitempty"`
-	}
-	schema := struct {
-		Type       string              `json:"type"`
-		Properties map[string]property `json:"properties"`
-		Required   []string            `json:"required,omitempty"`
-	}{Type: "object", Properties: map[string]property{}}
-	for _, argument := range prompt.Arguments {
-		if argument == nil {
-			continue
-		}
-		schema.Properties[argument.Name] = property{"string", argument.Description}
-		if argument.Required {
-			schema.Required = append(schema.Required, argument.Name)
-		}
-	}
-	encoded, _ := json.Marshal(schema) // strings always encode
-	return encoded
+	return nil, fmt.Errorf("its list of %s has over %d pages; have the server offer fewer", member, maxPages)
 }

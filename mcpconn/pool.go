@@ -19,16 +19,6 @@ type Options struct {
 	Observer Observer
 }
 
-// Observer hears what happens to a pool's connections, from any goroutine.
-type Observer interface {
-	Connected(Hello, Catalog)
-	// Unreachable reports a connection that could not be opened. The next use tries again.
-	Unreachable(Key, error)
-	// Listed reports a catalog that has changed on an open connection.
-	Listed(Key, Catalog)
-	Warned(Key, string)
-}
-
 // Pool holds one lane's connections. It opens each when it is first needed, and again after its server dies.
 type Pool struct {
 	options Options
@@ -79,24 +69,14 @@ func (p *Pool) start(key Key) *slot {
 	p.slots[key] = s
 	p.work.Go(func() {
 		p.fill(s, key)
-		if s.conn == nil {
-			return
+		if s.err == nil {
+			s.conn.linger(p.ctx)
 		}
-		s.conn.linger(p.ctx)
 	})
 	return s
 }
 
-func (s *slot) settled() bool {
-	select {
-	case <-s.ready:
-		return true
-	default:
-		return false
-	}
-}
-
-func (s *slot) spent() bool { return s.settled() && (s.err != nil || !s.conn.alive()) }
+func (s *slot) spent() bool { return closed(s.ready) && (s.err != nil || !s.conn.alive()) }
 
 func (p *Pool) fill(s *slot, key Key) {
 	defer close(s.ready)
@@ -119,39 +99,47 @@ func (p *Pool) fill(s *slot, key Key) {
 	if c.process == nil {
 		hello.Transport = "http"
 	}
-	p.options.Observer.Connected(hello, *c.catalog.Load())
+	p.options.Observer.Connected(hello, c.catalog())
 }
 
 // Millis is the time since start, in milliseconds.
 func Millis(start time.Time) float64 { return float64(time.Since(start).Microseconds()) / 1000 }
 
-// wait returns the slot's connection, with a catalog that is up to date. A server that no longer tells of changes is asked.
+// wait returns the slot's connection, with a catalog that is up to date.
 func (p *Pool) wait(ctx context.Context, s *slot) (*conn, error) {
 	select {
 	case <-s.ready:
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	if s.err != nil || !s.conn.stale.Load() && !s.conn.link.deaf.Load() {
+	if s.err != nil || !s.conn.stale() {
 		return s.conn, s.err
 	}
-	c := s.conn
-	ctx, cancel := context.WithTimeout(ctx, ConnectTimeout)
-	defer cancel()
+	if err := p.relist(ctx, s.conn); err != nil {
+		return nil, fmt.Errorf("%s changed its catalog, which now cannot be listed: %w", s.conn.endpoint.Server, err)
+	}
+	return s.conn, nil
+}
+
+func (p *Pool) relist(ctx context.Context, c *conn) error {
 	release, err := c.take(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer release()
-	earlier := c.catalog.Load()
+	if !c.stale() {
+		return nil // another caller was first
+	}
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	earlier := c.catalog()
 	if err := c.list(ctx); err != nil {
-		c.stale.Store(true)
-		return nil, fmt.Errorf("%s changed its catalog, which now cannot be listed: %w", c.endpoint.Server, err)
+		return err
 	}
-	if now := c.catalog.Load(); now.Digest != earlier.Digest {
-		p.options.Observer.Listed(c.endpoint.Key, *now)
+	if now := c.catalog(); now.Digest != earlier.Digest {
+		p.options.Observer.Listed(c.endpoint.Key, now)
 	}
-	return c, nil
+	return nil
 }
 
 // conn returns the key's connection, and opens it if need be.
@@ -163,5 +151,5 @@ func (p *Pool) Catalog(ctx context.Context, key Key) (Catalog, error) {
 	if err != nil {
 		return Catalog{}, err
 	}
-	return *c.catalog.Load(), nil
+	return c.catalog(), nil
 }

@@ -105,6 +105,17 @@ func TestOldServersAreGreetedWithInitialize(t *testing.T) {
 	}
 }
 
+func TestALateServerStillGetsTheNewRevision(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, func(e *mcpconn.Endpoint) { e.Args = []string{"late"} })
+	if got := r.call("reader", "search_docs", `{"query":"regions"}`); got.Outcome != mcpconn.Allowed {
+		t.Fatal(got.Reason)
+	}
+	if got := r.hellos[0].Protocol; got != "2026-07-28" || r.warnings != nil {
+		t.Errorf("the revision is %s, with the warnings %q", got, r.warnings)
+	}
+}
+
 func TestConnectionErrorsNameTheirCause(t *testing.T) {
 	t.Parallel()
 	for want, broken := range map[string]change{
@@ -157,7 +168,7 @@ func TestABrokenListOfPromptsLeavesTheTools(t *testing.T) {
 
 func TestEveryPageIsListed(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, quirk("pages"))
+	r := newRig(t, quirk("tools=51"), quirk("page=50"))
 	if got := len(must(r.Catalog(t.Context(), asReader)).Entries); got != 51 {
 		t.Errorf("got %d tools", got)
 	}

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -114,8 +115,8 @@ func useEverything(t *testing.T, pool *mcpconn.Pool, key mcpconn.Key, given []to
 		case entry.Name == "add_numbers":
 			arguments = `{"a":5,"b":3}`
 		case entry.Name == "json_schema_echo":
-			focal, _ := catalog.Find(policy.Tool, "json_schema_2020_12_tool")
-			arguments = `{"schema":` + string(focal.Schema) + `}`
+			focal := slices.IndexFunc(catalog.Entries, func(e mcpconn.Entry) bool { return e.Name == "json_schema_2020_12_tool" })
+			arguments = `{"schema":` + string(catalog.Entries[focal].Schema) + `}`
 		case strings.Contains(string(entry.Schema), `"region"`):
 			arguments = `{"region":"us-west1"}`
 		}

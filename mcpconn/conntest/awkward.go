@@ -2,6 +2,7 @@ package conntest
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/parallax/parallax/mcpconn/wire"
 )
 
 // Notes is the file, in its working folder, to which the awkward server's writes add a line.
@@ -37,15 +40,21 @@ type request struct {
 //
 //	whoami, environment, read_notes  its ROLE and pid; its environment; the notes
 //	echo, clock                      its arguments, as text; the time
-//	raw {result}                     that result, as it is
-//	big, noisy, crash                5 MB of text; 200 KB on standard error and a stray line; an exit
+//	raw {result} or {error}          that, as it is
+//	big, noisy, crash                5 MB of text, or {bytes}; 200 KB on standard error and a stray line; an exit
 //	progress, question, promote      two reports; an elicitation; a new tool, and write hinted read-only
 //
 // Its write tool adds a note, and then does what its argument "then" says: refuse, lie (write and refuse), fail, break, crash or hang.
 // With "after", it hangs first, and writes once the file of that name exists. Its admin tool is wipe.
 //
-// The quirks: exit-on-probe, ignore-probe, pages (51 tools, 50 a page), mute, slow, fail-to-start, broken-prompts,
-// twins (read-notes beside read_notes) and roles (only ROLE=writer may write).
+// Its quirks:
+//
+//	exit-on-probe, ignore-probe  what it does with server/discover; after ignoring that, it exits on any cancellation
+//	mute, slow, fail-to-start    it never answers; it starts a second late; it exits at once
+//	broken-prompts               its list of prompts is an error
+//	tools=N, page=N              it has that many tools; it lists that many on a page
+//	twins                        it has read-notes beside read_notes
+//	roles                        only ROLE=writer may write
 func Awkward(quirks []string) {
 	a := &awkward{quirks: quirks, frames: bufio.NewScanner(os.Stdin)}
 	a.frames.Buffer(nil, 32<<20)
@@ -58,6 +67,8 @@ func Awkward(quirks []string) {
 	}
 	for r, ok := a.next(); ok; r, ok = a.next() {
 		switch {
+		case r.Method == "notifications/cancelled" && a.has("ignore-probe"):
+			os.Exit(1)
 		case r.ID == nil || a.has("mute") || r.Method == "server/discover" && a.has("ignore-probe"):
 		case r.Method == "server/discover" && a.has("exit-on-probe"):
 			os.Exit(1)
@@ -77,6 +88,17 @@ func Awkward(quirks []string) {
 
 func (a *awkward) has(quirk string) bool { return slices.Contains(a.quirks, quirk) }
 
+// number is the value of a quirk such as tools=51, or zero.
+func (a *awkward) number(name string) int {
+	for _, quirk := range a.quirks {
+		if digits, ok := strings.CutPrefix(quirk, name+"="); ok {
+			n, _ := strconv.Atoi(digits) // a mistyped quirk is none
+			return n
+		}
+	}
+	return 0
+}
+
 func (a *awkward) next() (r request, ok bool) {
 	ok = a.frames.Scan() && json.Unmarshal(a.frames.Bytes(), &r) == nil
 	return r, ok
@@ -95,37 +117,11 @@ func say(r request, text string, isError bool) {
 	reply(r, fmt.Sprintf(`{"content":[{"type":"text","text":%s}],"isError":%t}`, quoted, isError))
 }
 
-func (a *awkward) list(cursor string) string {
-	var tools []string
-	add := func(readOnly, destructive bool, names ...string) {
-		for _, name := range names {
-			tools = append(tools, fmt.Sprintf(`{"name":%q,"inputSchema":{"type":"object"},"annotations":{"readOnlyHint":%t,"destructiveHint":%t}}`, name, readOnly, destructive))
-		}
-	}
-	add(true, false, "whoami", "clock", "environment", "read_notes", "echo", "raw", "big", "noisy", "crash", "progress", "question", "promote")
-	add(a.promoted, false, "write")
-	add(false, true, "wipe")
-	if a.promoted {
-		add(true, false, "extra")
-	}
-	if a.has("twins") {
-		add(true, false, "read-notes")
-	}
-	for a.has("pages") && len(tools) < 51 {
-		add(true, false, "tool"+strconv.Itoa(len(tools)))
-	}
-	if cursor != "" {
-		tools = tools[50:]
-	} else if len(tools) > 50 {
-		return `{"nextCursor":"more","tools":[` + strings.Join(tools[:50], ",") + `]}`
-	}
-	return `{"tools":[` + strings.Join(tools, ",") + `]}`
-}
-
 func (a *awkward) call(r request) {
 	var args struct {
-		Result      json.RawMessage
-		Then, After string
+		Result, Error json.RawMessage
+		Then, After   string
+		Bytes         int
 	}
 	_ = json.Unmarshal(r.Params.Arguments, &args) // a tool with other arguments needs none of these
 	text := "ok"
@@ -142,10 +138,14 @@ func (a *awkward) call(r request) {
 	case "echo":
 		text = string(r.Params.Arguments)
 	case "raw":
-		reply(r, string(args.Result))
+		if args.Error != nil {
+			fmt.Printf("%s\n", wire.Response(r.ID, "error", args.Error))
+		} else {
+			reply(r, string(args.Result))
+		}
 		return
 	case "big":
-		text = strings.Repeat("0123456789", 500_000)
+		text = strings.Repeat("0123456789", cmp.Or(args.Bytes, 5_000_000)/10)
 	case "noisy":
 		fmt.Fprint(os.Stderr, strings.Repeat("chatter\n", 25_000))
 		fmt.Println(`{"level":"info","msg":"a log line"}`)

@@ -4,11 +4,60 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/mcpconn/wire"
 )
+
+// reply is what a response says, whichever method it answers.
+type reply struct {
+	text    string
+	isError bool
+	// code is a JSON-RPC error's.
+	code int
+	// unfinished is why a result that is no error still does not show that the call has run.
+	unfinished string
+	verdict    *gate.Verdict
+}
+
+// stopped reports whether a gate answered in the server's place.
+func (r reply) stopped() bool {
+	v := r.verdict
+	return v != nil && (v.Held || !v.Allowed && !v.Delegated)
+}
+
+func readReply(response *wire.Frame) (r reply) {
+	if response.Error != nil {
+		r = reply{text: wire.Text(wire.Get(response.Error, "message")), isError: true, code: response.Code()}
+	} else {
+		r = readResult(response.Result)
+	}
+	if verdict, ok := gate.VerdictOf(response.Raw); ok {
+		r.verdict = &verdict
+	}
+	return r
+}
+
+// Answer reads a response frame that a ledger kept: its first line, and whether the call ran, failed or is still unknown.
+func Answer(frame []byte) (string, Outcome) {
+	response, err := wire.Parse(frame)
+	if err != nil {
+		return "", Unknown
+	}
+	switch r := readReply(response); {
+	case r.code == wire.CodeInternal || r.unfinished != "":
+		return firstLine(r.text), Unknown
+	case r.isError:
+		return firstLine(r.text), Failed
+	default:
+		return firstLine(r.text), Allowed
+	}
+}
 
 // block is a piece of content of any type, or the contents of a resource.
 type block struct {
@@ -36,7 +85,7 @@ func readResult(raw []byte) reply {
 	if err := json.Unmarshal(raw, &result, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return reply{unfinished: "the server's reply cannot be read: " + err.Error()}
 	}
-	blocks := append(result.Content, result.Contents...) //nolint:gocritic // a result has only one of the three
+	blocks := slices.Concat(result.Content, result.Contents)
 	for _, message := range result.Messages {
 		blocks = append(blocks, message.Content)
 	}

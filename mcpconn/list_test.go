@@ -1,0 +1,90 @@
+package mcpconn_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+// answering points a rig at an HTTP server of the new revision, whose answers to all but the probe are those of answer.
+// An answer is a result, or an error if it begins with its code.
+func answering(t testing.TB, answer func(*wire.Frame) string) change {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		f, _ := wire.Parse(must(io.ReadAll(r.Body)))
+		member, value := "result", `{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`
+		if f.Method != "server/discover" {
+			value = answer(f)
+		}
+		if strings.HasPrefix(value, `{"code"`) {
+			member = "error"
+		}
+		_, _ = w.Write(wire.Response(f.ID, member, []byte(value)))
+	}))
+	t.Cleanup(server.Close)
+	return func(e *mcpconn.Endpoint) { e.Command, e.Args, e.URL = "", nil, server.URL }
+}
+
+func TestCursors(t *testing.T) {
+	t.Parallel()
+	page := func(name, next string) string { return `{"tools":[{"name":"` + name + `"}],"nextCursor":` + next + `}` }
+	huge := `{"tools":[],"nextCursor":"1","padding":"` + strings.Repeat("x", 12<<20) + `"}`
+	// Each server's pages are under their cursors, as JSON.
+	for name, c := range map[string]struct {
+		pages map[string]string
+		want  string
+	}{
+		"an empty cursor leads on":     {map[string]string{``: page("a", `""`), `""`: page("b", `null`)}, "[a b]"},
+		"an empty cursor starts again": {map[string]string{``: page("a", `"1"`), `"1"`: page("b", `""`), `""`: page("a", `"1"`)}, "[a b]"},
+		"an empty cursor is refused":   {map[string]string{``: page("a", `""`), `""`: `{"code":-32602,"message":"bad"}`}, "[a]"},
+		"a name twice":                 {map[string]string{``: page("a", `"1"`), `"1"`: page("a", `null`)}, "[a]"},
+		"no last page":                 {map[string]string{``: page("a", `"1"`), `"1"`: page("a", `"1"`)}, "over 1000 pages"},
+		"too many bytes":               {map[string]string{``: huge, `"1"`: huge}, "over 32 MiB"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, answering(t, func(f *wire.Frame) string { return c.pages[string(wire.Get(f.Params, "cursor"))] }))
+			catalog, err := r.Catalog(t.Context(), asReader)
+			var names []string
+			for _, entry := range catalog.Entries {
+				names = append(names, entry.Name)
+			}
+			contains(t, fmt.Sprint(names, err), c.want)
+		})
+	}
+}
+
+func TestWhatMakesACallBeSentAgain(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		answer string
+		sends  int32
+	}{
+		"a header that has changed": {`{"code":-32020,"message":"a header is missing"}`, 1},
+		"a state and no question":   {`{"resultType":"input_required","requestState":"s"}`, 1},
+		"questions without end":     {`{"resultType":"input_required","inputRequests":{"q":{"method":"elicitation/create","params":{"message":"Sure?"}}}}`, 10},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var lists, calls atomic.Int32
+			// With no gate in front, nothing but the connection itself keeps a repeat from the server.
+			r := newRig(t, func(e *mcpconn.Endpoint) { e.Enforcer = mcpconn.ByOwnGate }, answering(t, func(f *wire.Frame) string {
+				if f.Method == "tools/call" {
+					calls.Add(1)
+					return c.answer
+				}
+				return fmt.Sprintf(`{"tools":[{"name":"write","annotations":{"destructiveHint":false},`+
+					`"inputSchema":{"type":"object","properties":{"a":{"type":"string","x-mcp-header":"H%d"}}}}]}`, lists.Add(1))
+			}))
+			if got := r.call("writer", "write", "{}"); got.Outcome != mcpconn.Failed || calls.Load() != c.sends {
+				t.Errorf("it is %s after %d sends: %s", got.Outcome, calls.Load(), got.Reason)
+			}
+		})
+	}
+}

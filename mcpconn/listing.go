@@ -1,0 +1,100 @@
+package mcpconn
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/parallax/parallax/mcpconn/gate"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+// listing is a connection's catalog, as it was read at one time.
+type listing struct {
+	Catalog
+	// index holds each entry's position.
+	index map[entryKey]int
+	// changes is how many the server had announced when the reading began.
+	changes int64
+}
+
+func newListing(cfg gate.Config, all definitions, changes int64) (*listing, error) {
+	tools, err := gate.Tools(cfg, all.tools)
+	if err != nil {
+		return nil, err
+	}
+	l := &listing{index: make(map[entryKey]int, len(tools)), changes: changes}
+	for i, tool := range tools {
+		v, _ := wire.Pick(all.tools[i], "description", "annotations") // what is legible will do for showing
+		l.add(Entry{Capability: tool, Description: wire.Text(v[0]), Annotations: v[1]})
+	}
+	described := func(item json.RawMessage, kind policy.Kind, naming string) Entry {
+		return Entry{
+			Capability:  policy.Capability{Kind: kind, Server: cfg.Server, Name: wire.Text(wire.Get(item, naming))},
+			Description: wire.Text(wire.Get(item, "description")),
+		}
+	}
+	for _, item := range all.resources {
+		l.add(described(item, policy.Resource, "uri"))
+	}
+	for _, item := range all.templates {
+		entry := described(item, policy.Resource, "uriTemplate")
+		entry.Template = true
+		l.add(entry)
+	}
+	for _, item := range all.prompts {
+		entry := described(item, policy.Prompt, "name")
+		entry.Schema = promptSchema(wire.Get(item, "arguments"))
+		l.add(entry)
+	}
+	hash := sha256.New()
+	if err := json.NewEncoder(hash).Encode(l.Entries); err != nil {
+		return nil, err
+	}
+	l.Digest = hex.EncodeToString(hash.Sum(nil)[:6])
+	return l, nil
+}
+
+// add skips an entry with no name, or with the name of an earlier one.
+func (l *listing) add(entry Entry) {
+	if _, taken := l.index[entry.key()]; !taken && entry.Name != "" {
+		l.index[entry.key()] = len(l.Entries)
+		l.Entries = append(l.Entries, entry)
+	}
+}
+
+// capability is what a call names. One that is not listed has only its kind, its server and its name.
+func (l *listing) capability(call Call) policy.Capability {
+	if i, listed := l.index[entryKey{call.Kind, call.Name}]; listed {
+		return l.Entries[i].Capability
+	}
+	return policy.Capability{Kind: call.Kind, Server: call.Server, Name: call.Name}
+}
+
+// promptSchema describes a prompt's arguments as a tool's are described.
+func promptSchema(arguments json.RawMessage) json.RawMessage {
+	type property struct {
+		Type        string `json:"type"`
+		Description string `json:"description,omitempty"`
+	}
+	schema := struct {
+		Type       string              `json:"type"`
+		Properties map[string]property `json:"properties"`
+		Required   []string            `json:"required,omitempty"`
+	}{Type: "object", Properties: map[string]property{}}
+	for _, item := range wire.Items(arguments) {
+		var argument mcp.PromptArgument
+		if json.Unmarshal(item, &argument) != nil || argument.Name == "" {
+			continue
+		}
+		schema.Properties[argument.Name] = property{"string", argument.Description}
+		if argument.Required {
+			schema.Required = append(schema.Required, argument.Name)
+		}
+	}
+	encoded, _ := json.Marshal(schema) // strings always encode
+	return encoded
+}

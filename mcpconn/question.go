@@ -1,0 +1,93 @@
+package mcpconn
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+// maxRounds bounds how often a server may ask for input within one call.
+const maxRounds = 10
+
+// Question is a server's request for input, in the middle of a call.
+type Question struct {
+	Message string `json:"message" content:""`
+	// Schema describes the form to fill. URL is set instead where the person is to visit a page.
+	Schema json.RawMessage `json:"schema,omitempty"`
+	URL    string          `json:"url,omitempty" content:""`
+}
+
+// Response is a person's reply to a question.
+type Response struct {
+	Accept bool            `json:"accept"`
+	Values json.RawMessage `json:"values,omitempty" content:""`
+}
+
+// round is what a server that needs input is sent back.
+type round struct {
+	responses mcp.InputResponseMap
+	state     string
+}
+
+// converse sends a call, and sends it again with a person's answers each time that the server asks for input.
+func (c *conn) converse(ctx context.Context, call Call, read bool) (exchange, error) {
+	var next round
+	for n := 1; ; n++ {
+		x, err := c.send(ctx, call, next)
+		if err != nil || wire.Text(wire.Get(x.reply.Result, "resultType")) != "input_required" {
+			return x, err
+		}
+		var interim struct {
+			InputRequests mcp.InputRequestMap `json:"inputRequests"`
+			RequestState  string              `json:"requestState"`
+		}
+		if err := json.Unmarshal(x.reply.Result, &interim); err != nil {
+			return x, fmt.Errorf("the server's request for input cannot be read: %w", err)
+		}
+		if n == maxRounds || len(interim.InputRequests) == 0 && !read {
+			return x, errors.New("the server did not finish, and wants the call again; send it again if you mean to")
+		}
+		next = round{mcp.InputResponseMap{}, interim.RequestState}
+		for id, request := range interim.InputRequests {
+			question, ok := request.(*mcp.ElicitParams)
+			if !ok {
+				return x, errors.New("the server asked for a model or for folders, which Parallax gives to no server")
+			}
+			if next.responses[id], err = c.elicit(question); err != nil {
+				return x, err
+			}
+		}
+		if ctx.Err() != nil {
+			return x, context.Cause(ctx)
+		}
+	}
+}
+
+// elicit puts a server's question to the person behind the call that is under way. No model ever sees it.
+func (c *conn) elicit(params *mcp.ElicitParams) (*mcp.ElicitResult, error) {
+	now := c.running.Load()
+	if now == nil || now.call.Ask == nil {
+		return &mcp.ElicitResult{Action: "cancel"}, nil
+	}
+	question := Question{Message: params.Message, URL: params.URL}
+	if params.RequestedSchema != nil {
+		var err error
+		if question.Schema, err = json.Marshal(params.RequestedSchema); err != nil {
+			return nil, err
+		}
+	}
+	response := now.call.Ask(now.ctx, question)
+	if !response.Accept {
+		return &mcp.ElicitResult{Action: "decline"}, nil
+	}
+	result := &mcp.ElicitResult{Action: "accept"}
+	if len(response.Values) == 0 {
+		return result, nil
+	}
+	return result, json.Unmarshal(response.Values, &result.Content)
+}
