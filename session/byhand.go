@@ -118,12 +118,11 @@ func (c *config) locate(ctx context.Context, op event.Operation, call Call, pati
 
 // named returns the server's own names that a name can stand for. A model's name, which has no hyphens, may fit several.
 func named(catalog mcpconn.Catalog, kind policy.Kind, name string) (own []string) {
+	if _, exact := catalog.Find(kind, name); exact {
+		return []string{name}
+	}
 	for _, entry := range catalog.Entries {
-		switch {
-		case entry.Kind != kind:
-		case entry.Name == name:
-			return []string{name}
-		case kind != policy.Resource && modelName(entry.Capability) == name:
+		if entry.Kind == kind && kind != policy.Resource && modelName(entry.Capability) == name {
 			own = append(own, entry.Name)
 		}
 	}

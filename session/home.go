@@ -6,7 +6,6 @@ import (
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/redact"
-	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/store"
 	"github.com/parallax/parallax/session/workspace"
 )
@@ -80,21 +79,6 @@ func List(home string, limit int) ([]store.Summary, error) {
 // Find returns the session with this id, with an id that begins or ends so, or the [Last].
 func Find(home, id string) (store.Summary, error) {
 	return withStore(home, func(events *store.Store) (store.Summary, error) { return events.Find(id) })
-}
-
-// Load returns all of a stored session's events, as views may show them.
-func Load(home, id string) ([]event.Event, error) {
-	return withStore(home, func(events *store.Store) ([]event.Event, error) {
-		found, err := events.Find(id)
-		if err != nil {
-			return nil, err
-		}
-		j := newJournal(events.Log(found), nil, nil)
-		if err := j.reopen(); err != nil {
-			return nil, err
-		}
-		return j.events(1, j.len())
-	})
 }
 
 // MadeCall returns the id of the session that made a call. It is empty for a call that another host made through a gate.

@@ -133,26 +133,11 @@ func (j *journal) len() int {
 	return j.seq
 }
 
-func (j *journal) events(from, to int) ([]event.Event, error) {
-	events, err := j.log.Range(from, to)
-	open := streams{}
-	for i, e := range events {
-		events[i] = j.view(open.recut(e, j.privacy.values))
-	}
-	return events, err
-}
-
 func (j *journal) view(e event.Event) event.Event {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.privacy.view(e)
 }
-
-// Len is the number of the session's events, and so the Seq of the last.
-func (s *Session) Len() int { return s.journal.len() }
-
-// Events returns the events from one Seq to another, both included, as views may show them.
-func (s *Session) Events(from, to int) ([]event.Event, error) { return s.journal.events(from, to) }
 
 // Tally sums up the whole session.
 func (s *Session) Tally() event.Tally {

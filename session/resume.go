@@ -21,11 +21,9 @@ func (s *Session) resume() error {
 		return fmt.Errorf("session %s belongs to another workspace; resume it with -c %s", found.ID, found.Source)
 	}
 	log := s.store.Log(found)
-	if err := log.Claim(); err != nil {
+	if err := s.claim(log); err != nil {
 		return err
 	}
-	s.closers = append(s.closers, log.Release)
-	s.journal = newJournal(log, s.secrets, s.options.Observe)
 	if err := s.journal.reopen(); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package session_test
 import (
 	"database/sql"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -111,4 +112,30 @@ func TestASessionResumesOnlyInItsOwnWorkspace(t *testing.T) {
 	options.Resume, options.Workspace = r.ID(), load(t, "storeops")
 	_, err := session.Open(options)
 	contains(t, fmt.Sprint(err), "resume it with -c orbit")
+}
+
+func TestAKilledSessionResumesThoughItsProcessIDIsInUseAgain(t *testing.T) {
+	t.Parallel()
+	r := open(t, awkward, calling("s__whoami", "{}"))
+	r.send("Who am I?")
+	check(t, r.Close())
+	db, err := sql.Open("sqlite", filepath.Join(r.options.Home, "events.db"))
+	check(t, err)
+	defer db.Close()
+	_, err = db.Exec(`UPDATE sessions SET pid = ?`, os.Getppid())
+	check(t, err)
+	equal(t, r.ID(), r.again(resumed).ID())
+}
+
+func TestALongSessionIsReadWholeAndInOrder(t *testing.T) {
+	t.Parallel()
+	r := open(t, awkward, replying(func(model.Request) model.Reply { return says("Yes.") }))
+	for r.Len() < 1100 { // over two pages
+		check(t, r.Send(t.Context(), 1, event.Message{Text: "Still there?", Alone: true}))
+	}
+	for _, part := range [][2]int{{1, r.Len()}, {499, 1001}, {500, 500}} {
+		read, err := event.Collect(session.Read(r.options.Home, r.ID(), part[0], part[1]))
+		check(t, err)
+		equal(t, asJSON(r.events[part[0]-1:part[1]]), asJSON(read))
+	}
 }

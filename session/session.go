@@ -20,6 +20,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/ledger"
 	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/mcpconn/whole"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/store"
@@ -144,7 +145,7 @@ func (s *Session) openLedgers() (err error) {
 	if !s.options.Bulk {
 		return nil
 	}
-	if s.scratch, err = os.MkdirTemp("", "parallax-"); err != nil {
+	if s.scratch, err = whole.Scratch(os.TempDir()); err != nil {
 		return err
 	}
 	s.closers = append(s.closers, func() error { return os.RemoveAll(s.scratch) })
@@ -168,13 +169,25 @@ func (s *Session) begin() error {
 	if err != nil {
 		return err
 	}
-	s.closers = append(s.closers, log.Release)
-	s.journal = newJournal(log, s.secrets, s.options.Observe)
+	if err := s.claim(log); err != nil {
+		return err
+	}
 	if err := s.announce(ws, first); err != nil {
 		return err
 	}
 	_, err = s.addLane(first, 0, 1)
 	return err
+}
+
+// claim makes the session the one writer of a log, until it closes.
+func (s *Session) claim(log store.Log) error {
+	release, err := log.Claim()
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, release)
+	s.journal = newJournal(log, s.secrets, s.options.Observe)
+	return nil
 }
 
 // announce records the workspace that is in effect from now on.

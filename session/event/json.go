@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -79,22 +80,38 @@ func Write(w io.Writer, events ...Event) error {
 	return nil
 }
 
-// Read reads a JSON Lines export.
-func Read(r io.Reader) ([]Event, error) {
-	var events []Event
-	lines := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	for {
-		var e Event
-		err := lines.Decode(&e)
-		switch {
-		case errors.Is(err, io.EOF) && len(events) > 0:
-			return events, nil
-		case err != nil:
-			return nil, fmt.Errorf("event %d cannot be read (%w); use a file written by `parallax export --format jsonl`", len(events)+1, err)
+// Read reads a whole JSON Lines export.
+func Read(r io.Reader) ([]Event, error) { return Collect(Scan(r)) }
+
+// Scan yields the events of a JSON Lines export, one at a time. An error is the last thing that it yields.
+func Scan(r io.Reader) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		lines := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+		for n := 1; ; n++ {
+			var e Event
+			err := lines.Decode(&e)
+			if errors.Is(err, io.EOF) && n > 1 {
+				return
+			} else if err != nil {
+				err = fmt.Errorf("event %d cannot be read (%w); use a file written by `parallax export --format jsonl`", n, err)
+			}
+			if opened, ok := e.Body.(*Opened); ok && opened.Format > Format {
+				err = fmt.Errorf("the export has format %d, and this Parallax reads up to %d; upgrade Parallax", opened.Format, Format)
+			}
+			if !yield(e, err) || err != nil {
+				return
+			}
 		}
-		if opened, ok := e.Body.(*Opened); ok && opened.Format > Format {
-			return nil, fmt.Errorf("the export has format %d, and this Parallax reads up to %d; upgrade Parallax", opened.Format, Format)
-		}
-		events = append(events, e)
 	}
+}
+
+// Collect gathers a run of events, or returns its error.
+func Collect(events iter.Seq2[Event, error]) (all []Event, _ error) {
+	for e, err := range events {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, e)
+	}
+	return all, nil
 }

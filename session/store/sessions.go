@@ -8,15 +8,10 @@ import (
 	"os"
 	"regexp"
 	"time"
-
-	"github.com/parallax/parallax/mcpconn/proc"
 )
 
 // Last stands for the id of the session that was used last.
 const Last = "last"
-
-// ErrInUse is the error of claiming a session that another process has open.
-var ErrInUse = errors.New("the session is open in another Parallax")
 
 // Summary is a session's line in a list.
 type Summary struct {
@@ -36,7 +31,7 @@ type Summary struct {
 	n int64
 }
 
-// Create begins a session, claimed by this process. It is listed once it has a turn.
+// Create begins a session. It is listed once it has a turn.
 func (s *Store) Create(about Summary) (Log, error) {
 	var random [4]byte
 	rand.Read(random[:])
@@ -96,24 +91,6 @@ func (s *Store) summaries(where string, args ...any) ([]Summary, error) {
 
 // Log returns the events of a session that was found or listed.
 func (s *Store) Log(session Summary) Log { return Log{s, session.n, session.ID} }
-
-// Claim makes this process the session's one writer.
-func (l Log) Claim() error {
-	return l.store.db.Write(false, func(tx *sql.Tx) error {
-		var holder int
-		if err := tx.QueryRow(`SELECT pid FROM sessions WHERE n = ?`, l.n).Scan(&holder); err != nil {
-			return err
-		}
-		if proc.Alive(holder) {
-			return fmt.Errorf("%w (process %d); close that one first, or start a new session", ErrInUse, holder)
-		}
-		_, err := tx.Exec(`UPDATE sessions SET pid = ? WHERE n = ?`, os.Getpid(), l.n)
-		return err
-	})
-}
-
-// Release gives up the claim.
-func (l Log) Release() error { return l.store.exec(`UPDATE sessions SET pid = 0 WHERE n = ?`, l.n) }
 
 // CountTurn moves the session to the top of the list. The first turn gives it its title.
 func (l Log) CountTurn(title string) error {

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -64,6 +65,8 @@ CREATE TABLE spend (
 type Store struct {
 	db     *sqlite.DB
 	insert *sql.Stmt
+	// locks is the folder of the claims on sessions.
+	locks string
 }
 
 // Open opens the store at path, and creates it if need be.
@@ -77,7 +80,7 @@ func Open(path string) (*Store, error) {
 		db.Close()
 		return nil, db.Explain(err)
 	}
-	return &Store{db, insert}, nil
+	return &Store{db, insert, filepath.Join(filepath.Dir(path), "locks")}, nil
 }
 
 // Close closes the file.
