@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -118,7 +119,7 @@ func (c *config) locate(ctx context.Context, op event.Operation, call Call, pati
 
 // named returns the server's own names that a name can stand for. A model's name, which has no hyphens, may fit several.
 func named(catalog mcpconn.Catalog, kind policy.Kind, name string) (own []string) {
-	if _, exact := catalog.Find(kind, name); exact {
+	if slices.ContainsFunc(catalog.Entries, func(e mcpconn.Entry) bool { return e.Kind == kind && e.Name == name }) {
 		return []string{name}
 	}
 	for _, entry := range catalog.Entries {
