@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -119,6 +120,48 @@ func TestKillsLoseNothingAndRepeatNoWrite(t *testing.T) {
 	}
 	h.run("audit", "--verify")
 	t.Log(outcomes)
+}
+
+func TestAKilledExportIsWholeOrAbsent(t *testing.T) {
+	t.Parallel()
+	h, random := host{t, t.TempDir()}, rand.New(rand.NewPCG(2027, 2))
+	id, folder := h.grow(2, 40), filepath.Join(h.dir, "transcripts")
+	// take removes the exports that have a name, and returns what they held.
+	take := func() (exports []string) {
+		paths, _ := filepath.Glob(filepath.Join(folder, "[^.]*"))
+		for _, path := range paths {
+			text, err := os.ReadFile(path)
+			if err := errors.Join(err, os.Remove(path)); err != nil {
+				t.Fatal(err)
+			}
+			exports = append(exports, string(text))
+		}
+		return exports
+	}
+	absent := 0
+	for _, format := range []string{"md", "html", "jsonl"} {
+		began := time.Now()
+		h.run("export", id, "--format", format)
+		lasts, whole := time.Since(began), take()[0]
+		for range scaled(2, 334) {
+			cmd := h.command("export", id, "--format", format)
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			time.Sleep(time.Duration(random.Int64N(int64(lasts))))
+			_, _ = cmd.Process.Kill(), cmd.Wait() // it may have finished
+			if left := take(); len(left) == 0 {
+				absent++
+			} else if len(left) > 1 || left[0] != whole {
+				t.Fatalf("a killed export left %d %s files, the first with %d of %d bytes", len(left), format, len(left[0]), len(whole))
+			}
+		}
+	}
+	h.run("export", id)
+	if left, _ := os.ReadDir(folder); len(left) != 1 {
+		t.Errorf("the next export did not clear up after those that were killed: %v", left)
+	}
+	t.Log(absent, "were killed before they had a name")
 }
 
 func TestASignalEndsATurnInGoodOrder(t *testing.T) {

@@ -9,11 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
-	"syscall"
-	"time"
-
-	"github.com/parallax/parallax/mcpconn"
 )
 
 const request = "Create a ticket: the SSO docs omit SCIM limits."
@@ -25,7 +22,7 @@ func (b *bench) command(program string, args ...string) *exec.Cmd {
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + b.at("home"), "TERM=xterm-256color", "LANG=C.UTF-8",
 		"OPENAI_BASE_URL=" + b.url, "OPENAI_API_KEY=for-the-mock", "AWS_EC2_METADATA_DISABLED=true",
-		"PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1",
+		"PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1", "FASTMCP_CHECK_FOR_UPDATES=off",
 	}
 	return cmd
 }
@@ -45,49 +42,64 @@ func (b *bench) fresh() {
 	check(os.MkdirAll(b.at("home"), 0o700))
 }
 
-// usage is a command's median wall time, and the median peak memory of its largest process.
-type usage struct{ millis, mebibytes float64 }
-
 // contender is a command, and what it prints when it has done the work.
 type contender struct {
 	start func() *exec.Cmd
 	done  string
 }
 
-// race runs the contenders in turn, so that a change in the machine's load meets them all. The first round only warms up.
-func (b *bench) race(rounds int, contenders ...contender) []usage {
+// finish runs a command that must do the contender's work, and returns what it printed.
+func (c contender) finish(cmd *exec.Cmd) []byte {
+	out, err := cmd.CombinedOutput()
+	if err != nil || !bytes.Contains(out, []byte(c.done)) {
+		log.Fatalf("%s did not print %q (%v):\n%s", cmd, c.done, err, out)
+	}
+	return out
+}
+
+// peak is the memory of the contender's largest process, in MiB. It is read through GNU time,
+// since Linux starts a child's peak at its parent's, and this program is large.
+func (c contender) peak() float64 {
+	var peaks []float64
+	for range 5 {
+		work := c.start()
+		cmd := exec.Command("time", append([]string{"--format", "\n%M"}, work.Args...)...)
+		cmd.Dir, cmd.Env = work.Dir, work.Env
+		words := strings.Fields(string(c.finish(cmd)))
+		peaks = append(peaks, must(strconv.ParseFloat(words[len(words)-1], 64))/1024)
+	}
+	return median(peaks)
+}
+
+// race returns each contender's median wall time. They run in turn, so that a change in the machine's load meets them all.
+// The first round only warms up.
+func (b *bench) race(rounds int, contenders ...contender) (millis []float64) {
 	b.fresh()
-	times, peaks := make([][]float64, len(contenders)), make([][]float64, len(contenders))
+	times := make([][]float64, len(contenders))
 	for range rounds + 1 {
 		for i, c := range contenders {
-			cmd, started := c.start(), time.Now()
-			out, err := cmd.CombinedOutput()
-			times[i] = append(times[i], mcpconn.Millis(started))
-			if err != nil || !bytes.Contains(out, []byte(c.done)) {
-				log.Fatalf("%s did not print %q (%v):\n%s", cmd, c.done, err, out)
-			}
-			peaks[i] = append(peaks[i], float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
+			times[i] = append(times[i], timed(1, func(int) { c.finish(c.start()) })...)
 		}
 	}
-	usages := make([]usage, len(contenders))
-	for i := range usages {
-		usages[i] = usage{median(times[i][1:]), median(peaks[i][1:])}
+	for _, all := range times {
+		millis = append(millis, median(all[1:]))
 	}
-	return usages
+	return millis
 }
 
 func (b *bench) coldRequest() []row {
-	u := b.race(11,
-		contender{func() *exec.Cmd { return b.parallax("ask", request) }, "✓ allowed"},
+	ours := contender{func() *exec.Cmd { return b.parallax("ask", request) }, "✓ allowed"}
+	langGraph := contender{func() *exec.Cmd { return b.command("node", "langgraph.mjs", "turns", "1") }, "ms "}
+	millis := b.race(11, ours,
 		contender{func() *exec.Cmd { return b.parallax("-c", "orbit", "ask", request) }, "✓ allowed"},
-		contender{func() *exec.Cmd { return b.command("node", "langgraph.mjs", "turns", "1") }, "ms "},
+		langGraph,
 		contender{func() *exec.Cmd { return b.command(b.at("venv", "bin", "python"), "lab.py") }, "Created the ticket."},
 	)
 	return []row{
-		{"Cold routed request", "LangGraph JS", "ms", u[0].millis, u[2].millis, 20},
-		{"The same on Orbit", "LangGraph JS", "ms", u[1].millis, u[2].millis, 10},
-		{"Its largest process", "LangGraph JS", "MiB", u[0].mebibytes, u[2].mebibytes, 3},
-		{"Cold routed request", "LangGraph Python", "ms", u[0].millis, u[3].millis, 0},
+		{"Cold routed request", "LangGraph JS", "ms", millis[0], millis[2], 20},
+		{"The same on Orbit", "LangGraph JS", "ms", millis[1], millis[2], 10},
+		{"Its largest process", "LangGraph JS", "MiB", ours.peak(), langGraph.peak(), 3},
+		{"Cold routed request", "LangGraph Python", "ms", millis[0], millis[3], 0},
 	}
 }
 
@@ -95,7 +107,7 @@ func (b *bench) coldCall() []row {
 	call := func(workspace string) func() *exec.Cmd {
 		return func() *exec.Cmd { return b.parallax("-c", workspace, "call", "search_docs", `{"query":"SAML"}`) }
 	}
-	u := b.race(11,
+	millis := b.race(11,
 		contender{call("parallax.yaml"), "Nothing on SAML"},
 		contender{call("orbit"), "SAML 2.0"},
 		contender{func() *exec.Cmd {
@@ -103,8 +115,8 @@ func (b *bench) coldCall() []row {
 		}, "Nothing on SAML"},
 	)
 	return []row{
-		{"Cold `tools/call`", "MCP Inspector", "ms", u[0].millis, u[2].millis, 12},
-		{"The same on Orbit", "MCP Inspector", "ms", u[1].millis, u[2].millis, 7},
+		{"Cold `tools/call`", "MCP Inspector", "ms", millis[0], millis[2], 12},
+		{"The same on Orbit", "MCP Inspector", "ms", millis[1], millis[2], 7},
 	}
 }
 
@@ -118,9 +130,9 @@ func (b *bench) evals() []row {
 	}
 	check(os.WriteFile(filepath.Join(b.dir, "parallax.evals.yaml"), []byte(ours.String()), 0o600))
 	check(os.WriteFile(filepath.Join(b.dir, "promptfooconfig.yaml"), []byte(theirs.String()), 0o600))
-	u := b.race(5,
+	millis := b.race(5,
 		contender{func() *exec.Cmd { return b.parallax("eval") }, "100"},
 		contender{func() *exec.Cmd { return b.node("promptfoo", "eval", "--no-cache", "--no-table") }, "100 passed"},
 	)
-	return []row{{"100 trivial eval cases", "promptfoo", "ms", u[0].millis, u[1].millis, 10}}
+	return []row{{"100 trivial eval cases", "promptfoo", "ms", millis[0], millis[1], 10}}
 }

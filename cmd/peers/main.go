@@ -45,7 +45,7 @@ func main() {
 		run  func() []row
 	}{
 		{"cold", b.coldRequest}, {"warm", b.warmTurn}, {"history", b.history}, {"switch", b.roleSwitch},
-		{"call", b.coldCall}, {"eval", b.evals}, {"gate", b.gate}, {"screen", b.screen},
+		{"call", b.coldCall}, {"eval", b.evals}, {"gate", b.gate}, {"proxies", b.proxies}, {"screen", b.screen},
 	} {
 		if len(os.Args) > 2 && !slices.ContainsFunc(os.Args[2:], func(want string) bool { return strings.Contains(comparison.name, want) }) {
 			continue

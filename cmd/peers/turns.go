@@ -5,14 +5,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/session"
@@ -94,33 +90,4 @@ func (b *bench) roleSwitch() []row {
 	defer s.Close()
 	ours := timed(switches, func(i int) { check(s.SwitchRole(context.Background(), 1, []string{"reader", "writer"}[i%2])) })
 	return []row{{"Role switch", "LangGraph JS", "ms", median(ours), median(b.langGraph("switches", switches)), 2}}
-}
-
-func (b *bench) gate() []row {
-	b.fresh()
-	ctx := context.Background()
-	var sessions []*mcp.ClientSession
-	for _, cmd := range []*exec.Cmd{b.parallax("gate", "--role", "reader"), b.command(b.at("bin", "desk"))} {
-		client := must(mcp.NewClient(&mcp.Implementation{Name: "peers", Version: "1"}, nil).Connect(ctx, &mcp.CommandTransport{Command: cmd}, nil))
-		defer client.Close()
-		sessions = append(sessions, client)
-	}
-	var rows []row
-	for _, size := range []struct {
-		name         string
-		bytes, calls int
-		goal         float64
-	}{{"small", 32, 300, 0.5}, {"64 KiB", 64 << 10, 10, 0}, {"5 MB", 5_000_000, 1, 0}} {
-		params := &mcp.CallToolParams{Name: "search_docs", Arguments: map[string]string{"query": strings.Repeat("word ", size.bytes/5)}}
-		var millis [2][]float64
-		for round := range 20 {
-			millis[round%2] = append(millis[round%2], timed(size.calls, func(int) {
-				if result := must(sessions[round%2].CallTool(ctx, params)); result.IsError {
-					log.Fatalf("the read was refused: %v", result.Content[0])
-				}
-			})...)
-		}
-		rows = append(rows, row{"A " + size.name + " read through the gate", "A direct call", "ms", median(millis[0]), median(millis[1]), size.goal})
-	}
-	return rows
 }
