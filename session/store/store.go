@@ -63,8 +63,7 @@ CREATE TABLE spend (
 
 // Store is the file of events.
 type Store struct {
-	db     *sqlite.DB
-	insert *sql.Stmt
+	db *sqlite.DB
 	// locks is the folder of the claims on sessions.
 	locks string
 }
@@ -75,19 +74,11 @@ func Open(path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	insert, err := db.Prepare(`INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)`)
-	if err != nil {
-		db.Close()
-		return nil, db.Explain(err)
-	}
-	return &Store{db, insert, filepath.Join(filepath.Dir(path), "locks")}, nil
+	return &Store{db, filepath.Join(filepath.Dir(path), "locks")}, nil
 }
 
 // Close closes the file.
-func (s *Store) Close() error {
-	s.insert.Close()
-	return s.db.Close()
-}
+func (s *Store) Close() error { return s.db.Close() }
 
 // Log is one session's events.
 type Log struct {
@@ -109,16 +100,17 @@ func (l Log) Append(e event.Event, durable bool) error {
 	if err != nil {
 		return err
 	}
+	const insert = `INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)`
 	row := []any{l.key(e.Seq), e.Time.UnixMicro(), e.Lane, e.Turn, e.Body.Type(), string(body)}
 	call, ok := e.Body.(*event.ModelCall)
 	if !ok || call.Reused {
 		return l.store.db.Sync(durable, func() error {
-			_, err := l.store.insert.Exec(row...)
+			_, err := l.store.db.Exec(insert, row...)
 			return err
 		})
 	}
 	return l.store.db.Write(durable, func(tx *sql.Tx) error {
-		if _, err := tx.Stmt(l.store.insert).Exec(row...); err != nil {
+		if _, err := tx.Exec(insert, row...); err != nil {
 			return err
 		}
 		_, err := tx.Exec(`INSERT INTO spend VALUES (?, ?, ?, ?, ?, ?, ?)`, e.Time.UnixMicro(), l.key(e.Seq),
