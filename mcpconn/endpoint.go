@@ -36,7 +36,7 @@ type Endpoint struct {
 	Env     map[string]string
 	Dir     string
 
-	// URL, Headers and OAuth reach a streamable HTTP server.
+	// URL, Headers and OAuth reach an HTTP server.
 	URL     string
 	Headers map[string]string
 	OAuth   *OAuth

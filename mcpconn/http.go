@@ -58,6 +58,9 @@ func (e Endpoint) SignsIn() bool {
 func DialHTTP(ctx context.Context, e Endpoint, home string, cfg gate.Config) (*remote.Stream, *Token, error) {
 	client, logins := e.Client(cfg.Policy), Logins(home)
 	target := remote.Target{URL: e.URL, Header: client.Header, Remedy: "check the role's headers or oauth in the workspace"}
+	if cfg.Warn != nil {
+		target.Warn = func(text string) { cfg.Warn(firstLine(cfg.Masker.Text(text))) }
+	}
 	login := fmt.Sprintf("run `parallax login --server %s --role %s`", e.Server, e.Role)
 
 	var err error

@@ -40,7 +40,7 @@ func overHTTP(t *testing.T, refuse func(session string) (status int, body string
 		_, _ = w.Write(wire.Response(f.ID, "result", []byte(result)))
 	}))
 	t.Cleanup(server.Close)
-	return func(e *mcpconn.Endpoint) { e.Command, e.Args, e.URL = "", nil, server.URL }
+	return at(server.URL)
 }
 
 func TestARestartedHTTPServerCostsOneCall(t *testing.T) {

@@ -28,7 +28,7 @@ func answering(t testing.TB, answer func(*wire.Frame) string) change {
 		_, _ = w.Write(wire.Response(f.ID, member, []byte(value)))
 	}))
 	t.Cleanup(server.Close)
-	return func(e *mcpconn.Endpoint) { e.Command, e.Args, e.URL = "", nil, server.URL }
+	return at(server.URL)
 }
 
 func TestCursors(t *testing.T) {

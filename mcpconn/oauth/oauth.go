@@ -80,11 +80,14 @@ func parse(token string) (*jwt.JSONWebToken, error) {
 // WithinOrigin is an [http.Client]'s CheckRedirect for requests that carry a credential.
 // It follows only a redirect that keeps the origin and the method.
 func WithinOrigin(req *http.Request, via []*http.Request) error {
-	if first := via[0]; len(via) > maxRedirects || origin(req.URL) != origin(first.URL) || req.Method != first.Method {
+	if first := via[0]; len(via) > maxRedirects || !SameOrigin(req.URL, first.URL) || req.Method != first.Method {
 		return http.ErrUseLastResponse
 	}
 	return nil
 }
+
+// SameOrigin reports whether two URLs have one scheme, host and port.
+func SameOrigin(a, b *url.URL) bool { return origin(a) == origin(b) }
 
 func origin(u *url.URL) string { return strings.ToLower(u.Scheme + "://" + u.Host) }
 

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"context"
+	"encoding/json"
 	"net"
 	"net/http"
 	"sync"
@@ -28,6 +29,8 @@ type Target struct {
 	Tokens *oauth.Source
 	// Remedy is the next step for a person whose credential is not accepted.
 	Remedy string
+	// Warn, if set, is told of each tool that is left out of a list. Its text comes from outside.
+	Warn func(string)
 }
 
 // Stream is an HTTP server as a stream of frames. Every request written to it is answered, unless it is cancelled:
@@ -46,6 +49,8 @@ type Stream struct {
 	mu sync.Mutex
 	// version and session come from an initialize handshake.
 	version, session string
+	// inbox is where frames are posted on the HTTP+SSE transport. It is empty on streamable HTTP.
+	inbox string
 	// cancels holds the modern requests in flight, which are cancelled by hanging up.
 	cancels map[string]context.CancelFunc
 }
@@ -128,20 +133,25 @@ func (s *Stream) hangUp(cancellation *wire.Frame) bool {
 	if cancel := s.cancels[wire.Key(wire.Get(cancellation.Params, "requestId"))]; cancel != nil {
 		cancel()
 	}
-	return s.version == ""
+	return s.version == "" && s.inbox == ""
 }
 
 func (s *Stream) inOrder(ctx context.Context, f *wire.Frame) {
 	bounded, cancel := context.WithTimeout(ctx, orderTimeout)
 	defer cancel()
 	answer, failure := s.post(bounded, f, s.deliver)
+	if f.Method == "initialize" && failure.suggestsSSE() && !s.speaksSSE() {
+		if failure = s.openSSE(ctx, bounded, failure); failure == nil {
+			answer, failure = s.post(bounded, f, s.deliver)
+		}
+	}
 	if f.Method == "initialize" && answer != nil {
 		s.mu.Lock()
 		s.version = wire.Text(wire.Get(answer.Result, "protocolVersion"))
 		s.mu.Unlock()
 	}
 	s.finish(f, answer, failure)
-	if f.Method == "notifications/initialized" && failure == nil {
+	if f.Method == "notifications/initialized" && failure == nil && !s.speaksSSE() {
 		s.listen(ctx)
 	}
 }
@@ -150,12 +160,26 @@ func (s *Stream) finish(f, answer *wire.Frame, failure *Failure) {
 	switch {
 	case failure != nil:
 		s.fail(f, failure)
-	case answer != nil:
-		if f.Method == "tools/list" {
-			s.tools.learn(answer.Result)
-		}
+	case answer == nil:
+	case f.Method == "tools/list" && revision(f) != "":
+		s.deliver(s.soundTools(answer))
+	default:
 		s.deliver(answer.Raw)
 	}
+}
+
+// soundTools learns a list of tools, and leaves out those that ask for a header wrongly, as MCP requires.
+func (s *Stream) soundTools(answer *wire.Frame) json.RawMessage {
+	sound, faults := s.tools.learn(answer.Result)
+	if faults == nil {
+		return answer.Raw
+	}
+	for _, fault := range faults {
+		if s.target.Warn != nil {
+			s.target.Warn(fault.Error())
+		}
+	}
+	return wire.Set(answer.Raw, wire.Array(sound), "result", "tools")
 }
 
 func (s *Stream) fail(f *wire.Frame, failure *Failure) {

@@ -8,8 +8,10 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -139,6 +141,64 @@ func TestBothErasThroughAGate(t *testing.T) {
 	}
 }
 
+func TestAnswersInEventsKeepTheirConnection(t *testing.T) {
+	t.Parallel()
+	var ports sync.Map
+	url := mock(t, func(w http.ResponseWriter, r *http.Request) {
+		ports.Store(r.RemoteAddr, true)
+		w.Header().Set("Content-Type", eventsType)
+		fmt.Fprintf(w, "data: %s\n\n", wire.Response(wire.Get(must(io.ReadAll(r.Body)), "id"), "result", []byte("{}")))
+		_ = http.NewResponseController(w).Flush()
+		time.Sleep(endWait / 10)
+	})
+	client := gatetest.NewPeer(t, Dial(Target{URL: url}))
+	const calls = 20
+	for range calls {
+		client.Call("lookup", `{}`, nil, "")
+	}
+	connections := 0
+	for range ports.Range {
+		connections++
+	}
+	if connections == calls {
+		t.Error("each call took a connection of its own")
+	}
+}
+
+func TestAToolThatAsksForAHeaderWronglyIsLeftOut(t *testing.T) {
+	t.Parallel()
+	const region = `{"type":"string","x-mcp-header":"Region"}`
+	for properties, sound := range map[string]bool{
+		`{"a":{"properties":{"b":` + region + `}}}`:                 true,
+		`{"a":{"type":["integer","null"],"x-mcp-header":"N"}}`:      true,
+		`{"x-mcp-header":{"default":{"x-mcp-header":"any value"}}}`: true,
+		`{"a":{"type":"string","x-mcp-header":""}}`:                 false,
+		`{"a":{"type":"string","x-mcp-header":"two words"}}`:        false,
+		`{"a":{"type":"number","x-mcp-header":"N"}}`:                false,
+		`{"a":{"items":` + region + `}}`:                            false,
+		`{"a":{"anyOf":[{"properties":{"b":` + region + `}}]}}`:     false,
+		`{"a":` + region + `,"b":` + strings.ToLower(region) + `}`:  false,
+	} {
+		url := mock(t, func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(w, `{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"plain"},{"name":"odd","inputSchema":{"properties":`+properties+`}}]}}`)
+		})
+		var warned atomic.Bool
+		client := gatetest.NewPeer(t, Dial(Target{URL: url, Warn: func(string) { warned.Store(true) }}))
+		list := string(client.Ask(strings.Replace(call("", "{}"), "tools/call", "tools/list", 1)).Raw)
+		if !strings.Contains(list, "plain") || strings.Contains(list, "odd") != sound || warned.Load() == sound {
+			t.Errorf("%s gave the list %s, and a warning: %t", properties, list, warned.Load())
+		}
+	}
+}
+
+func TestANullArgumentHasNoHeader(t *testing.T) {
+	t.Parallel()
+	h := http.Header{}
+	if argument("Mcp-Param-Verbose", []byte("null")).write(h); len(h) != 0 {
+		t.Errorf("got %v", h)
+	}
+}
+
 func TestABrokenStreamIsResumedWithoutSendingAgain(t *testing.T) {
 	t.Parallel()
 	requests := make(chan string, 8)
@@ -209,8 +269,8 @@ func FuzzEvents(f *testing.F) {
 			return
 		}
 		var got []string
-		for message := range new(cursor).messages(strings.NewReader(before + "\n\ndata: " + data + "\n\ndata: cut")) {
-			got = append(got, string(message))
+		for e := range new(cursor).events(strings.NewReader(before + "\n\ndata: " + data + "\n\ndata: cut")) {
+			got = append(got, string(e.data))
 		}
 		if slices.Reverse(got); len(got) == 0 || got[0] != data {
 			t.Errorf("the last event is not %q: %q", data, got)
@@ -225,7 +285,7 @@ func FuzzMirror(f *testing.F) {
 	f.Fuzz(func(t *testing.T, value string) {
 		m, h := argument("H", []byte(value)), http.Header{}
 		m.write(h)
-		if err := m.check(h, true); err != nil || strings.ContainsFunc(h.Get("H"), unsafe) {
+		if err := m.check(h, true); err != nil || strings.ContainsFunc(h.Get("H"), unprintable) {
 			t.Errorf("%s was written as %q: %v", value, h, err)
 		}
 	})

@@ -83,7 +83,7 @@ func (s *Stream) rejection(f *wire.Frame, resp *http.Response) (*wire.Frame, *Fa
 			failure = notRun("the token lacks scope '%s' (HTTP 403 insufficient_scope)", scope)
 		}
 		failure.InsufficientScope = true
-	case resp.Request.Header.Get(sessionHeader) != "" && disownsSession(status, inner):
+	case (resp.Request.Header.Get(sessionHeader) != "" || s.speaksSSE()) && disownsSession(status, inner):
 		failure = notRun("the server has ended the session, so the request did not run; try it again")
 		failure.SessionGone = true
 	case status >= 500 || status == http.StatusRequestTimeout || status == http.StatusFound || status == http.StatusSeeOther:
@@ -96,7 +96,7 @@ func (s *Stream) rejection(f *wire.Frame, resp *http.Response) (*wire.Frame, *Fa
 		inner.Raw = wire.Set(inner.Raw, f.ID, "id")
 		return inner, nil
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed:
-		failure = notRun("the server answered %s; check that the url is a streamable HTTP endpoint, which often ends in /mcp", name)
+		failure = notRun("the server answered %s; check that the url is its MCP endpoint, which often ends in /mcp or /sse", name)
 	default:
 		failure = notRun("the server answered %s", name)
 	}

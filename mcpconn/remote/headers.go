@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/parallax/parallax/mcpconn/wire"
 )
@@ -22,8 +20,6 @@ const (
 	paramHeader   = "Mcp-Param-"
 
 	encodedPrefix, encodedSuffix = "=?base64?", "?="
-	// maxBindingDepth is how deep in a schema a property may ask for a header.
-	maxBindingDepth = 16
 )
 
 // mirror is a header in which a modern request repeats a part of its body, for the sake of proxies.
@@ -32,46 +28,6 @@ type mirror struct {
 	// absent is set where the body lacks that part, so that the header must be absent too.
 	absent bool
 	number bool
-}
-
-// binding is a tool's argument whose schema asks for a header.
-type binding struct {
-	header string
-	path   []string
-}
-
-// bindings remembers, from the tool lists that pass by, which arguments of each tool are mirrored.
-type bindings struct {
-	mu     sync.Mutex
-	byTool map[string][]binding
-}
-
-// learn reads one page of a tools/list result.
-func (b *bindings) learn(result json.RawMessage) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.byTool == nil {
-		b.byTool = map[string][]binding{}
-	}
-	for _, tool := range wire.Items(wire.Get(result, "tools")) {
-		b.byTool[wire.Text(wire.Get(tool, "name"))] = bound(wire.Get(tool, "inputSchema"), nil)
-	}
-}
-
-func bound(schema json.RawMessage, path []string) []binding {
-	if len(path) == maxBindingDepth {
-		return nil
-	}
-	var found []binding
-	properties, _ := wire.Members(wire.Get(schema, "properties")) // a schema may have none
-	for _, p := range properties {
-		at := append(slices.Clip(path), p.Name)
-		if name := wire.Text(wire.Get(p.Value, "x-mcp-header")); name != "" {
-			found = append(found, binding{paramHeader + name, at})
-		}
-		found = append(found, bound(p.Value, at)...)
-	}
-	return found
 }
 
 // mirrors returns every header that is derived from the frame's body.
@@ -90,9 +46,7 @@ func (b *bindings) mirrors(f *wire.Frame) []mirror {
 		all = append(all, mirror{header: nameHeader, value: name})
 	case "tools/call":
 		all = append(all, mirror{header: nameHeader, value: name})
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		for _, to := range b.byTool[name] {
+		for _, to := range b.of(name) {
 			all = append(all, argument(to.header, wire.Get(wire.Get(f.Params, "arguments"), to.path...)))
 		}
 	}
@@ -137,7 +91,7 @@ func (m mirror) write(h http.Header) {
 		return
 	}
 	value := m.value
-	if _, looksEncoded := cutEncoded(value); looksEncoded || value != strings.TrimSpace(value) || strings.ContainsFunc(value, unsafe) {
+	if _, looksEncoded := cutEncoded(value); looksEncoded || value != strings.TrimSpace(value) || strings.ContainsFunc(value, unprintable) {
 		value = encodedPrefix + base64.StdEncoding.EncodeToString([]byte(value)) + encodedSuffix
 	}
 	h.Set(m.header, value)
@@ -152,7 +106,7 @@ func (m mirror) check(h http.Header, required bool) error {
 		}
 		return nil
 	}
-	value, readable := values[0], !strings.ContainsFunc(values[0], unsafe)
+	value, readable := values[0], !strings.ContainsFunc(values[0], unprintable)
 	if encoded, ok := cutEncoded(value); ok {
 		decoded, err := base64.StdEncoding.DecodeString(encoded)
 		value, readable = string(decoded), err == nil
@@ -172,4 +126,4 @@ func cutEncoded(value string) (string, bool) {
 	return encoded, opens && closes
 }
 
-func unsafe(r rune) bool { return r < ' ' || r > '~' }
+func unprintable(r rune) bool { return r < ' ' || r > '~' }

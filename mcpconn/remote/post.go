@@ -17,15 +17,11 @@ import (
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
-const (
-	// maxResumes is how often in a row a stream of events is asked for again without bringing a new one.
-	maxResumes   = 3
-	defaultRetry = time.Second
-	// listenWait is how long later frames wait for the server to open its own stream.
-	listenWait = time.Second
-)
+// endWait is how long the end of a response may come after its answer.
+const endWait = 10 * time.Millisecond
 
 // post sends a frame, once. For a request it returns the answer, having given deliver whatever came before that.
+// On the HTTP+SSE transport it returns none, since answers come on the server's one stream.
 func (s *Stream) post(ctx context.Context, f *wire.Frame, deliver func([]byte)) (*wire.Frame, *Failure) {
 	header := http.Header{"Content-Type": {jsonType}, "Accept": {jsonType + ", " + eventsType}}
 	if revision(f) != "" {
@@ -41,6 +37,10 @@ func (s *Stream) post(ctx context.Context, f *wire.Frame, deliver func([]byte)) 
 	if resp.StatusCode/100 != 2 {
 		return s.rejection(f, resp)
 	}
+	if s.speaksSSE() {
+		finishReading(resp.Body)
+		return nil, nil
+	}
 	if f.Method == "initialize" {
 		s.mu.Lock()
 		s.session = resp.Header.Get(sessionHeader)
@@ -50,6 +50,7 @@ func (s *Stream) post(ctx context.Context, f *wire.Frame, deliver func([]byte)) 
 		return nil, nil
 	}
 	if mediaType(resp.Header) == eventsType {
+		defer finishReading(resp.Body)
 		return s.follow(ctx, f, resp.Body, deliver)
 	}
 	body, err := readFrame(resp.Body)
@@ -63,11 +64,21 @@ func (s *Stream) post(ctx context.Context, f *wire.Frame, deliver func([]byte)) 
 	return answer, nil
 }
 
+// finishReading waits briefly for the end of a body. One that is closed earlier costs the next request a new connection.
+func finishReading(body io.ReadCloser) {
+	giveUp := time.AfterFunc(endWait, func() { body.Close() })
+	defer giveUp.Stop()
+	_, _ = io.Copy(io.Discard, body) // nothing in it is needed
+}
+
 // send makes one HTTP request with the role's credential and the session's headers.
 func (s *Stream) send(ctx context.Context, method string, header http.Header, body []byte) (*http.Response, *Failure) {
 	var connected atomic.Bool
 	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
-	req, err := http.NewRequestWithContext(traced, method, s.target.URL, bytes.NewReader(body))
+	s.mu.Lock()
+	address, version, session := cmp.Or(s.inbox, s.target.URL), s.version, s.session
+	s.mu.Unlock()
+	req, err := http.NewRequestWithContext(traced, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, notRun("the server's url cannot be used: %v", errors.Unwrap(err))
 	}
@@ -75,13 +86,12 @@ func (s *Stream) send(ctx context.Context, method string, header http.Header, bo
 	// With either of these, net/http sends a POST again when a kept connection drops.
 	req.Header.Del("Idempotency-Key")
 	req.Header.Del("X-Idempotency-Key")
-	s.mu.Lock()
-	for name, value := range map[string]string{versionHeader: s.version, sessionHeader: s.session} {
-		if value != "" {
-			req.Header.Set(name, value)
-		}
+	if version != "" {
+		req.Header.Set(versionHeader, version)
 	}
-	s.mu.Unlock()
+	if session != "" {
+		req.Header.Set(sessionHeader, session)
+	}
 	maps.Copy(req.Header, header)
 
 	var token string
@@ -103,94 +113,6 @@ func (s *Stream) send(ctx context.Context, method string, header http.Header, bo
 		s.target.Tokens.Reject(token)
 	}
 	return resp, nil
-}
-
-// follow reads a request's events up to its answer. If the stream breaks after an event with an id, it asks for
-// the rest with a GET, which sends nothing again.
-func (s *Stream) follow(ctx context.Context, f *wire.Frame, events io.Reader, deliver func([]byte)) (*wire.Frame, *Failure) {
-	var at cursor
-	answer, err := relay(&at, events, f, deliver)
-	for idle := 0; answer == nil && at.lastID != "" && revision(f) == "" && !errors.Is(err, wire.ErrTooLong) && idle < maxResumes; idle++ {
-		from := at.lastID
-		rest := s.reopen(ctx, at)
-		if rest == nil {
-			break
-		}
-		answer, err = relay(&at, rest, f, deliver)
-		rest.Close()
-		if at.lastID != from {
-			idle = -1
-		}
-	}
-	if answer == nil {
-		return nil, lost("the server's stream ended before its answer: %v", cmp.Or(err, io.EOF))
-	}
-	return answer, nil
-}
-
-// listen opens the stream on which a server with a handshake says what belongs to no request.
-// It returns once the server has agreed or declined, so that nothing said on it is missed.
-func (s *Stream) listen(ctx context.Context) {
-	opened := make(chan struct{})
-	s.workers.Go(func() {
-		var at cursor
-		events := s.open(ctx, at)
-		close(opened)
-		for events != nil {
-			_, err := relay(&at, events, nil, s.deliver)
-			events.Close()
-			if errors.Is(err, wire.ErrTooLong) {
-				return
-			}
-			events = s.reopen(ctx, at)
-		}
-	})
-	select {
-	case <-opened:
-	case <-time.After(listenWait):
-	}
-}
-
-// relay delivers events until the answer to f, which it returns. A nil f has no answer.
-func relay(at *cursor, events io.Reader, f *wire.Frame, deliver func([]byte)) (*wire.Frame, error) {
-	for data, err := range at.messages(events) {
-		if err != nil {
-			return nil, err
-		}
-		message, err := wire.Parse(data)
-		if err == nil && f != nil && answers(message, f) {
-			return message, nil
-		}
-		deliver(message.Raw) // one that does not parse is the gate's to report
-	}
-	return nil, nil
-}
-
-// reopen waits as long as the server asked, then opens.
-func (s *Stream) reopen(ctx context.Context, at cursor) io.ReadCloser {
-	select {
-	case <-ctx.Done():
-		return nil
-	case <-time.After(cmp.Or(at.retry, defaultRetry)):
-		return s.open(ctx, at)
-	}
-}
-
-// open returns the server's events after the cursor, or nil if it offers none.
-func (s *Stream) open(ctx context.Context, at cursor) io.ReadCloser {
-	header := http.Header{"Accept": {eventsType}}
-	if at.lastID != "" {
-		header.Set("Last-Event-ID", at.lastID)
-	}
-	resp, failure := s.send(ctx, http.MethodGet, header, nil)
-	if failure != nil {
-		return nil
-	}
-	if resp.StatusCode != http.StatusOK || mediaType(resp.Header) != eventsType {
-		resp.Body.Close()
-		return nil
-	}
-	return resp.Body
 }
 
 func answers(message, request *wire.Frame) bool {

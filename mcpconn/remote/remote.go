@@ -3,7 +3,7 @@
 // so one gate serves every pairing of the two transports.
 //
 // Both eras are carried, and neither is translated into the other. No call is ever sent twice.
-// The HTTP+SSE transport of 2024-11-05 is left out, and a Server's streams cannot be resumed.
+// Only Dial speaks the HTTP+SSE transport of 2024-11-05, and a Server's streams cannot be resumed.
 package remote
 
 import (

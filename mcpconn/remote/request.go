@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -79,6 +80,8 @@ func (q *request) post(life context.Context) {
 		q.open(life, rand.Text(), f)
 	case q.session() == "":
 		q.refuse(f, wire.CodeInvalidRequest, "it names neither a session nor a revision; begin with initialize")
+	case claimed != "" && !slices.Contains([]string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"}, claimed):
+		q.refuse(f, wire.CodeInvalidRequest, "the header "+versionHeader+" names no revision; give the one that initialize agreed on")
 	default:
 		q.inSession(func(l *link) { q.forward(l, f) })
 	}

@@ -206,6 +206,11 @@ func TestASessionIsItsCallersAlone(t *testing.T) {
 			t.Errorf("another caller got %d %s", got.status, got.body)
 		}
 	}
+	misdated := owner.Clone()
+	misdated.Set(versionHeader, "1999-01-01")
+	if got := post(t.Context(), f.url, legacyOrder, misdated); got.status != http.StatusBadRequest {
+		t.Errorf("an unknown revision got %d %s", got.status, got.body)
+	}
 	r.WantStored()
 	post(t.Context(), f.url, legacyOrder, owner)
 	r.WantStored("reserve " + gatetest.Order)

@@ -109,8 +109,8 @@ func importServer(v value, format Format) *yaml.Node {
 		v.warn("is switched off, and so left out", "switch it on in the file to use it")
 		return nil
 	}
-	if transport := cmp.Or(v.get("type").text(), v.get("transport").text()); hasKey("sse ws websocket", strings.ToLower(transport)) {
-		v.warn(fmt.Sprintf("is left out, since Parallax speaks stdio and streamable HTTP but not %s", transport), `give its streamable HTTP address, with "type": "http"`)
+	if transport := cmp.Or(v.get("type").text(), v.get("transport").text()); hasKey("ws websocket", strings.ToLower(transport)) {
+		v.warn(fmt.Sprintf("is left out, since Parallax speaks stdio and HTTP but not %s", transport), `give its streamable HTTP address, with "type": "http"`)
 		return nil
 	}
 	server := mapping(v.line)

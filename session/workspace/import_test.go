@@ -75,6 +75,7 @@ const vsCodeConfig = `{
   "servers": {
     "tracker": {"type": "stdio", "command": "tracker", "args": ["${input:tracker-login}", "${input:region}"]},
     "files": {"command": "${workspaceFolder}/bin/files", "args": ["${workspaceFolderBasename}", "${env:LEVEL}"], "envFile": "${workspaceFolder}/.env"},
+    "socket": {"type": "ws", "url": "wss://example.com/mcp"},
     "old": {"type": "sse", "url": "https://example.com/sse"},
   },
 }`
@@ -95,7 +96,8 @@ func TestVSCodeConfig(t *testing.T) {
 	})
 	_, err = ws.Endpoint("tracker", "reader", "/state")
 	contains(t, fmt.Sprint(err), "mcp.json:8", "${input:tracker-login} is not set", "export INPUT_TRACKER_LOGIN")
-	contains(t, strings.Join(ws.Warnings, "\n"), "mcp.json:10: servers.old: is left out", "not sse")
+	contains(t, strings.Join(ws.Warnings, "\n"), "mcp.json:10: servers.socket: is left out", "not ws")
+	equal(t, "old", endpoint(t, ws, "old", "reader").URL, "https://example.com/sse")
 
 	if ws, err = load(path, environment("LEVEL=3", "INPUT_TRACKER_LOGIN=typed-4471")); err != nil {
 		t.Fatal(err)
