@@ -7,7 +7,11 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"errors"
 )
+
+// ErrSpec is wrapped by the error for a model's name that could work on no machine, unlike one that only lacks a key here.
+var ErrSpec = errors.New("unknown model")
 
 // HandoffPrefix begins the name of each tool with which a supervisor hands a request to an agent.
 // The agent's name follows it, and the arguments are a [Handoff].
@@ -48,8 +52,6 @@ type Request struct {
 	System   string    `json:"system" content:""`
 	Messages []Message `json:"messages"`
 	Tools    []Tool    `json:"tools,omitempty"`
-	// MaxTokens bounds the reply. Zero leaves it to the provider's package.
-	MaxTokens int `json:"max_tokens,omitempty"`
 }
 
 // Tool is something that a model may call. Name and Schema are as the server gave them;

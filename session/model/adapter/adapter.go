@@ -9,7 +9,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -37,6 +36,8 @@ type Provider struct {
 	Exchange   Exchange
 	// FollowsRefs is set where a tool's schema may keep its $defs. For others they are written out in place.
 	FollowsRefs bool
+	// PlainArguments is set where the names of a tool's arguments are held to much the same rule as its own.
+	PlainArguments bool
 
 	// Address, and the variables that set it and the key, are named in errors.
 	Address                      *url.URL
@@ -48,8 +49,10 @@ type Provider struct {
 
 	// AskContext, if set, asks the server for the size of the context, where its refusal does not say. Zero is unknown.
 	AskContext func(context.Context) int
+
 	// learnt is the size of the context as the server gave it after an overflow.
-	learnt atomic.Int64
+	learnt   atomic.Int64
+	fittings fittings
 }
 
 // Info implements [model.Model]. Its Context changes if an overflow shows it to be smaller than was known,
@@ -72,15 +75,7 @@ func (p *Provider) learnContext(ctx context.Context, refusal *Refusal) {
 // Reply implements [model.Model]. A reply that the provider itself broke off is an error,
 // but it was paid for, so its Usage, Cost and Stop are returned too.
 func (p *Provider) Reply(ctx context.Context, req model.Request, stream func(model.Delta)) (model.Reply, error) {
-	names := newAliases(req.Tools)
-	ids := callIDs{}
-	req.Tools = slices.Clone(req.Tools)
-	for i, tool := range req.Tools {
-		req.Tools[i].Name = names.alias(tool.Name)
-		req.Tools[i].Schema = adaptSchema(tool.Schema, p.FollowsRefs)
-	}
-	req.Messages = adaptHistory(req.Messages, p.Info().Spec, names, ids)
-
+	req, back := p.translate(req)
 	out, err := p.send(ctx, req, stream)
 	if err != nil {
 		if ctx.Err() != nil {
@@ -92,7 +87,7 @@ func (p *Provider) Reply(ctx context.Context, req model.Request, stream func(mod
 	if err := brokenOff(out.Stop); err != nil {
 		return reply, p.explain(err)
 	}
-	reply.Message = out.message(p.Info().Spec, names, ids)
+	reply.Message = out.message(p.Info().Spec, back)
 	return reply, nil
 }
 
@@ -117,11 +112,11 @@ func (p *Provider) send(ctx context.Context, req model.Request, stream func(mode
 		}
 		// A signed thinking block is good only for the history and the account that it was written under.
 		// After a trim, a fork or a change of key the provider refuses it, and the turn can go on without.
-		if refusal.Status == http.StatusBadRequest && kind == other && forgetThinking(req.Messages) {
+		if refusal.status == http.StatusBadRequest && kind == other && forgetThinking(req.Messages) {
 			continue
 		}
 		wait := refusal.wait(firstWait << try)
-		if kind != limited && kind != overloaded || wait > maxWait {
+		if !refusal.passing() || wait > maxWait {
 			return out, err
 		}
 		select {

@@ -9,10 +9,11 @@ import (
 // Function is a tool in the form that OpenAI's API and Ollama's share.
 type Function struct {
 	Type     string    `json:"type"`
-	Function signature `json:"function"`
+	Function Signature `json:"function"`
 }
 
-type signature struct {
+// Signature is what a model is told of a function.
+type Signature struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description,omitempty"`
 	Parameters  json.RawMessage `json:"parameters"`
@@ -22,7 +23,7 @@ type signature struct {
 func Functions(tools []model.Tool) []Function {
 	functions := make([]Function, len(tools))
 	for i, tool := range tools {
-		functions[i] = Function{"function", signature{tool.Name, tool.Description, tool.Schema}}
+		functions[i] = Function{"function", Signature{tool.Name, tool.Description, tool.Schema}}
 	}
 	return functions
 }

@@ -9,14 +9,41 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"time"
 )
 
-// maxErrorBytes is how much of a refusal's body is read.
-const maxErrorBytes = 64 << 10
+const (
+	// maxErrorBytes is how much of a refusal's body is read.
+	maxErrorBytes = 64 << 10
+	// maxReplyBytes bounds the stream of one reply. It is room for 128,000 tokens, each in an event of its own.
+	maxReplyBytes = 64 << 20
+	// drainTimeout is how long a response may take to end after its last event.
+	drainTimeout = 50 * time.Millisecond
+)
 
 // Client follows no redirect, since a key in a header of the provider's own would be carried along to the new host.
 func Client() *http.Client {
-	return &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &http.Client{
+		Transport:     oneWrite{},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+// oneWrite sends a request's headers and body together. The SDKs wrap the body in a type that net/http
+// cannot tell is in memory, so that it would send the headers on ahead, at the cost of a system call and a packet.
+type oneWrite struct{}
+
+func (oneWrite) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.Body == nil || req.GetBody == nil {
+		return http.DefaultTransport.RoundTrip(req)
+	}
+	defer req.Body.Close()
+	plain := *req
+	var err error
+	if plain.Body, err = req.GetBody(); err != nil {
+		return nil, err
+	}
+	return http.DefaultTransport.RoundTrip(&plain)
 }
 
 // Env reads a variable without the white space that a paste or a CRLF file leaves around it.
@@ -32,20 +59,32 @@ func Address(variable, value string) (*url.URL, error) {
 	return address, nil
 }
 
-// Check takes what a request returned, and gives nil only for a response whose body the caller is to read and close.
-// The SDKs return a refusal's response beside their own error for it.
-func Check(res *http.Response, err error) error {
+// Receive takes what a request returned. It gives a success to read, turns any other response into a [Refusal],
+// and closes the body. The SDKs return a refusal's response beside their own error for it.
+func Receive(res *http.Response, err error, read func(*http.Response) error) error {
 	if res == nil {
 		return err
 	}
-	if res.StatusCode == http.StatusOK && !strings.HasPrefix(res.Header.Get("Content-Type"), "text/html") {
+	body := res.Body
+	defer body.Close()
+	if res.StatusCode != http.StatusOK || strings.HasPrefix(res.Header.Get("Content-Type"), "text/html") {
+		said, _ := io.ReadAll(io.LimitReader(body, maxErrorBytes)) // the status says enough by itself
+		refusal := Refused(said)
+		refusal.status, refusal.header = res.StatusCode, res.Header
+		return refusal
+	}
+	if err != nil {
 		return err
 	}
-	defer res.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBytes)) // the status says enough by itself
-	refusal := Refused(body)
-	refusal.Status, refusal.RetryAfter = res.StatusCode, res.Header.Get("Retry-After")
-	return refusal
+	res.Body = http.MaxBytesReader(nil, body, maxReplyBytes)
+	if err := read(res); err != nil {
+		return err
+	}
+	// Only a response that was read to its end leaves its connection fit for the next request.
+	giveUp := time.AfterFunc(drainTimeout, func() { body.Close() })
+	defer giveUp.Stop()
+	_, _ = io.Copy(io.Discard, res.Body)
+	return nil
 }
 
 // Unfinished says why a response that was read to its end gave no reason for stopping. closed is set
@@ -64,10 +103,6 @@ func Unfinished(res *http.Response, closed bool, field string) error {
 // Decode reads the JSON body of a response that is not streamed.
 func Decode[T any](res *http.Response, err error) (T, error) {
 	var body T
-	if err := Check(res, err); err != nil {
-		return body, err
-	}
-	defer res.Body.Close()
-	err = json.NewDecoder(res.Body).Decode(&body)
+	err = Receive(res, err, func(res *http.Response) error { return json.NewDecoder(res.Body).Decode(&body) })
 	return body, err
 }

@@ -27,6 +27,13 @@ func plain(s string) string {
 
 func fits(s string, longest int) bool { return s != "" && len(s) <= longest && plain(s) == s }
 
+// digested makes a name fit, and ends it in a digest of itself and salt to keep it apart from others.
+func digested(name, salt string) string {
+	digest := sha256.Sum256([]byte(name + salt))
+	stem, suffix := plain(name), fmt.Sprintf("_%x", digest[:4])
+	return stem[:min(len(stem), maxNameLength-len(suffix))] + suffix
+}
+
 // aliases gives each tool of one request a name that providers take. An alias comes from a digest of the
 // real name, so it is the same from one request to the next, and no two tools ever share one.
 type aliases struct {
@@ -50,10 +57,7 @@ func (a *aliases) alias(name string) string {
 	}
 	alias := name
 	for !fits(alias, maxNameLength) || a.toReal[alias] != "" {
-		digest := sha256.Sum256([]byte(name + alias))
-		suffix := fmt.Sprintf("_%x", digest[:4])
-		stem := plain(name)
-		alias = stem[:min(len(stem), maxNameLength-len(suffix))] + suffix
+		alias = digested(name, alias)
 	}
 	a.toAlias[name], a.toReal[alias] = alias, name
 	return alias

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/parallax/parallax/mcpconn/wire"
 )
 
 // object is a JSON object that keeps its order and its numbers. A model writes arguments in the order of
@@ -82,7 +84,7 @@ func (o object) encode() json.RawMessage {
 		if i > 0 {
 			data = append(data, ',')
 		}
-		data = append(append(append(data, quote(m.name)...), ':'), m.value...)
+		data = append(append(append(data, wire.Quote(m.name)...), ':'), m.value...)
 	}
 	return append(data, '}')
 }

@@ -30,7 +30,7 @@ const (
 func adaptSchema(schema json.RawMessage, followsRefs bool) json.RawMessage {
 	r := rewriter{root: schema, followsRefs: followsRefs, open: []string{"#"}, children: map[string]map[string]json.RawMessage{}}
 	top := r.pool(schema, 0).without("type", "enum", "const", "not")
-	top = object{{"type", quote("object")}}.or(top).or(object{{"properties", object{}.encode()}})
+	top = object{{"type", wire.Quote("object")}}.or(top).or(object{{"properties", object{}.encode()}})
 	return r.rewrite(top, 0).encode()
 }
 

@@ -44,30 +44,13 @@ func Kept[T any](m model.Message) (native T) {
 // Begun reports whether any text or thinking has been passed on.
 func (s *Stream) Begun() bool { return s.text.Len()+s.thinking.Len() > 0 }
 
-func (s *Stream) message(spec string, names *aliases, ids callIDs) model.Message {
+func (s *Stream) message(spec string, back translation) model.Message {
 	m := model.Message{From: model.Assistant, Text: s.text.String(), Thinking: s.thinking.String()}
 	if s.native != nil {
 		m.Native = &model.Native{Model: spec, Data: s.native}
 	}
 	for _, call := range s.Calls {
-		m.Calls = append(m.Calls, model.Call{ID: ids.claim(call.ID), Name: names.real(call.Name), Arguments: arguments(call.Arguments)})
+		m.Calls = append(m.Calls, back.call(call))
 	}
 	return m
-}
-
-// arguments makes valid JSON of what a model wrote.
-func arguments(written []byte) json.RawMessage {
-	text := strings.TrimSpace(string(written))
-	if text == "" || text == "null" {
-		return json.RawMessage("{}")
-	}
-	if json.Valid([]byte(text)) {
-		return json.RawMessage(text)
-	}
-	return quote(text)
-}
-
-func quote(text string) json.RawMessage {
-	quoted, _ := json.Marshal(text) // a string always encodes
-	return quoted
 }

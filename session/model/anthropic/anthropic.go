@@ -52,9 +52,9 @@ func Open(name string, prices price.List) (model.Model, error) {
 		return nil, err
 	}
 	c := newClient(name, option.WithBaseURL(address.String()), credential(adapter.Env(variable)))
-	spec := "anthropic:" + name
 	return &adapter.Provider{
-		Kind: "anthropic", Name: name, Price: prices.Of(spec).Or(price.Published().Of(spec)), Exchange: c.exchange, FollowsRefs: true,
+		Kind: "anthropic", Name: name, Price: prices.OrPublished("anthropic:" + name), Exchange: c.exchange,
+		FollowsRefs: true, PlainArguments: true,
 		Address: address, AddressVariable: addressVariable, KeyVariable: variable,
 		IfAbsent: "check its name against the list that /model shows",
 	}, nil
@@ -70,9 +70,5 @@ func (c *client) exchange(ctx context.Context, req model.Request, out *adapter.S
 	}
 	var res *http.Response
 	err = c.sdk.Post(ctx, "v1/messages", body, &res)
-	if err := adapter.Check(res, err); err != nil {
-		return err
-	}
-	defer res.Body.Close()
-	return read(res, out)
+	return adapter.Receive(res, err, func(res *http.Response) error { return read(res, out) })
 }

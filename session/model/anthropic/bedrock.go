@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2/bedrock"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 
@@ -20,8 +21,11 @@ import (
 // BedrockKeyVariable holds a Bedrock API key. Without one, requests are signed with the usual AWS credentials.
 const BedrockKeyVariable = "AWS_BEARER_TOKEN_BEDROCK"
 
-// bedrockAddressVariable is read by the SDK too.
-const bedrockAddressVariable = "ANTHROPIC_BEDROCK_BASE_URL"
+const (
+	bedrockAddressVariable = "ANTHROPIC_BEDROCK_BASE_URL"
+	// bedrockVersion is the version of the API that every model on Bedrock takes. Those before 4.7 refuse the SDK's own.
+	bedrockVersion = "bedrock-2023-05-31"
+)
 
 // loadAWS reads only the environment and files. The defaults mode "auto" would ask the network for the region.
 func loadAWS() (aws.Config, error) {
@@ -47,11 +51,10 @@ func OpenBedrock(id string, prices price.List) (model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := newClient(id, bedrock.WithConfig(cfg))
+	c := newClient(id, bedrock.WithConfig(cfg), option.WithBaseURL(address.String()), option.WithHeader("anthropic-version", bedrockVersion))
 	signs := adapter.Env(BedrockKeyVariable) == ""
-	spec := "bedrock:" + id
 	return &adapter.Provider{
-		Kind: "bedrock", Name: id, Price: prices.Of(spec).Or(price.Published().Of(spec)), FollowsRefs: true,
+		Kind: "bedrock", Name: id, Price: prices.OrPublished("bedrock:" + id), FollowsRefs: true, PlainArguments: true,
 		Address: address, AddressVariable: "AWS_REGION", KeyVariable: BedrockKeyVariable + " or your AWS credentials",
 		IfAbsent: "check its ID, and that " + cfg.Region + " offers it",
 		Exchange: func(ctx context.Context, req model.Request, out *adapter.Stream) error {

@@ -1,7 +1,6 @@
 package anthropic
 
 import (
-	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -74,7 +73,7 @@ var beforeAdaptive = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func (c *client) request(req model.Request) request {
-	r := request{Model: c.name, MaxTokens: min(cmp.Or(req.MaxTokens, maxTokens), maxTokens), Stream: true}
+	r := request{Model: c.name, MaxTokens: maxTokens, Stream: true}
 	if strings.Contains(c.name, "claude") && !beforeAdaptive().MatchString(c.name) {
 		r.Thinking = &thinking{Type: "adaptive", Display: "summarized"}
 	}

@@ -11,8 +11,9 @@ import (
 )
 
 var (
-	toolName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
-	callID   = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,40}$`)
+	toolName     = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+	argumentName = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
+	callID       = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,40}$`)
 )
 
 // check holds a request to every rule that at least one provider has.
@@ -35,6 +36,18 @@ func check(req model.Request) error {
 		}
 	}
 	return checkMessages(req.Messages)
+}
+
+// checkArgumentNames is a rule of the Messages API alone.
+func checkArgumentNames(schema json.RawMessage) error {
+	var top struct{ Properties map[string]json.RawMessage }
+	err := json.Unmarshal(schema, &top)
+	for name := range top.Properties {
+		if !argumentName.MatchString(name) {
+			return fmt.Errorf("input_schema.properties: property keys should match pattern '%s'", argumentName)
+		}
+	}
+	return err
 }
 
 func checkMessages(history []model.Message) error {

@@ -3,8 +3,10 @@ package modeltest
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/parallax/parallax/session/model"
 )
@@ -69,7 +71,18 @@ func decodeFunctions(req *Request, quoted bool) error {
 	return nil
 }
 
-func (completions) decode(req *Request) error { return decodeFunctions(req, true) }
+func (completions) decode(req *Request) error {
+	const maxTools = 128
+	switch err := decodeFunctions(req, true); {
+	case err != nil:
+		return err
+	case req.Model == Reasoner:
+		return errors.New("function tools with reasoning_effort are not supported in /v1/chat/completions: use /v1/responses")
+	case strings.HasPrefix(req.URL.Path, "/openai/") && len(req.Tools) > maxTools: // compatible servers take any number
+		return fmt.Errorf("invalid 'tools': array too long, with a maximum length of %d", maxTools)
+	}
+	return nil
+}
 
 func (completions) refuse(_ int, message string) any {
 	return obj{"error": obj{"message": message, "type": "invalid_request_error", "param": nil, "code": nil}}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"net/http"
+	"strings"
 
 	"github.com/parallax/parallax/session/model"
 )
@@ -44,11 +45,17 @@ func (f messages) decode(req *Request) error {
 	if body.MaxTokens == 0 || cmp.Or(body.Version, req.Header.Get("Anthropic-Version")) == "" {
 		return errors.New("max_tokens and the API's version are required")
 	}
-	req.Model, req.MaxTokens = cmp.Or(req.Model, body.Model), body.MaxTokens
+	req.Model = cmp.Or(req.Model, body.Model)
+	if f.bedrock && strings.Contains(req.Model, "-v1") && body.Version != "bedrock-2023-05-31" {
+		return errors.New("a model with a versioned ID takes no other anthropic_version")
+	}
 	for _, b := range body.System {
 		req.System += b.Text
 	}
 	for _, tool := range body.Tools {
+		if err := checkArgumentNames(tool.Schema); err != nil {
+			return err
+		}
 		req.Tools = append(req.Tools, model.Tool(tool))
 	}
 	for _, m := range body.Messages {

@@ -8,7 +8,9 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 
@@ -19,6 +21,7 @@ import (
 type Request struct {
 	model.Request
 	Model  string
+	URL    *url.URL
 	Header http.Header
 	Body   json.RawMessage
 }
@@ -35,9 +38,9 @@ type Answer struct {
 	// Status, if set, refuses the request with Error.
 	Status int
 	Error  string
-	// RetryAfter is the header of that name on a refusal.
-	RetryAfter string
-	Fault      Fault
+	// Header is sent with a refusal. By default it asks for no wait.
+	Header http.Header
+	Fault  Fault
 }
 
 // Fault is a way for a stream to end badly, after all of the answer's content has been sent.
@@ -85,6 +88,9 @@ func Play(m model.Model) func(Request) Answer {
 // Listed is the one model that the server lists. Asked as Ollama, it says that this runs with a context of 2,048 tokens.
 const Listed = "stand-in"
 
+// Reasoner is a model that, like OpenAI's latest, is refused in Chat Completions and served by the Responses API.
+const Reasoner = "reasoner"
+
 // Env points every provider at the server with the given URL, each with a key of its own.
 func Env(url string) map[string]string {
 	return map[string]string{
@@ -115,7 +121,10 @@ func Handler(answer func(Request) Answer) http.Handler {
 		"POST /model/{model}/invoke-with-response-stream":   messages{bedrock: true},
 		"POST /v1/chat/completions":                         completions{},
 		"POST /openai/deployments/{model}/chat/completions": completions{},
-		"POST /api/chat": chat{},
+		"POST /openai/v1/chat/completions":                  completions{},
+		"POST /v1/responses":                                responses{},
+		"POST /openai/v1/responses":                         responses{},
+		"POST /api/chat":                                    chat{},
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { serve(w, r, f, answer) })
 	}
@@ -133,7 +142,7 @@ func Handler(answer func(Request) Answer) http.Handler {
 
 func serve(w http.ResponseWriter, r *http.Request, f format, answer func(Request) Answer) {
 	body, err := io.ReadAll(r.Body)
-	req := Request{Model: r.PathValue("model"), Header: r.Header, Body: body}
+	req := Request{Model: r.PathValue("model"), URL: r.URL, Header: r.Header, Body: body}
 	var a Answer
 	if err = cmp.Or(err, f.decode(&req), check(req.Request)); err != nil {
 		a = Answer{Status: http.StatusBadRequest, Error: err.Error()}
@@ -142,7 +151,8 @@ func serve(w http.ResponseWriter, r *http.Request, f format, answer func(Request
 	}
 	if a.Status != 0 {
 		w.Header().Set("Content-Type", "application/json")
-		w.Header().Set("Retry-After", cmp.Or(a.RetryAfter, "0"))
+		w.Header().Set("Retry-After", "0")
+		maps.Copy(w.Header(), a.Header)
 		w.WriteHeader(a.Status)
 		write(w, f.refuse(a.Status, a.Error))
 		return

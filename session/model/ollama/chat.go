@@ -29,8 +29,7 @@ type request struct {
 }
 
 type options struct {
-	Context   int `json:"num_ctx"`
-	MaxTokens int `json:"num_predict,omitempty"`
+	Context int `json:"num_ctx"`
 }
 
 type message struct {
@@ -62,7 +61,7 @@ type chunk struct {
 }
 
 func (c *client) request(req model.Request) request {
-	r := request{Model: c.name, Tools: adapter.Functions(req.Tools), Stream: true, Options: options{c.context, req.MaxTokens}}
+	r := request{Model: c.name, Tools: adapter.Functions(req.Tools), Stream: true, Options: options{c.context}}
 	if req.System != "" {
 		r.Messages = append(r.Messages, message{Role: "system", Content: req.System})
 	}
@@ -84,11 +83,11 @@ func (c *client) exchange(ctx context.Context, req model.Request, out *adapter.S
 	if err != nil {
 		return err
 	}
-	res, err := c.do(ctx, http.MethodPost, "api/chat", body)
-	if err := adapter.Check(res, err); err != nil {
-		return err
-	}
-	defer res.Body.Close()
+	res, err := c.do(ctx, http.MethodPost, "api/chat", body) //nolint:bodyclose // Receive closes it.
+	return adapter.Receive(res, err, func(res *http.Response) error { return read(res, out) })
+}
+
+func read(res *http.Response, out *adapter.Stream) error {
 	for lines := json.NewDecoder(res.Body); out.Stop == ""; {
 		var next chunk
 		if err := lines.Decode(&next); errors.Is(err, io.EOF) {

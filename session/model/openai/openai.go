@@ -1,4 +1,4 @@
-// Package openai speaks the Chat Completions API: to OpenAI, to Azure OpenAI, and to the many servers that copy it.
+// Package openai speaks the Chat Completions and Responses APIs: to OpenAI, to Azure OpenAI, and to the servers that copy them.
 //
 // The official SDK signs, sends and frames. The bodies are this package's own small structs, which have the
 // fields that compatible servers add, and cost far less to encode than the SDK's.
@@ -10,9 +10,10 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strings"
+	"sync/atomic"
 
 	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/azure"
 	"github.com/openai/openai-go/v3/option"
 
 	"github.com/parallax/parallax/session/model"
@@ -20,30 +21,26 @@ import (
 	"github.com/parallax/parallax/session/model/price"
 )
 
-// The variables that hold keys.
-const (
-	KeyVariable      = "OPENAI_API_KEY"
-	AzureKeyVariable = "AZURE_OPENAI_API_KEY"
-)
+// KeyVariable holds the key for OpenAI, or for the server at OPENAI_BASE_URL.
+const KeyVariable = "OPENAI_API_KEY"
 
 const (
-	addressVariable      = "OPENAI_BASE_URL"
-	azureAddressVariable = "AZURE_OPENAI_ENDPOINT"
-	azureVersion         = "2024-10-21"
-	officialHost         = "api.openai.com"
+	addressVariable = "OPENAI_BASE_URL"
+	officialHost    = "api.openai.com"
 )
 
 type client struct {
 	sdk  sdk.Client
 	name string
-	// official is set for OpenAI's and Azure's own servers.
-	official bool
+	// root begins each path.
+	root           string
+	needsResponses atomic.Bool
 }
 
 // newClient leaves out [sdk.NewClient], which would send OpenAI's organization and headers from the environment to any server.
-func newClient(name string, official bool, options ...option.RequestOption) *client {
+func newClient(name string, options ...option.RequestOption) *client {
 	options = append([]option.RequestOption{option.WithHTTPClient(adapter.Client()), option.WithMaxRetries(0)}, options...)
-	return &client{sdk.Client{Options: options}, name, official}
+	return &client{sdk: sdk.Client{Options: options}, name: name}
 }
 
 // Open gives a model of OpenAI's, or of the server at OPENAI_BASE_URL. Such a server needs no key, and
@@ -68,7 +65,7 @@ func connect(name string, prices price.List) (*client, *adapter.Provider, error)
 	options := []option.RequestOption{option.WithBaseURL(address.String()), option.WithAPIKey(key)}
 	entry := prices.Of("openai:" + name)
 	if official {
-		entry = entry.Or(price.Published().Of("openai:" + name))
+		entry = prices.OrPublished("openai:" + name)
 		if id := adapter.Env("OPENAI_ORG_ID"); id != "" {
 			options = append(options, option.WithOrganization(id))
 		}
@@ -76,7 +73,7 @@ func connect(name string, prices price.List) (*client, *adapter.Provider, error)
 			options = append(options, option.WithProject(id))
 		}
 	}
-	c := newClient(name, official, options...)
+	c := newClient(name, options...)
 	return c, &adapter.Provider{
 		Kind: "openai", Name: name, Price: entry, Exchange: c.exchange, FollowsRefs: official,
 		Address: address, AddressVariable: addressVariable, KeyVariable: KeyVariable,
@@ -86,11 +83,11 @@ func connect(name string, prices price.List) (*client, *adapter.Provider, error)
 
 // Names lists OpenAI's priced models, or those that the server at OPENAI_BASE_URL holds.
 func Names(ctx context.Context) ([]string, error) {
-	c, _, err := connect("", nil)
+	c, provider, err := connect("", nil)
 	if err != nil {
 		return nil, err
 	}
-	if c.official {
+	if provider.Address.Hostname() == officialHost {
 		return price.Published().Names("openai"), nil
 	}
 	var res *http.Response
@@ -103,42 +100,36 @@ func Names(ctx context.Context) ([]string, error) {
 	return names, err
 }
 
-// OpenAzure gives a deployment of Azure OpenAI. One that bears its model's name has that model's price.
-func OpenAzure(deployment string, prices price.List) (model.Model, error) {
-	key := adapter.Env(AzureKeyVariable)
-	if key == "" {
-		return nil, errors.New(AzureKeyVariable + " is not set; export a key of your Azure OpenAI resource")
+// exchange uses Chat Completions, which every server has, until the server says that this model calls tools only
+// through the Responses API. No list of such models could be kept, since a deployment or a gateway may give any name.
+func (c *client) exchange(ctx context.Context, req model.Request, out *adapter.Stream) error {
+	if !c.needsResponses.Load() {
+		err := c.post(ctx, "chat/completions", c.chatRequest(req), func(res *http.Response) error { return readChat(res, out) })
+		if refusal, ok := errors.AsType[*adapter.Refusal](err); !ok || out.Begun() || !strings.Contains(refusal.Message, "v1/responses") {
+			return err
+		}
+		c.needsResponses.Store(true)
 	}
-	if adapter.Env(azureAddressVariable) == "" {
-		return nil, errors.New(azureAddressVariable + " is not set; export your resource's address, https://NAME.openai.azure.com")
-	}
-	address, err := adapter.Address(azureAddressVariable, adapter.Env(azureAddressVariable))
-	if err != nil {
-		return nil, err
-	}
-	c := newClient(deployment, true,
-		azure.WithEndpoint(address.String(), cmp.Or(adapter.Env("OPENAI_API_VERSION"), azureVersion)),
-		azure.WithAPIKey(key),
-		azure.WithUnsafeAllowHTTP(), // the SDK still refuses plain HTTP to anything but loopback
-	)
-	spec := "azure:" + deployment
-	return &adapter.Provider{
-		Kind: "azure", Name: deployment, Price: prices.Of(spec).Or(price.Published().Of(spec)), Exchange: c.exchange, FollowsRefs: true,
-		Address: address, AddressVariable: azureAddressVariable, KeyVariable: AzureKeyVariable,
-		IfAbsent: "give the name of a deployment of this resource",
-	}, nil
+	return c.post(ctx, "responses", c.responsesRequest(req), func(res *http.Response) error { return readResponse(res, out) })
 }
 
-func (c *client) exchange(ctx context.Context, req model.Request, out *adapter.Stream) error {
-	body, err := json.Marshal(c.request(req))
+func (c *client) post(ctx context.Context, path string, request any, read func(*http.Response) error) error {
+	body, err := json.Marshal(request)
 	if err != nil {
 		return err
 	}
 	var res *http.Response
-	err = c.sdk.Post(ctx, "chat/completions", body, &res)
-	if err := adapter.Check(res, err); err != nil {
-		return err
-	}
-	defer res.Body.Close()
-	return read(res, out)
+	err = c.sdk.Post(ctx, c.root+path, body, &res)
+	return adapter.Receive(res, err, read)
+}
+
+// cached counts the part of a request that was read from the provider's cache, or written to it.
+type cached struct {
+	Read  int `json:"cached_tokens"`
+	Write int `json:"cache_write_tokens"`
+}
+
+// usage takes the cached tokens out of the input's count, which includes them.
+func (c cached) usage(input, output int) model.Usage {
+	return model.Usage{Input: max(0, input-c.Read-c.Write), Output: output, CacheRead: c.Read, CacheWrite: c.Write}
 }

@@ -89,6 +89,9 @@ type List map[string]Entry
 // Of is the entry of a model, and the zero Entry if there is none.
 func (l List) Of(spec string) Entry { return l[strings.ToLower(spec)] }
 
+// OrPublished is the entry of a model, with what l leaves out taken from the built-in list.
+func (l List) OrPublished(spec string) Entry { return l.Of(spec).Or(Published().Of(spec)) }
+
 // Names lists one provider's models, sorted.
 func (l List) Names(provider string) []string {
 	var names []string

@@ -15,13 +15,15 @@ import (
 
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/modeltest"
-	"github.com/parallax/parallax/session/model/providers"
 )
 
 // forEachProvider runs one clause of the contract that every provider keeps.
 func forEachProvider(t *testing.T, clause func(t *testing.T, spec string)) {
-	for _, spec := range []string{"anthropic:claude-opus-4-8", "bedrock:us.anthropic.claude-haiku-4-5-20251001-v1:0", "openai:local", "azure:gpt-4o", "ollama:qwen3:8b"} {
-		t.Run(kindOf(spec), func(t *testing.T) { clause(t, spec) })
+	for _, spec := range []string{
+		"anthropic:claude-opus-4-8", "bedrock:us.anthropic.claude-haiku-4-5-20251001-v1:0", "ollama:qwen3:8b",
+		"openai:local", "openai:" + modeltest.Reasoner, "azure:gpt-4o", "azure:" + modeltest.Reasoner,
+	} {
+		t.Run(spec, func(t *testing.T) { clause(t, spec) })
 	}
 }
 
@@ -61,7 +63,7 @@ func TestToolLoop(t *testing.T) {
 		req.Messages = append(req.Messages, stored(t, reply.Message), result(first.Calls[0], "one"), result(first.Calls[1], ""))
 		mustReply(t, m, req)
 		got := server.last()
-		if diff := cmp.Diff(req, got.Request, cmpopts.IgnoreFields(first, "Native"), cmpopts.IgnoreFields(req, "MaxTokens")); diff != "" {
+		if diff := cmp.Diff(req, got.Request, cmpopts.IgnoreFields(first, "Native")); diff != "" {
 			t.Errorf("second request (-sent +received):\n%s", diff)
 		}
 		if got.Model != m.Info().Name || m.Info().Spec != spec {
@@ -95,6 +97,30 @@ func TestAwkwardToolsAreOfferedAndCalledByTheirRealNames(t *testing.T) {
 				}
 				req.Messages = append(req.Messages, result(reply.Message.Calls[i], "done"))
 			}
+		}
+	})
+}
+
+func TestAwkwardArgumentsComeBackUnderTheirRealNames(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, spec string) {
+		var written string
+		server := serveWith(t, func(req modeltest.Request) modeltest.Answer {
+			var schema struct{ Required []string }
+			if err := json.Unmarshal(req.Tools[0].Schema, &schema); err != nil {
+				t.Error(err)
+			}
+			written = fmt.Sprintf(`{%q:9007199254740993,%q:{"$in":1},%q:3}`, schema.Required[0], schema.Required[1], schema.Required[2])
+			return modeltest.Answer{Calls: []model.Call{{Name: "t", Arguments: raw(written)}}}
+		})
+		m, req := open(t, spec), ask("Go.", model.Tool{Name: "t", Schema: raw(`{"properties":{"$top":{},"filter[a]":{},"a.b":{}},"required":["$top","filter[a]","a.b"]}`)})
+		reply := mustReply(t, m, req).Message
+		if got := string(reply.Calls[0].Arguments); got != `{"$top":9007199254740993,"filter[a]":{"$in":1},"a.b":3}` {
+			t.Errorf("the call has the arguments %s", got)
+		}
+		req.Messages = append(req.Messages, reply, result(reply.Calls[0], "done"))
+		mustReply(t, m, req)
+		if got := string(server.last().Messages[1].Calls[0].Arguments); got != written {
+			t.Errorf("the model wrote %s, and was sent back %s", written, got)
 		}
 	})
 }
@@ -171,17 +197,21 @@ func TestFaults(t *testing.T) {
 		want     []string
 		requests int
 	}{
-		"bad key":      {modeltest.Answer{Status: 401, Error: "invalid key"}, []string{"refused the key", "HTTP 401: invalid key", "may use this model"}, 1},
-		"absent model": {modeltest.Answer{Status: 404, Error: "not found"}, []string{"does not know this model"}, 1},
-		"rate limit":   {modeltest.Answer{Status: 429}, []string{"rate limit", "send the message again"}, 3},
-		"long wait":    {modeltest.Answer{Status: 429, RetryAfter: "300"}, []string{"wait 5m0s"}, 1},
-		"no credit":    {modeltest.Answer{Status: 400, Error: "Your credit balance is too low"}, []string{"out of credit"}, 1},
-		"overload":     {modeltest.Answer{Status: 529}, []string{"overloaded"}, 3},
-		"overflow":     {modeltest.Answer{Status: 400, Error: "the input length exceeds the context length"}, []string{"does not fit", "prices.yaml"}, 1},
-		"cut":          {broken(modeltest.Cut), []string{"cut short", "no tool was run"}, 1},
-		"reset":        {broken(modeltest.Reset), []string{"cut short", "no tool was run"}, 1},
-		"error event":  {broken(modeltest.Overload), []string{"overloaded"}, 1},
-		"token limit":  {broken(modeltest.Length), []string{"cut short", "no tool was run"}, 1},
+		"bad key":           {modeltest.Answer{Status: 401, Error: "invalid key"}, []string{"refused the key", "HTTP 401: invalid key", "may use this model"}, 1},
+		"absent model":      {modeltest.Answer{Status: 404, Error: "not found"}, []string{"does not know this model"}, 1},
+		"rate limit":        {modeltest.Answer{Status: 429}, []string{"rate limit", "send the message again"}, 3},
+		"long wait":         {modeltest.Answer{Status: 429, Header: http.Header{"Retry-After": {"300"}}}, []string{"wait 5m0s"}, 1},
+		"in milliseconds":   {modeltest.Answer{Status: 429, Header: http.Header{"Retry-After-Ms": {"60000"}}}, []string{"wait 1m0s"}, 1},
+		"told not to retry": {modeltest.Answer{Status: 500, Header: http.Header{"X-Should-Retry": {"false"}}}, []string{"failing"}, 1},
+		"timeout":           {modeltest.Answer{Status: 408}, []string{"failing"}, 3},
+		"a tool's name":     {modeltest.Answer{Status: 400, Error: "invalid schema for get_rate_limit"}, []string{"mend what it names"}, 1},
+		"no credit":         {modeltest.Answer{Status: 400, Error: "Your credit balance is too low"}, []string{"out of credit"}, 1},
+		"overload":          {modeltest.Answer{Status: 529}, []string{"overloaded"}, 3},
+		"overflow":          {modeltest.Answer{Status: 400, Error: "the input length exceeds the context length"}, []string{"does not fit", "prices.yaml"}, 1},
+		"cut":               {broken(modeltest.Cut), []string{"cut short", "no tool was run"}, 1},
+		"reset":             {broken(modeltest.Reset), []string{"cut short", "no tool was run"}, 1},
+		"error event":       {broken(modeltest.Overload), []string{"overloaded"}, 1},
+		"token limit":       {broken(modeltest.Length), []string{"cut short", "no tool was run"}, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			forEachProvider(t, func(t *testing.T, spec string) {
@@ -257,27 +287,4 @@ func TestARedirectIsNotFollowed(t *testing.T) {
 			t.Error("the request went on to the other server")
 		}
 	})
-}
-
-func BenchmarkOpenAndReply(b *testing.B) {
-	server := httptest.NewServer(modeltest.Handler(modeltest.Script(modeltest.Answer{Text: "Done."})))
-	defer server.Close()
-	pointAt(b, server.URL)
-	req := ask("Go.")
-	for i := range 5 {
-		req.Tools = append(req.Tools, model.Tool{Name: fmt.Sprint("t", i), Schema: json.RawMessage(
-			`{"type":"object","properties":{"title":{"type":"string","description":"A title."},"body":{"type":"string"}},"required":["title"]}`)})
-	}
-	for _, spec := range []string{"anthropic:claude-opus-4-8", "openai:local", "ollama:local"} {
-		home := b.TempDir()
-		b.Run(kindOf(spec), func(b *testing.B) {
-			for b.Loop() {
-				m, err := providers.Open(home, spec)
-				if err != nil {
-					b.Fatal(err)
-				}
-				mustReply(b, m, req)
-			}
-		})
-	}
 }

@@ -130,7 +130,7 @@ func Secrets() []string {
 	var secrets []string
 	for _, variable := range []string{
 		anthropic.KeyVariable, anthropic.TokenVariable, anthropic.BedrockKeyVariable, "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",
-		openai.KeyVariable, openai.AzureKeyVariable, ollama.KeyVariable,
+		openai.KeyVariable, openai.AzureKeyVariable, openai.AzureTokenVariable, ollama.KeyVariable,
 	} {
 		if value := adapter.Env(variable); value != "" {
 			secrets = append(secrets, value)

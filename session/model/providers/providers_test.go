@@ -61,6 +61,47 @@ func TestBedrockCredentials(t *testing.T) {
 	}
 }
 
+func TestAzuresAddressAndCredentials(t *testing.T) {
+	server := serve(t, modeltest.Answer{Text: "Hi."})
+	check := func(want string) {
+		t.Helper()
+		mustReply(t, open(t, "azure:mine"), ask("Go."))
+		sent := server.last()
+		if got := fmt.Sprint(sent.URL, " ", sent.Header.Get("Api-Key"), sent.Header.Get("Authorization")); got != want {
+			t.Errorf("sent %s, want %s", got, want)
+		}
+	}
+	t.Setenv("AZURE_OPENAI_ENDPOINT", server.URL+"/openai/v1/")
+	t.Setenv("AZURE_OPENAI_AD_TOKEN", "entra")
+	check("/openai/v1/chat/completions?api-version=v1 key-for-azure")
+	t.Setenv("AZURE_OPENAI_API_KEY", "")
+	t.Setenv("OPENAI_API_VERSION", "2024-10-21")
+	check("/openai/deployments/mine/chat/completions?api-version=2024-10-21 Bearer entra")
+	if !slices.Contains(providers.Secrets(), "entra") {
+		t.Error("the token is not masked")
+	}
+}
+
+func TestAReasonerIsAskedThroughResponsesAndNothingIsStored(t *testing.T) {
+	server := serve(t, modeltest.Answer{Signature: "sealed", Text: "Looking."})
+	m, req := open(t, "openai:"+modeltest.Reasoner), ask("Go.", model.Tool{Name: "t"})
+	req.Messages = append(req.Messages, stored(t, mustReply(t, m, req).Message), model.Message{From: model.User, Text: "Go on."})
+	mustReply(t, m, req)
+	for _, want := range []string{
+		`"store":false`, `"strict":false`, `"phase":"commentary"`, `{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":"sealed"}`,
+	} {
+		if body := string(server.last().Body); !strings.Contains(body, want) {
+			t.Errorf("%s is missing from %s", want, body)
+		}
+	}
+}
+
+func TestTooManyToolsIsToldAsSuch(t *testing.T) {
+	serve(t, modeltest.Answer{})
+	_, err := open(t, "azure:gpt-4o").Reply(t.Context(), ask("Go.", manyTools(129)...), nil)
+	wantError(t, err, "128", "narrow the agent's `tools`")
+}
+
 func TestACompatibleServerNeedsNoKey(t *testing.T) {
 	server := serve(t, modeltest.Answer{Text: "Hi."})
 	t.Setenv("OPENAI_API_KEY", "")
@@ -237,6 +278,7 @@ func TestAServerThatEndsNoReplyIsToldWhatItLacks(t *testing.T) {
 		{"openai:m", "application/json", `{"choices":[{"message":{"content":"Hi."}}]}`, "have it stream"},
 		{"anthropic:m", "application/json", `{"content":[{"type":"text","text":"Hi."}]}`, "have it stream"},
 		{"openai:m", "text/event-stream", "data: [DONE]\n\n", "no finish_reason"},
+		{"openai:m", "text/event-stream", `data: {"choices":[{"delta":{"content":"Hal"},"finish_reason":"abort"}]}` + "\n\n", "broke the reply off"},
 		{"anthropic:m", "text/event-stream", `data: {"type":"message_stop"}` + "\n\n", "no stop_reason"},
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

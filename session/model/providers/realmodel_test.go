@@ -31,15 +31,6 @@ func TestRealToolLoop(t *testing.T) {
 	})
 }
 
-func TestRealTokenLimit(t *testing.T) {
-	modeltest.ForEachReal(t, func(t *testing.T, spec string) {
-		req := ask("Count from one to fifty in words.")
-		req.MaxTokens = 4
-		_, err := open(t, spec).Reply(t.Context(), req, nil)
-		wantError(t, err, "cut short")
-	})
-}
-
 // Ollama would drop the long message, and answer the short one as if nothing were amiss.
 func TestRealOverflowIsAnError(t *testing.T) {
 	modeltest.ForEachReal(t, func(t *testing.T, spec string) {

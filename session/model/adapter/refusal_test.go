@@ -13,7 +13,7 @@ func TestRefusedReadsEachShapeOfError(t *testing.T) {
 		`<html><body>Bad gateway</body></html>`:                         "HTTP 400",
 	} {
 		refusal := Refused([]byte(body))
-		if refusal.Status = 400; refusal.Error() != want {
+		if refusal.status = 400; refusal.Error() != want {
 			t.Errorf("%s: got %q, want %q", body, refusal, want)
 		}
 	}

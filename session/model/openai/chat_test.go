@@ -14,7 +14,7 @@ import (
 // reply streams the given deltas from a loopback server.
 func reply(t *testing.T, deltas ...string) model.Message {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, ": a comment\r\n\r\ndata: {\"choices\":[],\"error\":null}\r\n\r\n")
+		fmt.Fprint(w, ": a comment\r\n\r\ndata:\r\n\r\ndata: {\"choices\":[],\"error\":null}\r\n\r\n")
 		for _, delta := range deltas {
 			fmt.Fprintf(w, "data: {\"choices\":[{\"delta\":%s}]}\n\n", delta)
 		}
@@ -66,14 +66,14 @@ func TestThinkingGoesBackAsItCame(t *testing.T) {
 	}
 }
 
-func TestOpenAIsOwnServerIsPricedAndBoundedItsOwnWay(t *testing.T) {
+func TestOpenAIsOwnServerIsPriced(t *testing.T) {
 	t.Setenv(addressVariable, "")
 	t.Setenv(KeyVariable, "key")
-	c, provider, err := connect("gpt-4o", nil) // sends nothing
+	_, provider, err := connect("gpt-4o", nil) // sends nothing
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r := c.request(model.Request{MaxTokens: 9}); provider.Price.Input == nil || r.MaxCompletionTokens != 9 || r.MaxTokens != 0 {
-		t.Errorf("price %+v, request %+v", provider.Price, r)
+	if provider.Price.Input == nil {
+		t.Errorf("price %+v", provider.Price)
 	}
 }

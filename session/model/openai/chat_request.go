@@ -7,7 +7,8 @@ import (
 	"github.com/parallax/parallax/session/model/adapter"
 )
 
-type request struct {
+// chatRequest is a request of the Chat Completions API.
+type chatRequest struct {
 	Model         string             `json:"model"`
 	Messages      []message          `json:"messages"`
 	Tools         []adapter.Function `json:"tools,omitempty"`
@@ -15,9 +16,6 @@ type request struct {
 	StreamOptions struct {
 		IncludeUsage bool `json:"include_usage"`
 	} `json:"stream_options"`
-	// OpenAI's reasoning models refuse the first of these, and some compatible servers ignore the second.
-	MaxTokens           int `json:"max_tokens,omitempty"`
-	MaxCompletionTokens int `json:"max_completion_tokens,omitempty"`
 }
 
 // message is both a message that is sent and a delta that is received.
@@ -64,14 +62,9 @@ type native struct {
 	Extra map[int]json.RawMessage `json:"extra_content,omitempty"`
 }
 
-func (c *client) request(req model.Request) request {
-	r := request{Model: c.name, Tools: adapter.Functions(req.Tools), Stream: true}
+func (c *client) chatRequest(req model.Request) chatRequest {
+	r := chatRequest{Model: c.name, Tools: adapter.Functions(req.Tools), Stream: true}
 	r.StreamOptions.IncludeUsage = true
-	if c.official {
-		r.MaxCompletionTokens = req.MaxTokens
-	} else {
-		r.MaxTokens = req.MaxTokens
-	}
 	if req.System != "" {
 		r.Messages = append(r.Messages, message{Role: "system", Content: req.System})
 	}

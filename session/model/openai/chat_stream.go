@@ -18,12 +18,9 @@ type chunk struct {
 		FinishReason string  `json:"finish_reason"`
 	} `json:"choices"`
 	Usage *struct {
-		Prompt     int `json:"prompt_tokens"`
-		Completion int `json:"completion_tokens"`
-		Details    struct {
-			Read  int `json:"cached_tokens"`
-			Write int `json:"cache_write_tokens"`
-		} `json:"prompt_tokens_details"`
+		Prompt     int    `json:"prompt_tokens"`
+		Completion int    `json:"completion_tokens"`
+		Cached     cached `json:"prompt_tokens_details"`
 	} `json:"usage"`
 	Error *json.RawMessage `json:"error"`
 }
@@ -36,7 +33,7 @@ type reader struct {
 	latest map[int]int
 }
 
-func read(res *http.Response, out *adapter.Stream) error {
+func readChat(res *http.Response, out *adapter.Stream) error {
 	r := reader{out: out, kept: native{Extra: map[int]json.RawMessage{}}, latest: map[int]int{}}
 	events := ssestream.NewDecoder(res)
 	var closed bool
@@ -58,6 +55,9 @@ func read(res *http.Response, out *adapter.Stream) error {
 }
 
 func (r *reader) chunk(data []byte) error {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil // it only keeps the connection alive
+	}
 	var c chunk
 	if err := json.Unmarshal(data, &c); err != nil {
 		return err
@@ -66,9 +66,7 @@ func (r *reader) chunk(data []byte) error {
 		return adapter.Refused(data)
 	}
 	if u := c.Usage; u != nil {
-		// The prompt's count includes what was cached.
-		uncached := max(0, u.Prompt-u.Details.Read-u.Details.Write)
-		r.out.Usage = model.Usage{Input: uncached, Output: u.Completion, CacheRead: u.Details.Read, CacheWrite: u.Details.Write}
+		r.out.Usage = u.Cached.usage(u.Prompt, u.Completion)
 	}
 	for _, choice := range c.Choices {
 		d := choice.Delta
