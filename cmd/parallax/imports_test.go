@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"go/parser"
 	"go/token"
 	"io/fs"
@@ -55,9 +56,9 @@ var confined = []struct {
 	to       []string
 	because  string
 }{
-	{"github.com/anthropics", []string{"session/model/anthropic"}, "it takes a minute to compile"},
-	{"github.com/openai", []string{"session/model/openai"}, "it takes a minute to compile"},
-	{module + "session/model/providers", []string{"cmd"}, "it links every provider's SDK"},
+	{"github.com/anthropics", nil, "its client adds megabytes to every process"},
+	{"github.com/openai", []string{"session/model/adapter"}, "only its reader of events is light enough to link"},
+	{module + "session/model/providers", []string{"cmd"}, "it links AWS's SDK"},
 	{module + "session/telemetry", []string{"cmd"}, "it links gRPC"},
 	{"charm.land", []string{"cmd", "tui"}, "a session must run with no terminal"},
 }
@@ -98,7 +99,7 @@ func TestImportsRunDown(t *testing.T) {
 			}
 			for _, rule := range confined {
 				if within(imported, rule.imported) && !slices.ContainsFunc(rule.to, func(dir string) bool { return within(pkg, dir) }) {
-					t.Errorf("%s imports %s, which is kept to %s because %s", file, imported, strings.Join(rule.to, " and "), rule.because)
+					t.Errorf("%s imports %s, which is kept to %s because %s", file, imported, cmp.Or(strings.Join(rule.to, " and "), "tests"), rule.because)
 				}
 			}
 		}

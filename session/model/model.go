@@ -1,5 +1,5 @@
 // Package model is the small interface between an agent and whatever answers it.
-// Each provider lives in a leaf package, so that only the binary links their SDKs.
+// Each provider lives in a leaf package, so that only the binary links them.
 //
 // Fields tagged `content` hold what a user, a model or a server wrote. Package event masks those.
 package model

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/natefinch/atomic"
+	"github.com/parallax/parallax/mcpconn/whole"
 )
 
 // Starter returns a commented workspace that runs as it is.
@@ -60,13 +60,7 @@ func WriteFile(path string, text []byte, replace bool) error {
 	if _, err := os.Lstat(path); err == nil && !replace {
 		return fmt.Errorf("%s: %w", path, fs.ErrExist)
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return atomic.WriteFile(path, bytes.NewReader(text))
+	return whole.Replace(path, whole.Bytes(text))
 }
 
 // Render returns the text of a commented workspace that, saved at path, reaches the same servers with the reviewed tiers.

@@ -1,6 +1,9 @@
 // Package adapter is what every provider has in common. It fits a request to the strictest of their
 // rules, retries what is worth retrying, prices the reply and words the errors, so that a provider's
 // own package holds only its wire format.
+//
+// Requests are sent with net/http. The official SDKs' clients register thousands of types as a program starts, which
+// would double the size of ours and add a quarter to its memory. A test with the tag interop holds our requests to theirs.
 package adapter
 
 import (

@@ -1,15 +1,21 @@
 package adapter
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
 	"strings"
 	"time"
+
+	"github.com/openai/openai-go/v3/packages/ssestream"
 )
 
 const (
@@ -20,31 +26,6 @@ const (
 	// drainTimeout is how long a response may take to end after its last event.
 	drainTimeout = 50 * time.Millisecond
 )
-
-// Client follows no redirect, since a key in a header of the provider's own would be carried along to the new host.
-func Client() *http.Client {
-	return &http.Client{
-		Transport:     oneWrite{},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-}
-
-// oneWrite sends a request's headers and body together. The SDKs wrap the body in a type that net/http
-// cannot tell is in memory, so that it would send the headers on ahead, at the cost of a system call and a packet.
-type oneWrite struct{}
-
-func (oneWrite) RoundTrip(req *http.Request) (*http.Response, error) {
-	if req.Body == nil || req.GetBody == nil {
-		return http.DefaultTransport.RoundTrip(req)
-	}
-	defer req.Body.Close()
-	plain := *req
-	var err error
-	if plain.Body, err = req.GetBody(); err != nil {
-		return nil, err
-	}
-	return http.DefaultTransport.RoundTrip(&plain)
-}
 
 // Env reads a variable without the white space that a paste or a CRLF file leaves around it.
 func Env(name string) string { return strings.TrimSpace(os.Getenv(name)) }
@@ -59,22 +40,66 @@ func Address(variable, value string) (*url.URL, error) {
 	return address, nil
 }
 
-// Receive takes what a request returned. It gives a success to read, turns any other response into a [Refusal],
-// and closes the body. The SDKs return a refusal's response beside their own error for it.
-func Receive(res *http.Response, err error, read func(*http.Response) error) error {
-	if res == nil {
+// Endpoint is where a provider's requests go, and what each of them carries.
+type Endpoint struct {
+	// Base has each request's path joined to it, and keeps its query.
+	Base   *url.URL
+	Header http.Header
+	// Sign, if set, is given each request last.
+	Sign func(req *http.Request, body []byte) error
+}
+
+// Bearer is the header of a key or a token. It is empty if there is none.
+func Bearer(key string) http.Header {
+	if key == "" {
+		return http.Header{}
+	}
+	return http.Header{"Authorization": {"Bearer " + key}}
+}
+
+// Post sends request as JSON. It gives a success to read, and turns any other response into a [Refusal].
+func (e Endpoint) Post(ctx context.Context, path string, request any, read func(*http.Response) error) error {
+	body, err := json.Marshal(request)
+	if err != nil {
 		return err
 	}
+	return e.do(ctx, http.MethodPost, path, body, read)
+}
+
+// Get decodes the JSON at path.
+func (e Endpoint) Get(ctx context.Context, path string, into any) error {
+	return e.do(ctx, http.MethodGet, path, nil, func(res *http.Response) error { return json.NewDecoder(res.Body).Decode(into) })
+}
+
+func (e Endpoint) do(ctx context.Context, method, path string, body []byte, read func(*http.Response) error) error {
+	req, err := http.NewRequestWithContext(ctx, method, e.Base.JoinPath(path).String(), bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	req.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}, "User-Agent": {"parallax"}}
+	maps.Copy(req.Header, e.Header)
+	if e.Sign != nil {
+		if err := e.Sign(req, body); err != nil {
+			return err
+		}
+	}
+	// No redirect is followed, since a key in a header of the provider's own would be carried along to the new host.
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	res, err := client.Do(req)
+	if err != nil {
+		return err
+	}
+	defer res.Body.Close()
+	return receive(res, read)
+}
+
+func receive(res *http.Response, read func(*http.Response) error) error {
 	body := res.Body
-	defer body.Close()
 	if res.StatusCode != http.StatusOK || strings.HasPrefix(res.Header.Get("Content-Type"), "text/html") {
 		said, _ := io.ReadAll(io.LimitReader(body, maxErrorBytes)) // the status says enough by itself
 		refusal := Refused(said)
 		refusal.status, refusal.header = res.StatusCode, res.Header
 		return refusal
-	}
-	if err != nil {
-		return err
 	}
 	res.Body = http.MaxBytesReader(nil, body, maxReplyBytes)
 	if err := read(res); err != nil {
@@ -85,6 +110,21 @@ func Receive(res *http.Response, err error, read func(*http.Response) error) err
 	defer giveUp.Stop()
 	_, _ = io.Copy(io.Discard, res.Body)
 	return nil
+}
+
+// Events yields the data of each server-sent event that has any, and then the error that ended the stream, if one did.
+func Events(res *http.Response) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		events := ssestream.NewDecoder(res)
+		for events.Next() {
+			if data := bytes.TrimSpace(events.Event().Data); len(data) > 0 && !yield(data, nil) {
+				return
+			}
+		}
+		if err := events.Err(); err != nil {
+			yield(nil, err)
+		}
+	}
 }
 
 // Unfinished says why a response that was read to its end gave no reason for stopping. closed is set
@@ -98,11 +138,4 @@ func Unfinished(res *http.Response, closed bool, field string) error {
 		return errors.New(`the server answered with plain JSON, so no tool was run; have it stream its reply, as "stream": true asks`)
 	}
 	return errCut
-}
-
-// Decode reads the JSON body of a response that is not streamed.
-func Decode[T any](res *http.Response, err error) (T, error) {
-	var body T
-	err = Receive(res, err, func(res *http.Response) error { return json.NewDecoder(res.Body).Decode(&body) })
-	return body, err
 }

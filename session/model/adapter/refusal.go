@@ -17,9 +17,9 @@ const maxQuoted = 400
 
 // Refusal is an error that a provider reported, in a response or in the middle of a stream.
 type Refusal struct {
+	// Code holds the provider's type and code for the error.
+	Code    string
 	Message string
-	// code holds the provider's type and code for the error.
-	code string
 	// status and header are the response's, and are zero within a stream.
 	status int
 	header http.Header
@@ -33,7 +33,7 @@ func Refused(body []byte) *Refusal {
 	}
 	text := func(name string) string { return wire.Text(fields.get(name)) }
 	message := cmp.Or(text("message"), text("Message"), text("error"), text("detail"), parseAs[string](body), string(body))
-	return &Refusal{code: text("type") + " " + text("code"), Message: strings.Join(strings.Fields(message), " ")}
+	return &Refusal{Code: text("type") + " " + text("code"), Message: strings.Join(strings.Fields(message), " ")}
 }
 
 func (r *Refusal) Error() string {
@@ -96,7 +96,7 @@ const (
 )
 
 func (r *Refusal) kind() refusalKind {
-	said := strings.ToLower(r.code + " " + r.Message)
+	said := strings.ToLower(r.Code + " " + r.Message)
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, phrase) })
 	}

@@ -3,14 +3,17 @@ package anthropic
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/anthropics/anthropic-sdk-go/v2/bedrock"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/aws/aws-sdk-go-v2/aws"
+	sigv4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/aws/aws-sdk-go-v2/config"
 
 	"github.com/parallax/parallax/session/model"
@@ -23,7 +26,7 @@ const BedrockKeyVariable = "AWS_BEARER_TOKEN_BEDROCK"
 
 const (
 	bedrockAddressVariable = "ANTHROPIC_BEDROCK_BASE_URL"
-	// bedrockVersion is the version of the API that every model on Bedrock takes. Those before 4.7 refuse the SDK's own.
+	// bedrockVersion is the version of the API that every model on Bedrock takes. Those before 4.7 refuse Anthropic's own.
 	bedrockVersion = "bedrock-2023-05-31"
 )
 
@@ -51,22 +54,33 @@ func OpenBedrock(id string, prices price.List) (model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := newClient(id, bedrock.WithConfig(cfg), option.WithBaseURL(address.String()), option.WithHeader("anthropic-version", bedrockVersion))
-	signs := adapter.Env(BedrockKeyVariable) == ""
+	api := adapter.Endpoint{Base: address, Header: adapter.Bearer(adapter.Env(BedrockKeyVariable))}
+	if len(api.Header) == 0 {
+		api.Sign = signWith(cfg)
+	}
 	return &adapter.Provider{
 		Kind: "bedrock", Name: id, Price: prices.OrPublished("bedrock:" + id), FollowsRefs: true, PlainArguments: true,
 		Address: address, AddressVariable: "AWS_REGION", KeyVariable: BedrockKeyVariable + " or your AWS credentials",
 		IfAbsent: "check its ID, and that " + cfg.Region + " offers it",
 		Exchange: func(ctx context.Context, req model.Request, out *adapter.Stream) error {
-			if signs {
-				if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
-					//nolint:errorlint // A credential source that cannot be reached must not pass for Bedrock being down.
-					return fmt.Errorf("no AWS credentials were found (%v); set AWS_PROFILE, AWS_ACCESS_KEY_ID or %s", err, BedrockKeyVariable)
-				}
-			}
-			return c.exchange(ctx, req, out)
+			r := newRequest(id, req)
+			r.Version = bedrockVersion
+			path := "model/" + url.PathEscape(id) + "/invoke-with-response-stream"
+			return api.Post(ctx, path, r, func(res *http.Response) error { return read(res, frames(res.Body), out) })
 		},
 	}, nil
+}
+
+func signWith(cfg aws.Config) func(*http.Request, []byte) error {
+	signer := sigv4.NewSigner()
+	return func(req *http.Request, body []byte) error {
+		credentials, err := cfg.Credentials.Retrieve(req.Context())
+		if err != nil {
+			//nolint:errorlint // A credential source that cannot be reached must not pass for Bedrock being down.
+			return fmt.Errorf("no AWS credentials were found (%v); set AWS_PROFILE, AWS_ACCESS_KEY_ID or %s", err, BedrockKeyVariable)
+		}
+		return signer.SignHTTP(req.Context(), credentials, req, fmt.Sprintf("%x", sha256.Sum256(body)), "bedrock", cfg.Region, time.Now())
+	}
 }
 
 // BedrockNames lists the priced inference profiles of the region, if the environment names any credential.

@@ -15,9 +15,12 @@ import (
 const maxTokens = 32000
 
 type request struct {
-	Model     string    `json:"model"`
+	// Bedrock takes the version here, and the model and the wish for a stream in the path.
+	Model   string `json:"model,omitempty"`
+	Stream  bool   `json:"stream,omitempty"`
+	Version string `json:"anthropic_version,omitempty"`
+
 	MaxTokens int       `json:"max_tokens"`
-	Stream    bool      `json:"stream"`
 	Thinking  *thinking `json:"thinking,omitempty"`
 	System    []block   `json:"system,omitempty"`
 	Tools     []tool    `json:"tools,omitempty"`
@@ -72,9 +75,9 @@ var beforeAdaptive = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`claude-(3|[a-z]+-4(-[015])?($|-\d{8}|-v\d))`)
 })
 
-func (c *client) request(req model.Request) request {
-	r := request{Model: c.name, MaxTokens: maxTokens, Stream: true}
-	if strings.Contains(c.name, "claude") && !beforeAdaptive().MatchString(c.name) {
+func newRequest(name string, req model.Request) request {
+	r := request{MaxTokens: maxTokens}
+	if strings.Contains(name, "claude") && !beforeAdaptive().MatchString(name) {
 		r.Thinking = &thinking{Type: "adaptive", Display: "summarized"}
 	}
 	for _, t := range req.Tools {

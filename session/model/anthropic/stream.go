@@ -3,10 +3,9 @@ package anthropic
 import (
 	"cmp"
 	"encoding/json"
+	"iter"
 	"net/http"
 	"strings"
-
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/adapter"
@@ -51,14 +50,12 @@ type growing struct {
 	body strings.Builder
 }
 
-func read(res *http.Response, out *adapter.Stream) error {
+func read(res *http.Response, events iter.Seq2[[]byte, error], out *adapter.Stream) error {
 	var blocks []*growing
 	byIndex := map[int]*growing{}
-	events := ssestream.NewDecoder(res)
-	for events.Next() {
-		data := events.Event().Data
-		if len(data) <= len("\n") {
-			continue
+	for data, err := range events {
+		if err != nil {
+			return err
 		}
 		var e event
 		if err := json.Unmarshal(data, &e); err != nil {
@@ -90,8 +87,7 @@ func read(res *http.Response, out *adapter.Stream) error {
 			return nil
 		}
 	}
-	out.Stop = ""
-	return cmp.Or(events.Err(), adapter.Unfinished(res, false, "stop_reason"))
+	return adapter.Unfinished(res, false, "stop_reason")
 }
 
 // finish takes the calls and the thinking from the blocks of a whole reply.

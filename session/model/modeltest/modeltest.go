@@ -123,6 +123,7 @@ func Handler(answer func(Request) Answer) http.Handler {
 		"POST /openai/deployments/{model}/chat/completions": completions{},
 		"POST /openai/v1/chat/completions":                  completions{},
 		"POST /v1/responses":                                responses{},
+		"POST /openai/responses":                            responses{},
 		"POST /openai/v1/responses":                         responses{},
 		"POST /api/chat":                                    chat{},
 	} {

@@ -79,12 +79,7 @@ func (c *client) request(req model.Request) request {
 }
 
 func (c *client) exchange(ctx context.Context, req model.Request, out *adapter.Stream) error {
-	body, err := json.Marshal(c.request(req))
-	if err != nil {
-		return err
-	}
-	res, err := c.do(ctx, http.MethodPost, "api/chat", body) //nolint:bodyclose // Receive closes it.
-	return adapter.Receive(res, err, func(res *http.Response) error { return read(res, out) })
+	return c.api.Post(ctx, "api/chat", c.request(req), func(res *http.Response) error { return read(res, out) })
 }
 
 func read(res *http.Response, out *adapter.Stream) error {

@@ -5,12 +5,10 @@
 package ollama
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"net"
-	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -32,7 +30,7 @@ const (
 )
 
 type client struct {
-	address *url.URL
+	api     adapter.Endpoint
 	name    string
 	context int
 }
@@ -54,7 +52,7 @@ func Open(name string, prices price.List) (model.Model, error) {
 	usual.Context = cmp.Or(usual.Context, defaultContext)
 	bare := "ollama:" + untagged(name)
 	entry := prices.Of(bare).Or(prices.Of(bare + ":latest")).Or(usual)
-	c := &client{address, name, entry.Context}
+	c := &client{endpoint(address), name, entry.Context}
 	return &adapter.Provider{
 		Kind: "ollama", Name: name, Price: entry, Exchange: c.exchange, AskContext: c.loadedContext,
 		Address: address, AddressVariable: addressVariable, KeyVariable: KeyVariable,
@@ -68,7 +66,7 @@ func Names(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := client{address: address}
+	c := client{api: endpoint(address)}
 	held, err := c.list(ctx, "api/tags")
 	var names []string
 	for _, m := range held {
@@ -94,7 +92,8 @@ type listed struct {
 }
 
 func (c *client) list(ctx context.Context, path string) ([]listed, error) {
-	body, err := adapter.Decode[struct{ Models []listed }](c.do(ctx, http.MethodGet, path, nil)) //nolint:bodyclose // Decode closes it.
+	var body struct{ Models []listed }
+	err := c.api.Get(ctx, path, &body)
 	return body.Models, err
 }
 
@@ -118,14 +117,9 @@ func host() (*url.URL, error) {
 	return adapter.Address(addressVariable, value)
 }
 
-func (c *client) do(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, method, c.address.JoinPath(path).String(), bytes.NewReader(body))
-	if err != nil {
-		return nil, err
+func endpoint(address *url.URL) adapter.Endpoint {
+	if address.Hostname() != hostedService {
+		return adapter.Endpoint{Base: address}
 	}
-	req.Header.Set("Content-Type", "application/json")
-	if key := adapter.Env(KeyVariable); key != "" && c.address.Hostname() == hostedService {
-		req.Header.Set("Authorization", "Bearer "+key)
-	}
-	return adapter.Client().Do(req)
+	return adapter.Endpoint{Base: address, Header: adapter.Bearer(adapter.Env(KeyVariable))}
 }

@@ -2,15 +2,12 @@ package openai
 
 import (
 	"cmp"
-	"context"
 	"errors"
+	"net/http"
+	"net/url"
 	"strings"
-	"time"
 
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
-	"github.com/openai/openai-go/v3/azure"
-
+	"github.com/parallax/parallax/mcpconn/oauth"
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/adapter"
 	"github.com/parallax/parallax/session/model/price"
@@ -26,28 +23,22 @@ const azureAddressVariable = "AZURE_OPENAI_ENDPOINT"
 
 // OpenAzure gives a deployment of Azure OpenAI. One that bears its model's name has that model's price.
 func OpenAzure(deployment string, prices price.List) (model.Model, error) {
-	variable, credential := AzureKeyVariable, azure.WithAPIKey(adapter.Env(AzureKeyVariable))
+	variable, header := AzureKeyVariable, http.Header{"Api-Key": {adapter.Env(AzureKeyVariable)}}
 	if adapter.Env(variable) == "" {
-		variable, credential = AzureTokenVariable, azure.WithTokenCredential(accessToken(adapter.Env(AzureTokenVariable)))
+		variable, header = AzureTokenVariable, adapter.Bearer(adapter.Env(AzureTokenVariable))
 	}
 	if adapter.Env(variable) == "" {
 		return nil, errors.New(AzureKeyVariable + " is not set; export a key of your Azure OpenAI resource, or an Entra token as " + AzureTokenVariable)
 	}
-	endpoint := adapter.Env(azureAddressVariable)
-	if endpoint == "" {
-		return nil, errors.New(azureAddressVariable + " is not set; export your resource's address, https://NAME.openai.azure.com")
-	}
-	// Azure's portal shows the address with this path, which is added again below.
-	address, err := adapter.Address(azureAddressVariable, strings.TrimSuffix(strings.TrimSuffix(endpoint, "/"), "/openai/v1"))
+	address, err := azureAddress()
 	if err != nil {
 		return nil, err
 	}
-	// The v1 API serves every model. Each dated version refuses the models that came after it.
-	version := cmp.Or(adapter.Env("OPENAI_API_VERSION"), "v1")
-	c := newClient(deployment, azure.WithEndpoint(address.String(), version), credential,
-		azure.WithUnsafeAllowHTTP()) // the SDK still refuses plain HTTP to anything but loopback
-	if version == "v1" || version == "preview" {
-		c.root = "v1/"
+	c := &client{name: deployment, api: adapter.Endpoint{Base: address.JoinPath("openai/v1"), Header: header}}
+	// The v1 API serves every model. A dated version refuses the models that came after it, so it is used only if asked for.
+	if version := cmp.Or(adapter.Env("OPENAI_API_VERSION"), "v1"); version != "v1" {
+		c.api.Base, c.chatRoot = address.JoinPath("openai"), "deployments/"+url.PathEscape(deployment)+"/"
+		c.api.Base.RawQuery = "api-version=" + url.QueryEscape(version)
 	}
 	return &adapter.Provider{
 		Kind: "azure", Name: deployment, Price: prices.OrPublished("azure:" + deployment), Exchange: c.exchange, FollowsRefs: true,
@@ -56,9 +47,15 @@ func OpenAzure(deployment string, prices price.List) (model.Model, error) {
 	}, nil
 }
 
-// accessToken is a token that the user fetched. It cannot be renewed here, so only Azure says when it has expired.
-type accessToken string
-
-func (t accessToken) GetToken(context.Context, policy.TokenRequestOptions) (azcore.AccessToken, error) {
-	return azcore.AccessToken{Token: string(t), ExpiresOn: time.Now().Add(time.Hour)}, nil
+// azureAddress is the resource's address, without the API's path that Azure's portal shows with it.
+func azureAddress() (*url.URL, error) {
+	value := strings.TrimSuffix(strings.TrimSuffix(adapter.Env(azureAddressVariable), "/"), "/openai/v1")
+	if value == "" {
+		return nil, errors.New(azureAddressVariable + " is not set; export your resource's address, https://NAME.openai.azure.com")
+	}
+	address, err := adapter.Address(azureAddressVariable, value)
+	if err == nil && address.Scheme != "https" && !oauth.Loopback(address.Hostname()) {
+		return nil, errors.New(azureAddressVariable + " would have the key sent unencrypted; begin it with https://")
+	}
+	return address, err
 }

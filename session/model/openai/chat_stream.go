@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/openai/openai-go/v3/packages/ssestream"
-
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/adapter"
 )
@@ -35,29 +33,28 @@ type reader struct {
 
 func readChat(res *http.Response, out *adapter.Stream) error {
 	r := reader{out: out, kept: native{Extra: map[int]json.RawMessage{}}, latest: map[int]int{}}
-	events := ssestream.NewDecoder(res)
 	var closed bool
-	for events.Next() {
-		if closed = bytes.HasPrefix(events.Event().Data, []byte("[DONE]")); closed {
+	for data, err := range adapter.Events(res) {
+		if err != nil {
+			return err
+		}
+		if closed = string(data) == "[DONE]"; closed {
 			break
 		}
-		if err := r.chunk(events.Event().Data); err != nil {
+		if err := r.chunk(data); err != nil {
 			return err
 		}
 	}
 	if r.kept.Reasoning || r.kept.ReasoningContent || len(r.kept.Extra) > 0 {
 		out.Keep(r.kept)
 	}
-	if out.Stop == "" && events.Err() == nil {
+	if out.Stop == "" {
 		return adapter.Unfinished(res, closed, "finish_reason")
 	}
-	return events.Err()
+	return nil
 }
 
 func (r *reader) chunk(data []byte) error {
-	if len(bytes.TrimSpace(data)) == 0 {
-		return nil // it only keeps the connection alive
-	}
 	var c chunk
 	if err := json.Unmarshal(data, &c); err != nil {
 		return err

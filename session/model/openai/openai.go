@@ -1,20 +1,13 @@
 // Package openai speaks the Chat Completions and Responses APIs: to OpenAI, to Azure OpenAI, and to the servers that copy them.
-//
-// The official SDK signs, sends and frames. The bodies are this package's own small structs, which have the
-// fields that compatible servers add, and cost far less to encode than the SDK's.
 package openai
 
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
 	"sync/atomic"
-
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/adapter"
@@ -30,17 +23,11 @@ const (
 )
 
 type client struct {
-	sdk  sdk.Client
+	api  adapter.Endpoint
 	name string
-	// root begins each path.
-	root           string
+	// chatRoot begins the path of Chat Completions.
+	chatRoot       string
 	needsResponses atomic.Bool
-}
-
-// newClient leaves out [sdk.NewClient], which would send OpenAI's organization and headers from the environment to any server.
-func newClient(name string, options ...option.RequestOption) *client {
-	options = append([]option.RequestOption{option.WithHTTPClient(adapter.Client()), option.WithMaxRetries(0)}, options...)
-	return &client{sdk: sdk.Client{Options: options}, name: name}
 }
 
 // Open gives a model of OpenAI's, or of the server at OPENAI_BASE_URL. Such a server needs no key, and
@@ -62,18 +49,16 @@ func connect(name string, prices price.List) (*client, *adapter.Provider, error)
 	if official && key == "" {
 		return nil, nil, errors.New(KeyVariable + " is not set; export your OpenAI key, or set " + addressVariable + " to a compatible server")
 	}
-	options := []option.RequestOption{option.WithBaseURL(address.String()), option.WithAPIKey(key)}
+	c := &client{name: name, api: adapter.Endpoint{Base: address, Header: adapter.Bearer(key)}}
 	entry := prices.Of("openai:" + name)
 	if official {
 		entry = prices.OrPublished("openai:" + name)
-		if id := adapter.Env("OPENAI_ORG_ID"); id != "" {
-			options = append(options, option.WithOrganization(id))
-		}
-		if id := adapter.Env("OPENAI_PROJECT_ID"); id != "" {
-			options = append(options, option.WithProject(id))
+		for header, variable := range map[string]string{"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"} {
+			if id := adapter.Env(variable); id != "" {
+				c.api.Header.Set(header, id)
+			}
 		}
 	}
-	c := newClient(name, options...)
 	return c, &adapter.Provider{
 		Kind: "openai", Name: name, Price: entry, Exchange: c.exchange, FollowsRefs: official,
 		Address: address, AddressVariable: addressVariable, KeyVariable: KeyVariable,
@@ -90,9 +75,8 @@ func Names(ctx context.Context) ([]string, error) {
 	if provider.Address.Hostname() == officialHost {
 		return price.Published().Names("openai"), nil
 	}
-	var res *http.Response
-	err = c.sdk.Get(ctx, "models", nil, &res)
-	list, err := adapter.Decode[struct{ Data []struct{ ID string } }](res, err)
+	var list struct{ Data []struct{ ID string } }
+	err = c.api.Get(ctx, "models", &list)
 	var names []string
 	for _, m := range list.Data {
 		names = append(names, m.ID)
@@ -104,23 +88,13 @@ func Names(ctx context.Context) ([]string, error) {
 // through the Responses API. No list of such models could be kept, since a deployment or a gateway may give any name.
 func (c *client) exchange(ctx context.Context, req model.Request, out *adapter.Stream) error {
 	if !c.needsResponses.Load() {
-		err := c.post(ctx, "chat/completions", c.chatRequest(req), func(res *http.Response) error { return readChat(res, out) })
+		err := c.api.Post(ctx, c.chatRoot+"chat/completions", c.chatRequest(req), func(res *http.Response) error { return readChat(res, out) })
 		if refusal, ok := errors.AsType[*adapter.Refusal](err); !ok || out.Begun() || !strings.Contains(refusal.Message, "v1/responses") {
 			return err
 		}
 		c.needsResponses.Store(true)
 	}
-	return c.post(ctx, "responses", c.responsesRequest(req), func(res *http.Response) error { return readResponse(res, out) })
-}
-
-func (c *client) post(ctx context.Context, path string, request any, read func(*http.Response) error) error {
-	body, err := json.Marshal(request)
-	if err != nil {
-		return err
-	}
-	var res *http.Response
-	err = c.sdk.Post(ctx, c.root+path, body, &res)
-	return adapter.Receive(res, err, read)
+	return c.api.Post(ctx, "responses", c.responsesRequest(req), func(res *http.Response) error { return readResponse(res, out) })
 }
 
 // cached counts the part of a request that was read from the provider's cache, or written to it.

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/openai/openai-go/v3/packages/ssestream"
-
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/adapter"
 )
@@ -99,15 +97,17 @@ type responseEvent struct {
 
 func readResponse(res *http.Response, out *adapter.Stream) error {
 	var kept thoughts
-	events := ssestream.NewDecoder(res)
-	for events.Next() {
+	for data, err := range adapter.Events(res) {
+		if err != nil {
+			return err
+		}
 		var e responseEvent
-		if err := json.Unmarshal(events.Event().Data, &e); err != nil {
+		if err := json.Unmarshal(data, &e); err != nil {
 			return err
 		}
 		switch e.Type {
 		case "error":
-			return adapter.Refused(events.Event().Data)
+			return adapter.Refused(data)
 		case "response.failed":
 			return adapter.Refused(e.Response.Error)
 		case "response.output_text.delta", "response.refusal.delta":
@@ -135,5 +135,5 @@ func readResponse(res *http.Response, out *adapter.Stream) error {
 			return nil
 		}
 	}
-	return cmp.Or(events.Err(), adapter.Unfinished(res, false, "response.completed"))
+	return adapter.Unfinished(res, false, "response.completed")
 }

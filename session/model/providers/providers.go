@@ -1,4 +1,4 @@
-// Package providers turns the name that a user types into a model. It is the one package that links every provider's SDK.
+// Package providers turns the name that a user types into a model. It is the one package that links every provider.
 package providers
 
 import (

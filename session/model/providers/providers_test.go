@@ -26,6 +26,7 @@ func TestOpenNamesWhatIsMissing(t *testing.T) {
 		{"openai:m", "OPENAI_API_KEY= OPENAI_BASE_URL=", "OPENAI_API_KEY is not set; export"},
 		{"azure:m", "AZURE_OPENAI_API_KEY=", "AZURE_OPENAI_API_KEY is not set"},
 		{"azure:m", "AZURE_OPENAI_ENDPOINT=", "AZURE_OPENAI_ENDPOINT is not set"},
+		{"azure:m", "AZURE_OPENAI_ENDPOINT=http://example.com", "begin it with https://"},
 		{"bedrock:m", "AWS_REGION=", "AWS_REGION is not set"},
 		{"bedrock:m", "AWS_PROFILE=absent", "check AWS_PROFILE"},
 		{"ollama:m", "OLLAMA_CONTEXT_LENGTH=8k", "OLLAMA_CONTEXT_LENGTH"},
@@ -73,7 +74,7 @@ func TestAzuresAddressAndCredentials(t *testing.T) {
 	}
 	t.Setenv("AZURE_OPENAI_ENDPOINT", server.URL+"/openai/v1/")
 	t.Setenv("AZURE_OPENAI_AD_TOKEN", "entra")
-	check("/openai/v1/chat/completions?api-version=v1 key-for-azure")
+	check("/openai/v1/chat/completions key-for-azure")
 	t.Setenv("AZURE_OPENAI_API_KEY", "")
 	t.Setenv("OPENAI_API_VERSION", "2024-10-21")
 	check("/openai/deployments/mine/chat/completions?api-version=2024-10-21 Bearer entra")
