@@ -50,7 +50,7 @@ func viaMessages(name string, options ...anthropicoption.RequestOption) official
 		params.Model = name
 		client := anthropic.NewClient(options...)
 		// The SDK spells a result as a list of blocks, for which the API also takes one string.
-		result := params.Messages[2].Content[0].OfToolResult.Content[0].OfText.Text
+		result := params.Messages[2].OfUser.Content[0].OfToolResult.Content[0].OfText.Text
 		stream := client.Messages.NewStreaming(ctx, params, anthropicoption.WithJSONSet("messages.2.content.0.content", result))
 		var m anthropic.Message
 		for stream.Next() {
