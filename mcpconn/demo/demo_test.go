@@ -124,6 +124,24 @@ func TestReservationsAndRefunds(t *testing.T) {
 	})
 }
 
+// The files in testdata/format1 were written by the first format's build, and are never written again.
+func TestStateOfFormat1IsReadAndAddedTo(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/format1")); err != nil {
+		t.Fatal(err)
+	}
+	play(t, connect(t, orbit.New(dir)), []step{
+		{"get_ticket", `{"ticket_id":"T-001"}`, "T-001 (open): SCIM gap\n\nNo limits given."},
+		{"create_ticket", `{"title":"After a deletion","body":""}`, "Created T-003."},
+	})
+	play(t, connect(t, storeops.New(dir)), []step{
+		{"check_inventory", `{"sku":"EARBUDS-AIR2"}`, "EARBUDS-AIR2 (wireless earbuds): 12 available, 2 reserved."},
+		{"order_status", `{"order_id":"O-1001"}`, "Order O-1001 is refunded as F-001"},
+		{"reserve", `{"sku":"EARBUDS-AIR2","quantity":1,"customer":"C-1"}`, "Reserved 1 of EARBUDS-AIR2 as R-002, which leaves 11."},
+	})
+}
+
 func TestPolicyResource(t *testing.T) {
 	t.Parallel()
 	res, err := connect(t, storeops.New(t.TempDir())).ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "storeops://policies"})

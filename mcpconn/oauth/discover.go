@@ -36,9 +36,9 @@ type Client struct {
 // authority is where, and for what, a client asks for tokens.
 type authority struct {
 	*oauthex.AuthServerMeta
-	// resource is the server's own name for itself (RFC 8707), and metadata the address at which it says so.
-	resource, metadata string
-	scopes             []string
+	// resource is the server's own name for itself (RFC 8707).
+	resource string
+	scopes   []string
 }
 
 // discover asks the server who issues its tokens. No token or client secret is sent.
@@ -51,7 +51,7 @@ func (c Client) discover(ctx context.Context) (authority, error) {
 	if err != nil {
 		return authority{}, err
 	}
-	described, at, err := describe(ctx, server, challenge["resource_metadata"], c.Issuer != "")
+	described, err := describe(ctx, server, challenge["resource_metadata"], c.Issuer != "")
 	if err != nil {
 		return authority{}, err
 	}
@@ -59,7 +59,7 @@ func (c Client) discover(ctx context.Context) (authority, error) {
 	if err != nil {
 		return authority{}, err
 	}
-	a := authority{resource: described.Resource, metadata: at, scopes: c.Scopes}
+	a := authority{resource: described.Resource, scopes: c.Scopes}
 	if len(a.scopes) == 0 {
 		suggested := strings.Fields(cmp.Or(challenge["scope"], strings.Join(described.ScopesSupported, " ")))
 		a.scopes = slices.DeleteFunc(suggested, func(s string) bool { return slices.Contains(c.Unwanted, s) })
@@ -88,7 +88,7 @@ func (c Client) knock(ctx context.Context) (map[string]string, error) {
 }
 
 // describe fetches the server's RFC 9728 metadata from where its challenge said, or else from the well-known places.
-func describe(ctx context.Context, server *url.URL, named string, userChose bool) (*oauthex.ProtectedResourceMetadata, string, error) {
+func describe(ctx context.Context, server *url.URL, named string, userChose bool) (*oauthex.ProtectedResourceMetadata, error) {
 	places := []string{named}
 	if named == "" {
 		places = []string{metadataURL(server), origin(server) + resourceMetadataPath}
@@ -102,15 +102,15 @@ func describe(ctx context.Context, server *url.URL, named string, userChose bool
 		for _, name := range names {
 			described, err := oauthex.GetProtectedResourceMetadata(ctx, place, name, client)
 			if err == nil {
-				return described, place, nil
+				return described, nil
 			}
 			first = cmp.Or(first, err)
 		}
 	}
-	if elsewhere, err := url.Parse(named); err == nil && elsewhere.Host != "" && origin(elsewhere) != origin(server) {
-		return nil, "", fmt.Errorf("the server's metadata is not that of this url (%w); if it goes by the name %s, write the url with that", first, origin(elsewhere))
+	if elsewhere, err := url.Parse(named); err == nil && elsewhere.Host != "" && !SameOrigin(elsewhere, server) {
+		return nil, fmt.Errorf("the server's metadata is not that of this url (%w); if it goes by the name %s, write the url with that", first, origin(elsewhere))
 	}
-	return nil, "", fmt.Errorf("the server does not say who issues its tokens (%w); if it takes a fixed key, give that in headers", first)
+	return nil, fmt.Errorf("the server does not say who issues its tokens (%w); if it takes a fixed key, give that in headers", first)
 }
 
 // choose picks the issuer among those that the server names. A server must not be able to steer a secret to a stranger.
@@ -124,7 +124,7 @@ func (c Client) choose(server *url.URL, named []string) (string, error) {
 		}
 		return c.Issuer, nil
 	}
-	if u, err := url.Parse(named[0]); c.Secret != "" && (err != nil || origin(u) != origin(server)) {
+	if u, err := url.Parse(named[0]); c.Secret != "" && (err != nil || !SameOrigin(u, server)) {
 		return "", fmt.Errorf("the server asks that the client secret go to %s; if the client is registered there, set oauth.issuer to that", named[0])
 	}
 	return named[0], nil

@@ -3,32 +3,30 @@ package oauth
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 )
 
-// Browser is how a login reaches its person.
-type Browser struct {
-	// Open shows the issuer's page.
-	Open func(url string) error
-	// Port is the loopback port that the issuer redirects to. Zero takes any that is free (RFC 8252).
-	Port int
-}
+// offlineScope is how OpenID Connect asks for a refresh token.
+const offlineScope = "offline_access"
 
 // Login signs a person in with the authorization code grant and PKCE, and stores the result as the role's login.
+//
+// The SDK's own flow is not used: it asks the server again for its issuer, and takes the first that is named.
 func (c Client) Login(ctx context.Context, store Store, browser Browser) (Claims, error) {
 	a, err := c.discover(ctx)
 	if err != nil {
 		return Claims{}, err
 	}
-	if len(a.CodeChallengeMethodsSupported) == 0 {
+	if !slices.Contains(a.CodeChallengeMethodsSupported, "S256") {
 		return Claims{}, fmt.Errorf("issuer %s offers no browser login with PKCE; give the role an oauth.client_id and client_secret instead", a.Issuer)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprintf("127.0.0.1:%d", browser.Port))
@@ -36,106 +34,67 @@ func (c Client) Login(ctx context.Context, store Store, browser Browser) (Claims
 		return Claims{}, fmt.Errorf("cannot wait for the browser: %w; choose another port", err)
 	}
 	defer listener.Close()
-
-	g := grant{Issuer: a.Issuer, Resource: a.resource}
-	config := c.registration(a, "http://"+listener.Addr().String()+"/callback")
-	config.AuthorizationCodeFetcher = func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
-		return browser.visit(ctx, listener, args.URL)
-	}
-	config.NewTokenSource = func(_ context.Context, used *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
-		g.TokenURL, g.Style, g.ClientID, g.Scopes = used.Endpoint.TokenURL, used.Endpoint.AuthStyle, used.ClientID, used.Scopes
-		if c.ID == "" {
-			g.Secret = used.ClientSecret
-		}
-		g.take(token)
-		return oauth2.StaticTokenSource(token), nil
-	}
-	if err := authorize(ctx, config, a); err != nil {
+	g, err := c.authorize(ctx, a, browser, listener)
+	if err != nil {
 		return Claims{}, fmt.Errorf("cannot sign in at %s: %w", a.Issuer, err)
 	}
 	return g.claims(), store.put(ctx, c, g)
 }
 
-// registration says who the client is: a metadata document, a client that the issuer knows, or one to register now.
-func (c Client) registration(a authority, redirect string) *auth.AuthorizationCodeHandlerConfig {
-	config := &auth.AuthorizationCodeHandlerConfig{
-		RedirectURL:           redirect,
-		Client:                c.http(),
-		ScopeFilter:           func([]string) []string { return a.scopes },
-		RequestRefreshToken:   true,
-		AcceptUnadvertisedIss: true,
-	}
-	switch {
-	case c.ID == "":
-		config.DynamicClientRegistrationConfig = &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
-			ClientName:              "Parallax (" + c.Role + ")",
-			RedirectURIs:            []string{redirect},
-			GrantTypes:              []string{"authorization_code", "refresh_token"},
-			TokenEndpointAuthMethod: "none",
-		}}
-	case strings.HasPrefix(c.ID, "https://") && a.ClientIDMetadataDocumentSupported:
-		config.ClientIDMetadataDocumentConfig = &auth.ClientIDMetadataDocumentConfig{URL: c.ID}
-	default:
-		config.PreregisteredClient = &oauthex.ClientCredentials{ClientID: c.ID, Issuer: a.Issuer}
-		if c.Secret != "" {
-			config.PreregisteredClient.ClientSecretAuth = &oauthex.ClientSecretAuth{ClientSecret: c.Secret}
+func (c Client) authorize(ctx context.Context, a authority, browser Browser, listener net.Listener) (grant, error) {
+	g, redirect := c.grant(a), "http://"+listener.Addr().String()+"/callback"
+	if c.ID == "" {
+		if err := c.register(ctx, a, redirect, &g); err != nil {
+			return g, err
 		}
 	}
-	return config
-}
-
-// authorize runs the SDK's flow, which starts from a refused request. It is given one that leads to what discovery found.
-func authorize(ctx context.Context, config *auth.AuthorizationCodeHandlerConfig, a authority) error {
-	handler, err := auth.NewAuthorizationCodeHandler(config)
-	if err != nil {
-		return err
+	if slices.Contains(a.ScopesSupported, offlineScope) && !slices.Contains(g.Scopes, offlineScope) {
+		g.Scopes = append(slices.Clip(g.Scopes), offlineScope)
 	}
-	refused, err := http.NewRequestWithContext(ctx, http.MethodPost, a.resource, nil)
+	request := oauth2.Config{ClientID: g.ClientID, Endpoint: oauth2.Endpoint{AuthURL: a.AuthorizationEndpoint}, RedirectURL: redirect, Scopes: g.Scopes}
+	state, verifier := rand.Text(), oauth2.GenerateVerifier()
+	page := request.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier), oauth2.SetAuthURLParam("resource", g.Resource))
+	answer, err := browser.visit(ctx, listener, page, state)
 	if err != nil {
-		return err
+		return g, err
 	}
-	return handler.Authorize(ctx, refused, &http.Response{
-		StatusCode: http.StatusUnauthorized,
-		Header:     http.Header{"Www-Authenticate": {fmt.Sprintf("Bearer resource_metadata=%q", a.metadata)}},
-		Body:       http.NoBody,
+	code, err := a.code(answer)
+	if err != nil {
+		return g, err
+	}
+	err = c.exchange(ctx, &g, url.Values{
+		"grant_type": {"authorization_code"}, "code": {code}, "code_verifier": {verifier}, "redirect_uri": {redirect},
 	})
+	return g, err
 }
 
-// visit sends the person to the issuer's page, and waits for the redirect that belongs to this login.
-func (b Browser) visit(ctx context.Context, listener net.Listener, page string) (*auth.AuthorizationResult, error) {
-	asked, err := private(page)
+// register makes a new client at the issuer (RFC 7591), and puts it in g.
+func (c Client) register(ctx context.Context, a authority, redirect string, g *grant) error {
+	if a.RegistrationEndpoint == "" {
+		return errors.New("it registers no client by itself; register one there, and give the role its oauth.client_id")
+	}
+	made, err := oauthex.RegisterClient(ctx, a.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
+		ClientName:              "Parallax (" + c.Role + ")",
+		ApplicationType:         "native",
+		RedirectURIs:            []string{redirect},
+		GrantTypes:              []string{"authorization_code", "refresh_token"},
+		TokenEndpointAuthMethod: "none",
+	}, c.http())
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("%w; register a client there, and give the role its oauth.client_id", err)
 	}
-	state := asked.Query().Get("state")
-	answers := make(chan url.Values, 1)
-	server := &http.Server{ReadHeaderTimeout: requestTimeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Query().Get("state") != state {
-			http.Error(w, "this is not the login that Parallax is waiting for", http.StatusBadRequest)
-			return
-		}
-		const done = "Parallax has the answer. Close this page and return to the terminal.\n"
-		w.Header().Set("Content-Length", fmt.Sprint(len(done)))
-		fmt.Fprint(w, done)
-		_ = http.NewResponseController(w).Flush() // the server closes as soon as the answer is taken
-		select {
-		case answers <- r.URL.Query():
-		default:
-		}
-	})}
-	go func() { _ = server.Serve(listener) }() // ends with Close
-	defer server.Close()
+	g.ClientID, g.Secret = made.ClientID, made.ClientSecret
+	g.Style = authStyle(g.Secret, strings.Fields(made.TokenEndpointAuthMethod))
+	return nil
+}
 
-	if err := b.Open(page); err != nil {
-		return nil, err
+// code reads the issuer's redirect. Nothing in it is believed, not even an error, if it may come from another (RFC 9207).
+func (a authority) code(answer url.Values) (string, error) {
+	if (answer.Has("iss") || a.AuthorizationResponseIssParameterSupported) && answer.Get("iss") != a.Issuer {
+		return "", errors.New("the browser's answer does not name this issuer as its iss; check oauth.issuer")
 	}
-	select {
-	case <-ctx.Done():
-		return nil, fmt.Errorf("no answer came from the browser: %w", context.Cause(ctx))
-	case q := <-answers:
-		if q.Get("code") == "" {
-			return nil, fmt.Errorf("the issuer refused: %s", cmp.Or(q.Get("error_description"), q.Get("error"), "it sent no code"))
-		}
-		return &auth.AuthorizationResult{Code: q.Get("code"), State: state, Iss: q.Get("iss")}, nil
+	if answer.Get("code") == "" {
+		return "", fmt.Errorf("the issuer refused: %s", cmp.Or(answer.Get("error_description"), answer.Get("error"), "it sent no code"))
 	}
+	return answer.Get("code"), nil
 }

@@ -42,6 +42,8 @@ type payload struct {
 	Party    string    `json:"azp,omitempty"`
 	Scope    scopeList `json:"scope,omitempty"`
 	Scp      scopeList `json:"scp,omitempty"`
+	// Confirmation names the key whose holder alone may use the token (RFC 7800).
+	Confirmation json.RawMessage `json:"cnf,omitempty"`
 }
 
 func (p payload) claims() Claims {

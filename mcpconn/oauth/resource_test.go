@@ -80,6 +80,8 @@ func TestOnlyAGoodTokenIsAdmitted(t *testing.T) {
 	body := strings.Split(valid, ".")[1]
 	shared := must(jose.NewSigner(jose.SigningKey{Algorithm: jose.HS256, Key: must(json.Marshal(issuer.key.Public()))}, nil))
 	own := must(jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: issuer.key}, nil))
+	logout := must(jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: issuer.key}, new(jose.SignerOptions).WithType("logout+jwt")))
+	current := jwt.Claims{Issuer: issuer.url, Audience: jwt.Audience{address}, Expiry: jwt.NewNumericDate(good.Expiry)}
 	early := jwt.Claims{
 		Issuer: issuer.url, Audience: jwt.Audience{address},
 		NotBefore: jwt.NewNumericDate(good.Expiry), Expiry: jwt.NewNumericDate(good.Expiry.Add(time.Hour)),
@@ -89,6 +91,9 @@ func TestOnlyAGoodTokenIsAdmitted(t *testing.T) {
 		{"expired", with(func(c *Claims) { c.Expiry = time.Now().Add(-time.Second) }), "the token has expired"},
 		{"endless", with(func(c *Claims) { c.Expiry = time.Time{} }), "the token has no expiry"},
 		{"early", must(jwt.Signed(own).Claims(early).Serialize()), "the token is not valid yet"},
+		{"another kind", must(jwt.Signed(logout).Claims(current).Serialize()), "the token is not an access token"},
+		{"bound to a key", must(jwt.Signed(own).Claims(payload{Claims: current, Confirmation: []byte(`{"jkt":"k"}`)}).Serialize()),
+			"the token is bound to a key, and only bearer tokens are taken"},
 		{"unsigned", base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"none"}`)) + "." + body + ".", "the token is not a signed JWT"},
 		{"public key as a shared secret", must(jwt.Signed(shared).Claims(early).Serialize()), "the token is not a signed JWT"},
 		{"another key", must(stranger.Sign(good, address)), "the token is not signed by the issuer"},

@@ -194,6 +194,66 @@ func TestLoginIsKeptForOneRoleAndRefreshedOnce(t *testing.T) {
 	}
 }
 
+func TestALoginGoesToTheChosenIssuerAlone(t *testing.T) {
+	t.Parallel()
+	first, chosen := startPortal(t), startPortal(t)
+	mux, address := listen(t)
+	mux.HandleFunc(resourceMetadataPath, func(w http.ResponseWriter, _ *http.Request) {
+		respond(w, http.StatusOK, oauthex.ProtectedResourceMetadata{Resource: address, AuthorizationServers: []string{first.url, chosen.url}})
+	})
+	claims, err := Client{URL: address, Issuer: chosen.url}.Login(t.Context(), Store{Dir: t.TempDir()}, Browser{Open: follow})
+	if err != nil || claims.Issuer != chosen.url {
+		t.Errorf("the token is from %s, want %s: %v", claims.Issuer, chosen.url, err)
+	}
+}
+
+func TestAnotherIssuersErrorIsNotShown(t *testing.T) {
+	t.Parallel()
+	issuer := startPortal(t)
+	for iss, shown := range map[string]bool{issuer.url: true, issuer.url + "/": false} {
+		refuse := func(page string) error {
+			asked := must(url.Parse(page)).Query()
+			answer := url.Values{"state": asked["state"], "iss": {iss}, "error_description": {"call this number"}}
+			resp, err := http.Get(asked.Get("redirect_uri") + "?" + answer.Encode())
+			if err != nil {
+				return err
+			}
+			return resp.Body.Close()
+		}
+		_, err := Client{URL: protect(t, issuer.Verifier())}.Login(t.Context(), Store{Dir: t.TempDir()}, Browser{Open: refuse})
+		if err == nil || strings.Contains(err.Error(), "call this number") != shown {
+			t.Errorf("an error from %s gave %v", iss, err)
+		}
+	}
+}
+
+func TestABusyIssuerDoesNotEndALogin(t *testing.T) {
+	t.Parallel()
+	mux, address := listen(t)
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) })
+	store, c := Store{Dir: t.TempDir()}, Client{}
+	if err := store.put(t.Context(), c, grant{TokenURL: address, Token: &oauth2.Token{RefreshToken: "r"}}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := c.SignedIn(t.Context(), store, noMask); err == nil || errors.Is(err, ErrLoginNeeded) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// The name of a login's file is part of its format.
+func TestALoginOfFormat1IsRead(t *testing.T) {
+	t.Parallel()
+	store := Store{Dir: t.TempDir()}
+	if err := os.CopyFS(store.Dir, os.DirFS("testdata/format1")); err != nil {
+		t.Fatal(err)
+	}
+	c := Client{URL: "https://wiki.example.com/mcp", Role: "reader", Scopes: []string{"read"}}
+	source, err := c.SignedIn(t.Context(), store, noMask)
+	if err != nil || must(source.Token(t.Context())) != "an-access-token" {
+		t.Errorf("got %v, from %s", err, store.path(c))
+	}
+}
+
 func TestTheKeyringHoldsTheTokensWhereItCan(t *testing.T) {
 	store, c := Store{Dir: t.TempDir(), Keyring: true}, Client{Role: "reader"}
 	for _, works := range []bool{true, false} {

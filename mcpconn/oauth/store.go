@@ -1,7 +1,6 @@
 package oauth
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -14,8 +13,9 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
 	"github.com/zalando/go-keyring"
+
+	"github.com/parallax/parallax/mcpconn/whole"
 )
 
 const (
@@ -152,8 +152,5 @@ func writePrivate(path string, content any) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return atomic.WriteFile(path, bytes.NewReader(append(data, '\n')))
+	return whole.Replace(path, whole.Bytes(append(data, '\n')))
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -59,11 +61,14 @@ func Trust(ctx context.Context, issuer string) (*Verifier, error) {
 	return v, nil
 }
 
-// Verify checks a token's signature, issuer, audience and lifetime. Its errors quote nothing from the token.
+// Verify checks a token's type, signature, issuer, audience and lifetime. Its errors quote nothing from the token.
 func (v *Verifier) Verify(ctx context.Context, token, audience string) (Claims, error) {
 	parsed, err := parse(token)
 	if err != nil {
 		return Claims{}, errors.New("the token is not a signed JWT")
+	}
+	if !accessType(parsed.Headers[0]) {
+		return Claims{}, errors.New("the token is not an access token")
 	}
 	p, err := v.open(ctx, parsed)
 	now := time.Now()
@@ -80,8 +85,17 @@ func (v *Verifier) Verify(ctx context.Context, token, audience string) (Claims, 
 		return Claims{}, errors.New("the token has expired")
 	case p.NotBefore != nil && now.Add(earlySkew).Before(p.NotBefore.Time()):
 		return Claims{}, errors.New("the token is not valid yet")
+	case p.Confirmation != nil:
+		return Claims{}, errors.New("the token is bound to a key, and only bearer tokens are taken")
 	}
 	return p.claims(), nil
+}
+
+// accessType reports whether a token's type allows it to be an access token.
+// RFC 9068 asks for at+jwt, but many issuers write JWT, or nothing.
+func accessType(header jose.Header) bool {
+	declared, _ := header.ExtraHeaders[jose.HeaderType].(string)
+	return slices.Contains([]string{"at+jwt", "jwt", ""}, strings.TrimPrefix(strings.ToLower(declared), "application/"))
 }
 
 // open returns the payload if one of the issuer's keys signed it. The second pass is for a key that is new.

@@ -21,8 +21,6 @@ type Command struct {
 	Args []string
 	Env  map[string]string
 	Dir  string
-	// Stderr, if set, is given a copy of the child's standard error. It must not block.
-	Stderr io.Writer
 }
 
 // Process is a running child. Reads are from its standard output, and writes are to its standard input.
@@ -63,15 +61,10 @@ func Start(c Command) (*Process, error) {
 	}
 	p.group = guard(p.cmd.Process)
 
-	var sink io.Writer = &p.stderr
-	if c.Stderr != nil {
-		sink = io.MultiWriter(sink, c.Stderr)
-	}
 	go func() {
 		defer close(p.drained)
 		defer stderr.Close()
-		_, _ = io.Copy(sink, stderr)
-		_, _ = io.Copy(&p.stderr, stderr) // goes on draining if c.Stderr failed
+		_, _ = io.Copy(&p.stderr, stderr) // any error is its end
 	}()
 	go func() {
 		defer close(p.exited)

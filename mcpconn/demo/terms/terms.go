@@ -3,6 +3,7 @@
 package terms
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -70,12 +71,7 @@ type Entry struct{ Name, Body Set }
 
 // Score rates each entry against a query. A stem weighs more the fewer entries hold it, and zero means nothing in common.
 func Score(query Set, entries []Entry) []float64 {
-	stems := make([]string, 0, len(query))
-	for stem := range query {
-		stems = append(stems, stem)
-	}
-	slices.Sort(stems) // A sum of floats depends on its order, and a tie must always fall the same way.
-
+	stems := slices.Sorted(maps.Keys(query)) // A sum of floats depends on its order, and a tie must always fall the same way.
 	scores := make([]float64, len(entries))
 	for _, stem := range stems {
 		holders := 0

@@ -20,7 +20,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
+
+	"github.com/parallax/parallax/mcpconn/whole"
 )
 
 const (
@@ -98,7 +99,7 @@ func (b Book[R]) Update(ctx context.Context, change func(*Page[R]) error) error 
 	if len(data) >= maxBytes {
 		return b.full()
 	}
-	return atomic.WriteFile(b.Path, bytes.NewReader(append(data, '\n')))
+	return whole.Replace(b.Path, whole.Bytes(append(data, '\n')))
 }
 
 func (b Book[R]) full() error {
