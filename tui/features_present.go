@@ -44,7 +44,7 @@ func view(recording replay.Recording) desk.Action {
 		}
 		return d.Go(func(ctx context.Context) (desk.Action, error) {
 			return func(*desk.Desk) tea.Cmd {
-				return tea.Exec(inner(func() error { return Run(ctx, opts) }), func(err error) tea.Msg {
+				return tea.Exec(inner(func() error { return show(ctx, opts) }), func(err error) tea.Msg {
 					if err == nil {
 						return nil
 					}

@@ -10,8 +10,8 @@ import (
 	"github.com/parallax/parallax/session/event"
 )
 
-// redraw is the least time between two batches of events. What arrives meanwhile is drawn together.
-const redraw = 33 * time.Millisecond
+// redraw is the least time between two frames that the feed asks for. What arrives meanwhile is drawn together.
+const redraw = 16 * time.Millisecond
 
 // Feed carries events to the workbench from any goroutine. It never blocks its caller, and never drops an event.
 type Feed struct {
@@ -34,23 +34,33 @@ func (f *Feed) change(apply func()) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	apply()
+	f.wake()
+}
+
+// wake asks for a frame.
+func (f *Feed) wake() {
 	select {
 	case f.ready <- struct{}{}:
 	default:
 	}
 }
 
+// take gives the news, and withdraws any request for a frame: the caller is about to draw one.
 func (f *Feed) take() (events []event.Event, halted bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	select {
+	case <-f.ready:
+	default:
+	}
 	events, f.events = f.events, nil
 	return events, f.halted
 }
 
-// fed says that the feed has news. It carries none, so that events reach the desk in order whatever else comes between.
+// fed says that a frame is due. It carries no news, so that events reach the desk in order whatever else comes between.
 type fed struct{}
 
-// wait sleeps until there is news.
+// wait sleeps until a frame is due.
 func (f *Feed) wait(ctx context.Context) tea.Cmd {
 	earliest := time.Now().Add(redraw)
 	return func() tea.Msg {

@@ -80,12 +80,12 @@ type driver struct {
 
 func drive(t testing.TB, opts Options, width, height int) driver {
 	t.Helper()
-	m, err := New(t.Context(), opts)
+	m, err := newRoot(t.Context(), opts)
 	if err != nil {
 		t.Fatal(err)
 	}
 	m.Update(tea.WindowSizeMsg{Width: width, Height: height})
-	return driver{m.(*root), t}
+	return driver{m, t}
 }
 
 // watch shows events in a read-only workbench.

@@ -113,6 +113,7 @@ func TestAViewThatWasScrolledStaysPutAsEventsArrive(t *testing.T) {
 	for range 8 {
 		d.send(tea.MouseWheelMsg{X: 5, Y: 10, Button: tea.MouseWheelUp})
 	}
+	d.Update(fed{})
 	d.desk.Add(r.events[len(r.events)-7:]...)
 	d.want("+ T-020")
 	d.wantNo("Created T-020")
@@ -200,11 +201,31 @@ func TestAThemeIsPreviewedAndPutBack(t *testing.T) {
 
 func TestAnIdleWorkbenchSetsNoTimer(t *testing.T) {
 	d := watch(t, compared("ticket", 1), 80, 24)
-	for _, msg := range []tea.Msg{tick{}, tea.KeyPressMsg{Code: tea.KeyUp}} {
-		if _, cmd := d.Update(msg); cmd != nil {
-			t.Errorf("%T starts more work", msg)
-		}
+	if _, cmd := d.Update(tea.KeyPressMsg{Code: tea.KeyUp}); cmd != nil || d.beat.Stop() {
+		t.Error("a key starts more work, or the clock")
 	}
+}
+
+func TestTheSpinnerAsksForFramesWhileATurnRuns(t *testing.T) {
+	d := watch(t, nil, 80, 24)
+	d.Update(desk.Action(func(d *desk.Desk) tea.Cmd { return d.Turn(nil) }))
+	d.want("working")
+	if msg := d.feed.wait(t.Context())(); msg != (fed{}) {
+		t.Errorf("the feed gives %v", msg)
+	}
+}
+
+func TestStepsOfTheWheelAreDrawnTogether(t *testing.T) {
+	d := watch(t, compared("ticket", 30), 120, 30)
+	before := d.screen()
+	for range 100 {
+		d.send(tea.MouseWheelMsg{X: 5, Y: 5, Button: tea.MouseWheelUp})
+	}
+	if d.screen() != before {
+		t.Error("a step has a frame of its own")
+	}
+	d.Update(d.feed.wait(t.Context())())
+	d.want("Request 1 about")
 }
 
 // BenchmarkFrame is one key that moves the selection, and the frame after it.
@@ -236,7 +257,7 @@ func BenchmarkStreamedFrame(b *testing.B) {
 				text := fmt.Sprintf("Step %d.%d **pins** a tenant to one `region`, for good.\n\n```go\nerr := pin(ctx, tenant, %d, %d)\n```\n\n", lane, i, lane, i)
 				d.feed.Add(event.Event{Lane: lane, Turn: 1, Body: &event.Delta{Agent: "a", Delta: model.Delta{Text: text}}})
 			}
-			d.Update(tick{})
+			d.Update(fed{})
 			d.View()
 		}
 	}

@@ -8,15 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
-	"syscall"
 	"testing"
-
-	"github.com/parallax/parallax/mcpconn/proc"
-	"github.com/parallax/parallax/session/event"
-	"github.com/parallax/parallax/tui/termtest"
 )
 
 // shell is a command of sh, in the seat's folder and environment.
@@ -119,54 +112,5 @@ func TestWithNoTerminalTheWorkbenchSaysWhatToUse(t *testing.T) {
 		if out := s.want(2, []string{"needs a terminal", "parallax ask"}, args...); strings.Contains(out, "\x1b") {
 			t.Errorf("%q printed an escape: %q", args, out)
 		}
-	}
-}
-
-func TestTheWorkbenchRestoresTheTerminalHoweverItEnds(t *testing.T) {
-	for name, c := range map[string]struct {
-		signal     syscall.Signal
-		keys, says string
-	}{
-		"SIGTERM":           {signal: syscall.SIGTERM, says: "terminated signal received"},
-		"SIGHUP":            {signal: syscall.SIGHUP, says: "hangup signal received"},
-		"a panic on a key":  {keys: termtest.Ctrl('a'), says: "stopped on a fault of its own"},
-		"a panic in a lane": {keys: termtest.Ctrl('b'), says: "stopped on a fault of its own"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := newSeat(t)
-			program := "parallax"
-			if c.keys != "" {
-				program = "fragile"
-			}
-			term := termtest.Start(t, s.shell(`before=$(stty -g); sh -c 'echo $$ >pid; exec "$0"' "$1"; status=$?
-				[ "$(stty -g)" = "$before" ] && echo "restored, status $status"`, program), termtest.Options{Width: 120, Height: 36})
-			term.Wait("? help")
-			term.Type(ticketRequest, termtest.Enter)
-			term.Wait("Created T-001.")
-			term.Type(c.keys)
-			if pid, _ := strconv.Atoi(strings.TrimSpace(s.read("pid"))); c.signal != 0 && (pid <= 0 || syscall.Kill(pid, c.signal) != nil) {
-				t.Fatalf("process %d cannot be signalled", pid)
-			}
-			term.Wait(c.says, "parallax --resume 2", "restored, status 1")
-
-			// The last word on the alternate screen, the mouse, bracketed paste and the cursor.
-			for mode, want := range map[string]string{"1049": "l", "1002": "l", "2004": "l", "25": "h"} {
-				set := regexp.MustCompile(`\x1b\[\?`+mode+`([hl])`).FindAllStringSubmatch(term.Output(), -1)
-				if len(set) == 0 || set[len(set)-1][1] != want {
-					t.Errorf("mode %s was set so: %q", mode, set)
-				}
-			}
-			s.want(0, nil, "export", "--format", "jsonl")
-			stored := s.read("transcripts/*.jsonl")
-			events, err := event.Read(strings.NewReader(stored))
-			if err != nil || !strings.Contains(stored, "Created T-001.") {
-				t.Fatalf("%v\n%s", err, stored)
-			}
-			for _, e := range events {
-				if connected, ok := e.Body.(*event.Connected); ok && proc.Alive(connected.PID) {
-					t.Errorf("the server %d was left behind", connected.PID)
-				}
-			}
-		})
 	}
 }

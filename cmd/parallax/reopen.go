@@ -17,7 +17,9 @@ func (a *app) attend(options session.Options, view tui.Options) (_ tui.Options, 
 	view.Bulk, view.Feed = options, tui.NewFeed()
 	options.Attended, options.Patience, options.OnHalt = true, patience, view.Feed.Halt
 	addObserver(&options, view.Feed.Add)
-	view.Session, err = a.open(options)
+	if view.Session, err = a.open(options); err == nil && !options.Bulk {
+		view.Advice = "The session is stored, and `parallax --resume " + view.Session.ID() + "` goes on with it"
+	}
 	return view, err
 }
 
@@ -44,8 +46,8 @@ func (a *app) workbench(ctx context.Context, options session.Options, view tui.O
 	}
 	shown, err := a.attend(options, view)
 	for err == nil {
-		if err = cmp.Or(tui.Run(ctx, shown), context.Cause(ctx)); err != nil && !options.Bulk {
-			err = fmt.Errorf("%w\nThe session is stored, and `parallax --resume %s` goes on with it", err, shown.Session.ID())
+		if err = cmp.Or(tui.Run(ctx, shown), context.Cause(ctx)); err != nil && shown.Advice != "" {
+			err = fmt.Errorf("%w\n%s", err, shown.Advice)
 		}
 		opening.Lock()
 		if next == nil || ctx.Err() != nil {

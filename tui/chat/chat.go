@@ -2,6 +2,10 @@
 package chat
 
 import (
+	"regexp"
+
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/board"
 	"github.com/parallax/parallax/tui/list"
@@ -9,11 +13,20 @@ import (
 	"github.com/parallax/parallax/tui/markdown"
 )
 
+const (
+	// indent stands before each line of a reply.
+	indent = "  "
+	// minPinned is how many lines of a reply must be left for its request to be pinned above them.
+	minPinned = 3
+)
+
 // Pane is a list whose items are turns.
 type Pane struct {
 	list.Window
 	// Unfolded shows the models' thinking, and the whole of a long request.
 	Unfolded bool
+	// Sought, if set, has its matches shown in reverse video, which needs no colour.
+	Sought *regexp.Regexp
 
 	board    *board.Board
 	markdown *markdown.Renderer
@@ -25,72 +38,103 @@ type key struct {
 	unfolded bool
 }
 
+// drawing is a turn's lines, lane by lane. They are set side by side only once they are in view,
+// so a frame of a long answer costs no more than one of a short one.
 type drawing struct {
-	lines []string
-	// pinned is the request in one line. replies are each lane's own lines after it, and begin at lines[start].
-	pinned  string
-	replies [2][]string
-	start   int
-	// asked is the line on which the request begins.
-	asked int
+	// requests begin with the blank lines that part a turn from the one before, of which there are gap.
+	requests, replies [2][]string
+	gap               int
+	// pins are the requests in one line each.
+	pins [2]string
+}
+
+// start is the line on which the replies begin.
+func (d drawing) start() int { return max(len(d.requests[0]), len(d.requests[1])) }
+
+func (d drawing) height() int { return d.start() + max(len(d.replies[0]), len(d.replies[1])) }
+
+func (d drawing) line(side, index int) string {
+	if index < d.start() {
+		return look.At(d.requests[side], index)
+	}
+	return indent + look.At(d.replies[side], index-d.start())
 }
 
 // New makes a pane that follows the board's newest turn.
 func New(b *board.Board) *Pane {
 	p := &Pane{board: b, markdown: markdown.New()}
-	p.Source, p.drawn.Size = p, func(d drawing) int { return len(d.lines) }
+	p.Source, p.drawn.Size = p, drawing.height
 	return p
 }
 
 // Range implements [list.Source].
 func (p *Pane) Range() (first, last int) { return p.board.Range() }
 
-// Lines implements [list.Source].
-func (p *Pane) Lines(turn int) []string { return p.drawing(turn).lines }
+// Span implements [list.Source].
+func (p *Pane) Span(turn int) int { return p.drawing(turn).height() }
+
+// Matching gives the lines of a turn in which either lane shows a match.
+func (p *Pane) Matching(turn int, sought *regexp.Regexp) (lines []int) {
+	d := p.drawing(turn)
+	for i := range d.height() {
+		if sought.MatchString(ansi.Strip(d.line(0, i))) || sought.MatchString(ansi.Strip(d.line(1, i))) {
+			lines = append(lines, i)
+		}
+	}
+	return lines
+}
 
 // View gives the lines in view. Where one turn's replies fill the pane, its request stays pinned above them,
 // and a lane that said less keeps its last lines in sight.
 func (p *Pane) View() []string {
 	visible := p.Visible()
-	room := len(visible) - 1
-	if room < 3 || visible[room].Item != visible[0].Item {
-		return list.Texts(visible)
+	var (
+		d     drawing
+		sides [2][]string
+	)
+	for i, at := range visible {
+		if i == 0 || at.Index == 0 {
+			d = p.drawing(at.Item)
+		}
+		sides[0], sides[1] = append(sides[0], d.line(0, at.Index)), append(sides[1], d.line(1, at.Index))
 	}
-	d := p.drawing(visible[0].Item)
-	scrolled := visible[1].Index - d.start
-	if scrolled < 0 || visible[0].Index <= d.asked {
-		return list.Texts(visible)
+	if room := len(visible) - 1; room >= minPinned && visible[0].Item == visible[room].Item && visible[0].Index > d.gap && visible[1].Index >= d.start() {
+		for side, replies := range d.replies {
+			first := max(0, min(visible[1].Index-d.start(), len(replies)-room))
+			sides[side] = append([]string{d.pins[side]}, look.Indent(indent, look.Fill(replies[first:], room))...)
+		}
 	}
-	var sides [2][]string
-	for side, lines := range d.replies {
-		sides[side] = look.Fill(lines[max(0, min(scrolled, len(lines)-room)):], room)
+	return p.board.Across(p.marked(sides[0]), p.marked(sides[1]), p.Width)
+}
+
+func (p *Pane) marked(lines []string) []string {
+	if p.Sought == nil {
+		return lines
 	}
-	return append([]string{d.pinned}, p.board.Across(sides[0], sides[1], p.Width)...)
+	style := p.board.Look.Warning.Reverse(true)
+	for i, line := range lines {
+		plain := ansi.Strip(line)
+		for _, at := range p.Sought.FindAllStringIndex(plain, -1) {
+			lines[i] = look.Splice(lines[i], style.Render(plain[at[0]:at[1]]), look.Width(plain[:at[0]]))
+		}
+	}
+	return lines
 }
 
 func (p *Pane) drawing(number int) drawing {
 	k := key{p.board.Key(number, p.Width), p.Unfolded}
-	return p.drawn.Get(k, func() drawing {
-		var requests, pins, replies [2][]string
+	return p.drawn.Get(k, func() (d drawing) {
+		if number > 1 {
+			d.gap = 1
+		}
 		width := p.board.Column(p.Width)
 		for side, turn := range k.Turns {
 			if turn == nil || !turn.Begun {
 				continue
 			}
-			requests[side], replies[side] = p.request(turn, width), p.replies(turn, width)
-			pins[side] = []string{p.said(look.Spread(trace.Excerpt(turn.Request), p.board.Look.Muted.Render("↑ "), width-2), width)}
+			d.requests[side], d.replies[side] = append(make([]string, d.gap), p.request(turn, width)...), p.replies(turn, width)
+			d.pins[side] = p.said(look.Spread(trace.Excerpt(turn.Request), p.board.Look.Muted.Render("↑ "), width-2), width)
 		}
-		if requests[0] == nil && requests[1] == nil {
-			return drawing{}
-		}
-		d := drawing{replies: replies}
-		if number > 1 {
-			d.lines = p.board.Across([]string{""}, nil, p.Width)
-		}
-		d.asked = len(d.lines)
-		d.lines = append(d.lines, p.board.Across(requests[0], requests[1], p.Width)...)
-		d.pinned, d.start = p.board.Across(look.Fill(pins[0], 1), pins[1], p.Width)[0], len(d.lines)
-		d.lines = append(d.lines, p.board.Across(replies[0], replies[1], p.Width)...)
 		return d
 	})
 }

@@ -47,7 +47,7 @@ func (p *Pane) said(line string, width int) string {
 // replies draws all that follows the request, each block after a blank line.
 func (p *Pane) replies(turn *trace.Turn, width int) []string {
 	var lines []string
-	width = min(width-2, maxMeasure)
+	width = min(width-len(indent), maxMeasure)
 	for i, reply := range turn.Replies {
 		lines = append(lines, "")
 		if i == 0 || reply.Agent != turn.Replies[i-1].Agent || reply.Draft {
@@ -63,7 +63,7 @@ func (p *Pane) replies(turn *trace.Turn, width int) []string {
 	if turn.Done && !turn.ByHand {
 		lines = append(lines, look.Wrap(p.board.Look.Muted.Render(account(turn)), width)...)
 	}
-	return look.Indent("  ", lines)
+	return lines
 }
 
 func (p *Pane) speaker(reply *trace.Reply, width int) string {

@@ -89,12 +89,13 @@ func placeholder(d *desk.Desk) string {
 }
 
 // footer shows the keys that work now, and whether a turn is running.
-func footer(d *desk.Desk, beats, width int) string {
+func footer(d *desk.Desk, width int) string {
 	l := d.Look()
 	var status string
 	if d.Busy() {
 		spinner := []rune("◐◓◑◒")
-		status = l.Accent.Render(string(spinner[beats%len(spinner)]) + " working")
+		beats := time.Now().UnixNano() / int64(Beat)
+		status = l.Accent.Render(string(spinner[beats%int64(len(spinner))]) + " working")
 		if n := d.Waiting(); n > 0 {
 			status = l.Dots(status, l.Muted.Render(fmt.Sprint(n, " waiting")))
 		}

@@ -26,8 +26,6 @@ const (
 // Frame is the screen's layout.
 type Frame struct {
 	Size image.Point
-	// Beats counts the spinner's steps.
-	Beats int
 
 	// above and below are the lines around the stage, and composer is where the composer begins in below.
 	above, below []string
@@ -60,7 +58,7 @@ func (f *Frame) Layout(d *desk.Desk) bool {
 		d.Composer.Resize(width)
 		f.below = append(f.below, d.Composer.View(d.Look(), placeholder(d), d.Stage.Focus() == stage.Composer, width)...)
 	}
-	f.below = append(f.below, footer(d, f.Beats, width))
+	f.below = append(f.below, footer(d, width))
 	if f.panel = nil; d.Panel != nil {
 		f.panel = append(d.Panel(width, f.stageHeight()/3), space...)
 	}

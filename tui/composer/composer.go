@@ -105,7 +105,11 @@ func (c *Composer) recall(back int) {
 }
 
 // Resize sets the width of the whole box.
-func (c *Composer) Resize(width int) { c.area.SetWidth(max(1, width-barWidth-1)) }
+func (c *Composer) Resize(width int) {
+	if width = max(1, width-barWidth-1); width != c.area.Width() {
+		c.area.SetWidth(width)
+	}
+}
 
 // Height is how many lines View gives.
 func (c *Composer) Height() int { return c.area.Height() }

@@ -3,8 +3,7 @@ package desk
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
+	"sync"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -48,29 +47,14 @@ func (d *Desk) InLanes(work func(context.Context, board.Lane) error) tea.Cmd {
 		lanes := d.Board.Lanes()
 		return d.Turn(func(ctx context.Context) (Action, error) {
 			errs := make([]error, len(lanes))
-			// A panic is brought back to this goroutine, where Bubble Tea catches it and restores the terminal.
-			ended := make(chan string, len(lanes))
+			var running sync.WaitGroup
 			for i, lane := range lanes {
-				go func() {
-					defer func() { ended <- describePanic(recover()) }()
-					errs[i] = news(work(ctx, lane))
-				}()
+				running.Go(func() { errs[i] = news(work(ctx, lane)) })
 			}
-			for range lanes {
-				if panicked := <-ended; panicked != "" {
-					panic(panicked)
-				}
-			}
+			running.Wait()
 			return nil, errors.Join(errs...)
 		})
 	})
-}
-
-func describePanic(value any) string {
-	if value == nil {
-		return ""
-	}
-	return fmt.Sprintf("%v\n\n%s", value, debug.Stack())
 }
 
 // WhenIdle runs an action now, or else once the running turn and all that waits behind it have ended.

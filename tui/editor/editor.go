@@ -58,7 +58,9 @@ func command(ctx context.Context, program, path string) *exec.Cmd {
 	if runtime.GOOS == "windows" {
 		words = strings.Fields(program)
 	}
-	return exec.CommandContext(ctx, words[0], append(words[1:], path)...) //nolint:gosec // It is the user's own editor.
+	cmd := exec.CommandContext(ctx, words[0], append(words[1:], path)...)
+	cmd.Stderr = os.Stdout // The workbench's own standard error may be going to a file.
+	return cmd
 }
 
 func (e Edit) collect(path, program string, failure error) desk.Action {

@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/parallax/parallax/session/trace"
-	"github.com/parallax/parallax/tui/chat"
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/dialog"
 	"github.com/parallax/parallax/tui/look"
@@ -121,11 +119,11 @@ func (s *search) start(d *desk.Desk, text string, hits []hit, at int) {
 		return
 	}
 	s.text, s.hits, s.at = text, hits, at
-	d.Stage.Chat.Source = &marked{Pane: d.Stage.Chat, sought: pattern(text), board: d.Board}
+	d.Stage.Chat.Sought = pattern(text)
 	s.step(d, 0)
 }
 
-func (s *search) end(d *desk.Desk) { s.hits, d.Stage.Chat.Source = nil, d.Stage.Chat }
+func (s *search) end(d *desk.Desk) { s.hits, d.Stage.Chat.Sought = nil, nil }
 
 // step goes round at either end.
 func (s *search) step(d *desk.Desk, by int) {
@@ -133,22 +131,11 @@ func (s *search) step(d *desk.Desk, by int) {
 	h, pane := s.hits[s.at], d.Stage.Chat
 	d.Stage.SetFocus(stage.Chat)
 	// A long request is folded, and may hide the match.
-	pane.Unfolded = pane.Unfolded || h.speaker == "you" && len(lines(pane, h.turn.Number, s.text)) <= h.nth
-	found := lines(pane, h.turn.Number, s.text)
+	pane.Unfolded = pane.Unfolded || h.speaker == "you" && len(pane.Matching(h.turn.Number, pane.Sought)) <= h.nth
+	found := pane.Matching(h.turn.Number, pane.Sought)
 	if first, _ := desk.SplitWord(strings.TrimSpace(s.text)); len(found) == 0 {
-		found = append(lines(pane, h.turn.Number, first), 0) // The phrase is broken across two lines.
+		found = append(pane.Matching(h.turn.Number, pattern(first)), 0) // The phrase is broken across two lines.
 	}
 	pane.Show(h.turn.Number, max(0, found[min(h.nth, len(found)-1)]-pane.Height/2))
 	d.Say(fmt.Sprintf("Match %d of %d, in turn %d. n goes on, and N back.", s.at+1, len(s.hits), h.turn.Number))
-}
-
-// lines gives the drawn lines of a turn that hold text.
-func lines(pane *chat.Pane, turn int, text string) (found []int) {
-	sought := pattern(text)
-	for i, line := range pane.Lines(turn) {
-		if sought.MatchString(ansi.Strip(line)) {
-			found = append(found, i)
-		}
-	}
-	return found
 }

@@ -5,35 +5,20 @@ package list
 type Source interface {
 	// Range gives the numbers of the first and the last item. With no items, last is below first.
 	Range() (first, last int)
-	// Lines draws an item, in any number of lines or none. It is called on every frame: see [Cache].
-	Lines(item int) []string
+	// Span is how many lines an item takes, which may be none. It is asked on every frame: see [Cache].
+	Span(item int) int
 }
 
-// position is a line of an item.
-type position struct{ item, line int }
+// Line is one of an item's lines.
+type Line struct{ Item, Index int }
 
 // Window is a size and a scroll position on a source. At first it follows the source's end.
 type Window struct {
 	Source        Source
 	Width, Height int
 
-	top    position
+	top    Line
 	pinned bool
-}
-
-// Line is a line in view, and where it came from.
-type Line struct {
-	Text        string
-	Item, Index int
-}
-
-// Texts gives the text of each line.
-func Texts(lines []Line) []string {
-	texts := make([]string, len(lines))
-	for i, line := range lines {
-		texts[i] = line.Text
-	}
-	return texts
 }
 
 // Visible gives the lines in view: at most Height of them.
@@ -41,13 +26,26 @@ func (w *Window) Visible() []Line {
 	at := w.settle()
 	_, last := w.Source.Range()
 	lines := make([]Line, 0, max(0, w.Height))
-	for ; at.item <= last && len(lines) < w.Height; at = (position{item: at.item + 1}) {
-		all := w.Source.Lines(at.item)
-		for i := at.line; i < len(all) && len(lines) < w.Height; i++ {
-			lines = append(lines, Line{all[i], at.item, i})
+	for ; at.Item <= last && len(lines) < w.Height; at = (Line{Item: at.Item + 1}) {
+		for height := w.Source.Span(at.Item); at.Index < height && len(lines) < w.Height; at.Index++ {
+			lines = append(lines, at)
 		}
 	}
 	return lines
+}
+
+// Texts gives the lines in view, taken from what draw makes of their items.
+func (w *Window) Texts(draw func(item int) []string) []string {
+	visible := w.Visible()
+	texts := make([]string, len(visible))
+	var item []string
+	for i, line := range visible {
+		if i == 0 || line.Index == 0 {
+			item = draw(line.Item)
+		}
+		texts[i] = item[line.Index]
+	}
+	return texts
 }
 
 // Scroll moves down by n lines, or up where n is negative. On reaching the end, the window follows it again.
@@ -57,17 +55,17 @@ func (w *Window) Scroll(n int) {
 }
 
 // Show puts a line of an item at the top, or as near to it as the end allows.
-func (w *Window) Show(item, line int) { w.top, w.pinned = position{item, line}, true }
+func (w *Window) Show(item, line int) { w.top, w.pinned = Line{item, line}, true }
 
 // Reveal scrolls as little as it must to bring lines from up to, but not including, to of an item into view.
 func (w *Window) Reveal(item, from, to int) {
-	top, start := w.settle(), position{item, from}
-	lowest := move(w.Source, position{item, to}, -w.Height)
+	top, start := w.settle(), Line{item, from}
+	lowest := move(w.Source, Line{item, to}, -w.Height)
 	switch {
 	case start.before(top), start.before(lowest):
 		w.Show(item, from)
 	case top.before(lowest):
-		w.Show(lowest.item, lowest.line)
+		w.Show(lowest.Item, lowest.Index)
 	}
 }
 
@@ -80,44 +78,44 @@ func (w *Window) Following() bool { return !w.pinned }
 // NearStart reports whether less than a screenful lies above the view, which is the time to fetch older items.
 func (w *Window) NearStart() bool {
 	first, _ := w.Source.Range()
-	return move(w.Source, w.settle(), -w.Height).item <= first
+	return move(w.Source, w.settle(), -w.Height).Item <= first
 }
 
 // settle gives the first line in view, and lets go of a position that leaves blank lines at the bottom.
-func (w *Window) settle() position {
+func (w *Window) settle() Line {
 	first, last := w.Source.Range()
 	if w.pinned {
-		if w.top.item < first {
-			w.top = position{item: first}
+		if w.top.Item < first {
+			w.top = Line{Item: first}
 		}
-		if w.top = move(w.Source, w.top, 0); move(w.Source, w.top, w.Height).item <= last {
+		if w.top = move(w.Source, w.top, 0); move(w.Source, w.top, w.Height).Item <= last {
 			return w.top
 		}
 		w.pinned = false
 	}
-	return move(w.Source, position{item: last + 1}, -w.Height)
+	return move(w.Source, Line{Item: last + 1}, -w.Height)
 }
 
 // move steps n lines from p. It stops at the first line, and just past the last item.
-func move(src Source, p position, n int) position {
+func move(src Source, p Line, n int) Line {
 	first, last := src.Range()
-	p.item = min(p.item, last+1)
-	for p.line += n; p.line < 0; p.line += len(src.Lines(p.item)) {
-		if p.item <= first {
-			return position{item: first}
+	p.Item = min(p.Item, last+1)
+	for p.Index += n; p.Index < 0; p.Index += src.Span(p.Item) {
+		if p.Item <= first {
+			return Line{Item: first}
 		}
-		p.item--
+		p.Item--
 	}
-	for ; p.item <= last; p.item++ {
-		height := len(src.Lines(p.item))
-		if p.line < height {
+	for ; p.Item <= last; p.Item++ {
+		height := src.Span(p.Item)
+		if p.Index < height {
 			return p
 		}
-		p.line -= height
+		p.Index -= height
 	}
-	return position{item: last + 1}
+	return Line{Item: last + 1}
 }
 
-func (p position) before(q position) bool {
-	return p.item < q.item || p.item == q.item && p.line < q.line
+func (p Line) before(q Line) bool {
+	return p.Item < q.Item || p.Item == q.Item && p.Index < q.Index
 }

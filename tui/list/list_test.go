@@ -18,6 +18,8 @@ type source struct {
 
 func (s source) Range() (first, last int) { return 1, len(s.heights) }
 
+func (s source) Span(item int) int { return len(s.Lines(item)) }
+
 func (s source) Lines(item int) []string {
 	s.asked[item] = true
 	lines := make([]string, s.heights[item-1])
@@ -41,7 +43,7 @@ func TestAListIsAWindowOnAllItsLines(t *testing.T) {
 		for _, step := range rapid.SliceOf(rapid.IntRange(-15, 15)).Draw(t, "steps") {
 			l.Scroll(step)
 			top = min(max(top+step, 0), end)
-			if got, want := list.Texts(l.Visible()), all[top:min(len(all), top+height)]; !slices.Equal(got, want) {
+			if got, want := l.Texts(src.Lines), all[top:min(len(all), top+height)]; !slices.Equal(got, want) {
 				t.Fatalf("got %v, want %v", got, want)
 			}
 			if l.Following() != (top == end) {
@@ -51,7 +53,7 @@ func TestAListIsAWindowOnAllItsLines(t *testing.T) {
 		for i, lines := range src.heights {
 			l.Reveal(i+1, 0, lines)
 			for _, want := range src.Lines(i + 1)[:min(lines, height)] {
-				if got := list.Texts(l.Visible()); !slices.Contains(got, want) {
+				if got := l.Texts(src.Lines); !slices.Contains(got, want) {
 					t.Fatalf("%s is not revealed in %v", want, got)
 				}
 			}

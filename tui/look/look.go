@@ -66,6 +66,14 @@ func (l *Look) Selected(line string, width int) string {
 	return shade(Fit(line, width), l.Theme.Selection)
 }
 
+// Row draws a line of a list in width, behind two cells that hold the cursor's mark if the line is the chosen one.
+func (l *Look) Row(line string, chosen bool, width int) string {
+	if chosen {
+		return l.Selected(l.Accent.Render("▌ ")+line, width)
+	}
+	return Cut("  "+line, width)
+}
+
 // shade sets the background again after each reset, which a style wrapped around the line would not.
 func shade(line string, c themes.Colour) string {
 	set := ansi.Style{}.BackgroundColor(Colour(c)).String()
@@ -119,12 +127,13 @@ func (l *Look) Beside(left, right []string, leftWidth int) []string {
 	rule := " " + l.Rule.Render("│") + " "
 	lines := make([]string, max(len(left), len(right)))
 	for i := range lines {
-		lines[i] = Fit(at(left, i), leftWidth) + rule + at(right, i)
+		lines[i] = Fit(At(left, i), leftWidth) + rule + At(right, i)
 	}
 	return lines
 }
 
-func at(lines []string, i int) string {
+// At gives the ith line, or a blank one past the last.
+func At(lines []string, i int) string {
 	if i < len(lines) {
 		return lines[i]
 	}

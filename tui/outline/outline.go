@@ -91,8 +91,10 @@ func (o *Outline) place(n *Node, depth, parent int) {
 // Range implements [list.Source].
 func (o *Outline) Range() (first, last int) { return 0, len(o.shown) - 1 }
 
-// Lines implements [list.Source].
-func (o *Outline) Lines(item int) []string {
+// Span implements [list.Source].
+func (o *Outline) Span(item int) int { return len(o.lines(item)) }
+
+func (o *Outline) lines(item int) []string {
 	p := o.shown[item]
 	if p.Node == nil {
 		return []string{""}
@@ -133,14 +135,12 @@ func (o *Outline) drawBlock(n *Node, width int) (lines []string) {
 // View gives the lines in view.
 func (o *Outline) View(width, height int) []string {
 	o.window.Width, o.window.Height = width-gutter, max(1, height)
-	o.line = min(o.line, len(o.Lines(o.at))-1)
+	o.line = min(o.line, o.Span(o.at)-1)
 	o.window.Reveal(o.at, o.line, o.line+1)
 	visible := o.window.Visible()
-	lines, l := list.Texts(visible), o.board.Look
+	lines, l := o.window.Texts(o.lines), o.board.Look
 	for i, line := range visible {
-		if lines[i] = "  " + line.Text; line.Item == o.at && line.Index == o.line {
-			lines[i] = l.Selected(l.Accent.Render("▌ ")+line.Text, width)
-		}
+		lines[i] = l.Row(lines[i], line.Item == o.at && line.Index == o.line, width)
 	}
 	// A window that shows the end follows it, and would jump when a node is opened.
 	o.window.Show(visible[0].Item, visible[0].Index)
@@ -152,7 +152,7 @@ func (o *Outline) More() bool {
 	visible := o.window.Visible()
 	end := visible[len(visible)-1]
 	o.window.Show(visible[0].Item, visible[0].Index)
-	return end.Item < len(o.shown)-1 || end.Index < len(o.Lines(end.Item))-1
+	return end.Item < len(o.shown)-1 || end.Index < o.Span(end.Item)-1
 }
 
 // Selected names the value under the cursor, and gives its text, which is inert.
@@ -179,7 +179,7 @@ func (o *Outline) Press(key string) {
 		o.at, o.line = 0, 0
 	case "end", "G":
 		o.at = len(o.shown) - 1
-		o.line = len(o.Lines(o.at)) - 1
+		o.line = o.Span(o.at) - 1
 	case "enter", "space":
 		o.fold(!p.Open)
 	case "right", "l":
@@ -211,14 +211,14 @@ func (o *Outline) fold(open bool) {
 func (o *Outline) height(item int) int {
 	lines := 1
 	for i := item + 1; i < len(o.shown) && o.shown[i].depth > o.shown[item].depth && lines < o.window.Height; i++ {
-		lines += len(o.Lines(i))
+		lines += o.Span(i)
 	}
 	return lines
 }
 
 func (o *Outline) move(n int) {
 	for ; n > 0; n-- {
-		if o.line < len(o.Lines(o.at))-1 {
+		if o.line < o.Span(o.at)-1 {
 			o.line++
 		} else if o.at < len(o.shown)-1 {
 			if o.at, o.line = o.at+1, 0; o.shown[o.at].Node == nil {
@@ -233,7 +233,7 @@ func (o *Outline) move(n int) {
 			if o.at--; o.shown[o.at].Node == nil {
 				o.at--
 			}
-			o.line = len(o.Lines(o.at)) - 1
+			o.line = o.Span(o.at) - 1
 		}
 	}
 }

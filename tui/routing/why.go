@@ -93,8 +93,10 @@ func (w *why) fix(key string) desk.Action {
 // Range implements [list.Source].
 func (w *why) Range() (first, last int) { return 0, len(w.agents) - 1 }
 
-// Lines implements [list.Source].
-func (w *why) Lines(i int) []string {
+// Span implements [list.Source].
+func (w *why) Span(i int) int { return len(w.lines(i)) }
+
+func (w *why) lines(i int) []string {
 	l, agent, width := w.desk.Look(), w.agents[i], w.window.Width
 	name := inert.Line(agent.Name)
 	head, aside := w.desk.Board.Agent(name).Bold(true).Render(name)+l.Muted.Render("  as "+inert.Line(agent.Role)), ""
@@ -151,10 +153,10 @@ func (w *why) View(d *desk.Desk, width, height int) desk.Sheet {
 	resized := w.window.Width != width || w.window.Height != room
 	w.window.Width, w.window.Height = width, room
 	if (w.moved || resized) && len(w.agents) > 0 {
-		w.window.Reveal(w.at, 0, len(w.Lines(w.at)))
+		w.window.Reveal(w.at, 0, w.Span(w.at))
 	}
 	w.moved = false
-	lines = append(lines, list.Texts(w.window.Visible())...)
+	lines = append(lines, w.window.Texts(w.lines)...)
 	if lines[len(lines)-1] != "" {
 		lines = append(lines, "")
 	}

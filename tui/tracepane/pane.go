@@ -64,11 +64,13 @@ func New(b *board.Board) *Pane {
 // Range implements [list.Source].
 func (p *Pane) Range() (first, last int) { return p.board.Range() }
 
-// Lines implements [list.Source].
-func (p *Pane) Lines(turn int) []string { return p.drawing(turn).lines }
+// Span implements [list.Source].
+func (p *Pane) Span(turn int) int { return len(p.lines(turn)) }
+
+func (p *Pane) lines(turn int) []string { return p.drawing(turn).lines }
 
 // View gives the lines in view.
-func (p *Pane) View() []string { return list.Texts(p.Visible()) }
+func (p *Pane) View() []string { return p.Texts(p.lines) }
 
 // Difference is where the lanes part in the selected row's turn, or else in the newest.
 func (p *Pane) Difference() trace.Difference {
