@@ -37,7 +37,7 @@ func stored(t testing.TB, turns int) session.Options {
 		e.Session, e.Time = log.ID(), time.Now()
 		err = errors.Join(err, log.Append(e, false))
 	}
-	if err = errors.Join(err, log.Release(), db.Close()); err != nil {
+	if err = errors.Join(err, db.Close()); err != nil {
 		t.Fatal(err)
 	}
 	return session.Options{Home: home, Workspace: ws, Resume: log.ID(), Models: func(string) (model.Model, error) { return offline.New(), nil }}

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/parallax/parallax/tui/desk"
-	"github.com/parallax/parallax/tui/help"
+	"github.com/parallax/parallax/tui/feature/help"
 	"github.com/parallax/parallax/tui/stage"
 )
 

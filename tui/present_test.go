@@ -7,8 +7,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/tui/feature/replay"
 	"github.com/parallax/parallax/tui/look"
-	"github.com/parallax/parallax/tui/replay"
 )
 
 func replaying(t *testing.T, events []event.Event, width, height int) driver {

@@ -9,9 +9,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/parallax/parallax/tui/appearance"
 	"github.com/parallax/parallax/tui/chrome"
 	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/feature/viewing"
 	"github.com/parallax/parallax/tui/look"
 	"github.com/parallax/parallax/tui/stage"
 )
@@ -37,7 +37,7 @@ func newRoot(ctx context.Context, opts Options) (*root, error) {
 	if opts.NoColour {
 		d.Board.Look, d.Colourless = look.Colourless(), true
 	} else if opts.Theme != nil {
-		appearance.Choose(d, *opts.Theme)
+		viewing.ChooseTheme(d, *opts.Theme)
 	}
 	r := &root{ctx: ctx, desk: d, feed: opts.Feed}
 	if r.feed == nil {
@@ -99,7 +99,7 @@ func (r *root) route(msg tea.Msg) tea.Cmd {
 	case tea.WindowSizeMsg:
 		return r.resize(image.Pt(msg.Width, msg.Height))
 	case tea.BackgroundColorMsg:
-		appearance.Follow(d, msg.IsDark())
+		viewing.FollowTerminal(d, msg.IsDark())
 	case tea.KeyPressMsg:
 		return r.key(msg)
 	case tea.PasteMsg:

@@ -1,5 +1,6 @@
 // Package tui is the workbench's root model. It only routes: input to a dialog, a command or the composer,
-// and events to the desk. What the workbench can do is in its features, each a package below this one.
+// and events to the desk. What the workbench can do is in its features, which are the packages under feature.
+// The other packages below this one are what features share, and [desk] is the one to read first.
 package tui
 
 import (

@@ -10,7 +10,7 @@ import (
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/tui"
 	"github.com/parallax/parallax/tui/desk"
-	"github.com/parallax/parallax/tui/tour"
+	"github.com/parallax/parallax/tui/feature/tour"
 )
 
 func (a *app) demoCommand() *cobra.Command {

@@ -11,9 +11,8 @@ import (
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/transcript"
 	"github.com/parallax/parallax/tui"
-	"github.com/parallax/parallax/tui/cases"
 	"github.com/parallax/parallax/tui/desk"
-	"github.com/parallax/parallax/tui/replay"
+	"github.com/parallax/parallax/tui/feature/replay"
 )
 
 func (a *app) openCommand() *cobra.Command {
@@ -53,7 +52,7 @@ func (a *app) openCase(ctx context.Context, name string, screen func() (tui.Opti
 	if err != nil {
 		return err
 	}
-	recording, err := cases.Recording(a.home(), results, name)
+	recording, err := replay.OfCase(a.home(), results, name)
 	if err != nil {
 		return err
 	}

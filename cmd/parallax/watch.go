@@ -13,7 +13,7 @@ import (
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/tui"
 	"github.com/parallax/parallax/tui/desk"
-	"github.com/parallax/parallax/tui/watch"
+	"github.com/parallax/parallax/tui/feature/watch"
 )
 
 func (a *app) watchCommand() *cobra.Command {

@@ -1,4 +1,4 @@
-// Package dialog holds the dialogs that features share: a picker, a pager and a confirmation.
+// Package dialog holds the dialogs that features share: a picker, a pager, a confirmation, a form and an editor.
 package dialog
 
 import (

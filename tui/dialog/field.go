@@ -1,0 +1,139 @@
+package dialog
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// property is as much of a JSON Schema as a field needs. Values stay raw, so that numbers stay exact.
+type property struct {
+	Type        json.RawMessage   `json:"type"`
+	Title       string            `json:"title"`
+	Description string            `json:"description"`
+	Default     json.RawMessage   `json:"default"`
+	Enum        []json.RawMessage `json:"enum"`
+	Const       json.RawMessage   `json:"const"`
+	OneOf       []property        `json:"oneOf"`
+	AnyOf       []property        `json:"anyOf"`
+}
+
+// field is one property of an object. It is either typed into, or chosen among options.
+type field struct {
+	name, label, about, kind string
+	required                 bool
+	input                    Input
+	// options are JSON values. Where there are any, the first is nil and leaves the property out.
+	options []json.RawMessage
+	chosen  int
+	// given is the value that the field was set to, and shown is that on one line. Until the line is edited, given is sent as it is.
+	given json.RawMessage
+	shown string
+}
+
+// fields reads an object's properties, in the schema's own order.
+func fields(schema json.RawMessage) ([]*field, error) {
+	var object struct {
+		Properties json.RawMessage `json:"properties"`
+		Required   []string        `json:"required"`
+	}
+	if len(schema) > 0 {
+		if err := json.Unmarshal(schema, &object); err != nil {
+			return nil, err
+		}
+	}
+	var all []*field
+	decoder := jsontext.NewDecoder(bytes.NewReader(object.Properties))
+	if decoder.PeekKind() != '{' {
+		return nil, nil
+	}
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() == '"' {
+		var key jsontext.Token
+		if key, err = decoder.ReadToken(); err != nil {
+			break
+		}
+		name := key.String()
+		var value jsontext.Value
+		value, err = decoder.ReadValue()
+		var p property
+		_ = json.Unmarshal(value, &p) // What is no ordinary schema, such as true, makes a field that takes any JSON.
+		all = append(all, newField(name, p, slices.Contains(object.Required, name)))
+	}
+	return all, err
+}
+
+func newField(name string, p property, required bool) *field {
+	f := &field{name: name, label: cmp.Or(p.Title, name), about: p.Description, required: required, kind: p.kind(), options: p.Enum}
+	for _, alternative := range slices.Concat(p.OneOf, p.AnyOf) {
+		if alternative.Const != nil {
+			f.options = append(f.options, alternative.Const)
+		}
+	}
+	if f.kind == "boolean" {
+		f.options = []json.RawMessage{[]byte("false"), []byte("true")}
+	}
+	if len(f.options) > 0 {
+		f.options = slices.Insert(f.options, 0, nil)
+	}
+	f.set(p.Default)
+	return f
+}
+
+// kind gives the first type that is not null, looking also into alternatives, or "".
+func (p property) kind() string {
+	types := make([]string, 1)
+	if json.Unmarshal(p.Type, &types[0]) != nil {
+		_ = json.Unmarshal(p.Type, &types) // It is a list, or absent.
+	}
+	for _, alternative := range slices.Concat(p.OneOf, p.AnyOf) {
+		types = append(types, alternative.kind())
+	}
+	return cmp.Or(slices.DeleteFunc(types, func(t string) bool { return t == "null" })...)
+}
+
+func (f *field) set(value json.RawMessage) {
+	if len(value) > 0 && string(value) != "null" {
+		f.input.Set(plain(value))
+		f.given, f.shown = value, f.input.Text()
+		f.chosen = max(0, slices.IndexFunc(f.options, func(option json.RawMessage) bool { return plain(option) == plain(value) }))
+	}
+}
+
+// value gives the field as JSON, or nil if it is left out.
+func (f *field) value() (value json.RawMessage, err error) {
+	text := f.input.Text()
+	switch {
+	case len(f.options) > 0:
+		value = f.options[f.chosen]
+	case f.given != nil && text == f.shown:
+		value = f.given
+	case text == "":
+	case f.kind == "string", f.kind == "" && !json.Valid([]byte(text)):
+		return json.Marshal(text)
+	case json.Valid([]byte(text)):
+		value = []byte(text)
+	default:
+		return nil, fmt.Errorf("%s must be a JSON %s, and %s is not", f.label, f.kind, strconv.Quote(text))
+	}
+	if value == nil && f.required {
+		return nil, fmt.Errorf("%s is required", f.label)
+	}
+	return value, nil
+}
+
+// plain shows a JSON string without its quotes, and any other value on one line.
+func plain(value json.RawMessage) string {
+	var text string
+	if json.Unmarshal(value, &text) == nil {
+		return text
+	}
+	compact := jsontext.Value(bytes.Clone(value))
+	_ = compact.Compact() // What is not JSON is shown as it is.
+	return string(compact)
+}

@@ -1,0 +1,66 @@
+package dialog
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/look"
+)
+
+const schema = `{"type": "object", "required": ["sku"], "properties": {
+	"sku":      {"type": "string"},
+	"quantity": {"type": "integer", "minimum": 1},
+	"speed":    {"enum": ["slow", "fast"], "default": "fast"},
+	"gift":     {"type": "boolean"},
+	"tags":     {"anyOf": [{"type": "null"}, {"type": "array"}]},
+	"other":    true}}`
+
+func TestAFormGivesValuesThatFitItsSchema(t *testing.T) {
+	// A tab in what is typed goes to the next field, and > chooses the next option.
+	for typed, want := range map[string]string{
+		"007":                       `{"sku":"007","speed":"fast"}`,
+		"a\t9007199254740993\t>\t>": `{"gift":false,"quantity":9007199254740993,"sku":"a"}`,
+		"a\t\t\t\t[1]\tword":        `{"other":"word","sku":"a","speed":"fast","tags":[1]}`,
+		"":                          "sku is required",
+		"a\ttwo":                    `quantity must be a JSON integer, and "two" is not`,
+		"a\t0":                      "minimum",
+	} {
+		f, err := NewForm([]byte(schema))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var sent json.RawMessage
+		f.Submits = []Submit{{Hint: look.Hint{Key: "enter"}, Run: func(values json.RawMessage) desk.Action {
+			sent = values
+			return nil
+		}}}
+		for _, r := range typed + "\r" {
+			key := tea.KeyPressMsg{Code: r}
+			if r == '>' {
+				key.Code = tea.KeyRight
+			} else if r > ' ' {
+				key.Text = string(r)
+			}
+			f.Update(key)
+		}
+		if got := string(sent) + f.problem; !strings.Contains(got, want) {
+			t.Errorf("%q gives %s, want %s", typed, got, want)
+		}
+	}
+}
+
+func TestAFilledFieldThatIsNotEditedKeepsItsValue(t *testing.T) {
+	const given = `{"other":"7","sku":"two\nlines\t\u001b","speed":"slow"}`
+	f, err := NewForm([]byte(schema))
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.Fill([]byte(given))
+	if got, err := f.values(); err != nil || string(got) != given {
+		t.Errorf("got %s, %v", got, err)
+	}
+}

@@ -1,0 +1,146 @@
+package byhand
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/yosida95/uritemplate/v3"
+
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/wire"
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/dialog"
+	"github.com/parallax/parallax/tui/look"
+)
+
+// blank is a form's schema, and the call that its values make.
+type blank struct {
+	schema json.RawMessage
+	call   func(values json.RawMessage) (session.Call, error)
+	// values turns a call's arguments back into the form's values.
+	values func(arguments json.RawMessage) json.RawMessage
+}
+
+// fill opens the form of the offer under the cursor.
+func (b *browser) fill(d *desk.Desk) tea.Cmd {
+	offer, ok := b.chosen()
+	if !ok {
+		return nil
+	}
+	blank, err := blankFor(offer)
+	var f *dialog.Form
+	if err == nil {
+		f, err = dialog.NewForm(blank.schema)
+	}
+	if err != nil {
+		d.Fail(fmt.Errorf("%s has no form: %w; `parallax call` needs none", offer.Entry.Name, err))
+		return nil
+	}
+	submit := func(key, does string, roles []string) dialog.Submit {
+		return dialog.Submit{Hint: look.Hint{Key: key, Does: does}, Run: func(values json.RawMessage) desk.Action {
+			call, err := blank.call(values)
+			if err != nil {
+				return desk.Saying(err.Error())
+			}
+			if b.filled[identify(offer)] = call.Arguments; offer.Template {
+				b.filled[identify(offer)] = values
+			}
+			return b.run(call, roles)
+		}}
+	}
+	roles := b.everyRole()
+	f.Title, f.Intro, f.CancelHint = b.name(offer), b.intro(offer, d.Board.Split()), "back"
+	f.Submits = []dialog.Submit{submit("enter", "call as "+look.Cut(inert.Line(roles[0]), 20), roles[:1])}
+	if len(roles) > 1 {
+		f.Submits = append(f.Submits, submit("ctrl+r", "as every role", roles))
+	}
+	if earlier := b.filled[identify(offer)]; earlier != nil {
+		f.Fill(blank.values(earlier))
+	}
+	d.Open(f)
+	return nil
+}
+
+func (b *browser) intro(offer session.Offer, split bool) string {
+	var notes []string
+	if offer.Tier != policy.Read && !b.ws.Disposable(offer.Server) {
+		notes = append(notes, "This can change a live server. A write as any further role waits for your consent.")
+	}
+	if split {
+		notes = append(notes, "It is called in both lanes.")
+	}
+	return strings.TrimSpace(strings.Join(notes, " ") + "\n\n" + trace.Excerpt(offer.Description))
+}
+
+func blankFor(offer session.Offer) (blank, error) {
+	call := session.Call{Kind: offer.Kind, Server: offer.Server, Tool: offer.Entry.Name}
+	same := func(arguments json.RawMessage) json.RawMessage { return arguments }
+	if offer.Template {
+		template, err := uritemplate.New(offer.Entry.Name)
+		if err != nil {
+			return blank{}, err
+		}
+		return blank{variables(template), func(values json.RawMessage) (session.Call, error) { return expand(call, template, values) }, same}, nil
+	}
+	if offer.Kind == policy.Tool && freeForm(offer.Schema) {
+		return whole(call), nil
+	}
+	return blank{offer.Schema, func(values json.RawMessage) (session.Call, error) {
+		call.Arguments = values
+		return call, nil
+	}, same}, nil
+}
+
+// freeForm reports whether a schema takes arguments without listing them at its top.
+func freeForm(schema json.RawMessage) bool {
+	var top struct {
+		Properties json.RawMessage `json:"properties"`
+		Additional json.RawMessage `json:"additionalProperties"`
+	}
+	return json.Unmarshal(schema, &top) != nil || top.Properties == nil && string(top.Additional) != "false"
+}
+
+// whole has one field, for all of the arguments.
+func whole(call session.Call) blank {
+	type values struct {
+		Arguments json.RawMessage `json:"arguments"`
+	}
+	return blank{
+		schema: []byte(`{"properties":{"arguments":{"type":"object","description":"The schema lists no fields. Give any arguments as one JSON object."}}}`),
+		call: func(filled json.RawMessage) (session.Call, error) {
+			var v values
+			err := json.Unmarshal(filled, &v)
+			call.Arguments = v.Arguments
+			return call, err
+		},
+		values: func(arguments json.RawMessage) json.RawMessage {
+			return fmt.Appendf(nil, `{"arguments":%s}`, arguments)
+		},
+	}
+}
+
+func variables(template *uritemplate.Template) json.RawMessage {
+	var properties []string
+	for _, name := range template.Varnames() {
+		properties = append(properties, string(wire.Quote(name))+`:{"type":"string"}`)
+	}
+	return []byte(`{"properties":{` + strings.Join(properties, ",") + `}}`)
+}
+
+func expand(call session.Call, template *uritemplate.Template, values json.RawMessage) (session.Call, error) {
+	var texts map[string]string
+	err := json.Unmarshal(values, &texts)
+	variables := uritemplate.Values{}
+	for name, text := range texts {
+		variables.Set(name, uritemplate.String(text))
+	}
+	uri, expandErr := template.Expand(variables)
+	call.Tool = uri
+	return call, errors.Join(err, expandErr)
+}

@@ -1,0 +1,109 @@
+// Package consent puts a person between a call and its effect: a held write, a server's question, and an admin operation.
+// Each dialog shows the exact arguments, starts on no, and ignores keys that were already on their way.
+package consent
+
+import (
+	"context"
+	"encoding/json"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/dialog"
+	"github.com/parallax/parallax/tui/look"
+)
+
+// Feature opens a dialog for each call that waits on a person, and gives /approve.
+func Feature() desk.Feature {
+	waiting := map[string]desk.Dialog{}
+	return desk.Feature{
+		Commands: []desk.Command{approveCommand()},
+		Observe: func(d *desk.Desk, e event.Event) tea.Cmd {
+			if d.Session == nil {
+				return nil
+			}
+			switch b := e.Body.(type) {
+			case *event.Asked:
+				waiting[b.ID] = nil
+				return exactly(d, b.Operation, func(op event.Operation) {
+					if _, still := waiting[b.ID]; still {
+						waiting[b.ID] = prompt(event.Asked{Operation: op, Hold: b.Hold, Question: b.Question}, laneLabel(d, e.Lane))
+						d.Ask(waiting[b.ID])
+					}
+				})
+			case *event.ToolResult:
+				// The call has ended, by a reply or without one, so there is nothing left to ask.
+				d.Dismiss(waiting[b.ID])
+				delete(waiting, b.ID)
+				if b.Cause == policy.NeedsAdmin {
+					d.Say("No role may make that call. /approve lets a person allow it, once.")
+				}
+			}
+			return nil
+		},
+	}
+}
+
+// exactly gives show the operation with its private arguments unmasked: nobody can agree to what they cannot see.
+// Where they cannot be read, it says so and shows them masked, so that a waiting call can still be refused.
+func exactly(d *desk.Desk, op event.Operation, show func(event.Operation)) tea.Cmd {
+	return d.Go(func(context.Context) (desk.Action, error) {
+		arguments, err := d.Session.Arguments(op.ID)
+		if err == nil {
+			op.Arguments = arguments
+		}
+		return func(*desk.Desk) tea.Cmd {
+			show(op)
+			return nil
+		}, err
+	})
+}
+
+func laneLabel(d *desk.Desk, id int) string {
+	if lane := d.Board.Trace.Lane(id); lane != nil && d.Board.Split() {
+		return lane.Label()
+	}
+	return ""
+}
+
+func prompt(asked event.Asked, lane string) desk.Dialog {
+	decline, accept := reply(asked.ID, mcpconn.Response{}), reply(asked.ID, mcpconn.Response{Accept: true})
+	q := asked.Question
+	if q == nil {
+		return &dialog.Confirm{
+			Title: "Send this write to a live server?", Text: describe("It is held: "+asked.Hold+".", asked.Operation, lane),
+			No: dialog.Button{Label: "Deny", Run: decline}, Yes: dialog.Button{Label: "Send once", Run: accept},
+		}
+	}
+	title := "The server " + asked.Server + " asks, during " + asked.Tool
+	if q.URL != "" {
+		return &dialog.Confirm{
+			Title: title, Text: describe(q.Message+"\n\nIt wants you to visit this page, which Parallax does not open:\n"+q.URL, asked.Operation, lane),
+			No: dialog.Button{Label: "Decline", Run: decline}, Yes: dialog.Button{Label: "Go on", Run: accept},
+		}
+	}
+	f, err := dialog.NewForm(q.Schema)
+	if err != nil {
+		return &dialog.Confirm{
+			Title: title, Text: describe(q.Message+"\n\nThere is no form to fill, because "+err.Error(), asked.Operation, lane),
+			No: dialog.Button{Label: "Decline", Run: decline}, Yes: dialog.Button{Label: "Accept with no values", Run: accept},
+		}
+	}
+	f.Title, f.Intro, f.Cancel, f.CancelHint = title, q.Message, decline, "decline"
+	f.Submits = []dialog.Submit{{Hint: look.Hint{Key: "enter", Does: "answer"}, Run: func(values json.RawMessage) desk.Action {
+		return reply(asked.ID, mcpconn.Response{Accept: true, Values: values})
+	}}}
+	return f
+}
+
+func reply(call string, response mcpconn.Response) desk.Action {
+	return func(d *desk.Desk) tea.Cmd {
+		return d.Go(func(context.Context) (desk.Action, error) {
+			d.Session.Reply(call, response)
+			return nil, nil
+		})
+	}
+}

@@ -1,0 +1,170 @@
+// Package waterfall shows where a turn's time went, with both lanes on one scale.
+package waterfall
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/board"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/dialog"
+	"github.com/parallax/parallax/tui/feature/inspect"
+	"github.com/parallax/parallax/tui/look"
+	"github.com/parallax/parallax/tui/stage"
+	"github.com/parallax/parallax/tui/tracepane"
+)
+
+// Feature gives /waterfall, which opens on the selected row's turn, or else the newest.
+func Feature() desk.Feature {
+	return desk.Feature{Commands: []desk.Command{{
+		Name: "waterfall", Keys: []string{"t"}, Where: stage.Trace, Group: desk.Debugging, Help: "see where a turn's time went",
+		Run: desk.Do(func(d *desk.Desk) {
+			turn := d.Stage.Trace.Selected().Turn
+			if turn == nil || !turn.Begun {
+				turn = d.Board.Latest(func(t *trace.Turn) bool { return t.Begun })
+			}
+			if turn == nil {
+				d.Say("There is no turn yet.")
+				return
+			}
+			d.Open(&view{board: d.Board, number: turn.Number})
+		}),
+	}}}
+}
+
+// timeWidth holds the longest duration.
+const timeWidth = 8
+
+type view struct {
+	board *board.Board
+	// number is the turn's, at is the span under the cursor, and top the first line in view.
+	number, at, top int
+}
+
+func (v *view) timelines(number int) (all []timeline) {
+	turns := v.board.Turns(number)
+	for _, turn := range slices.Compact(turns[:]) {
+		if turn != nil && turn.Begun {
+			all = append(all, measure(turn))
+		}
+	}
+	return all
+}
+
+// Update implements [desk.Dialog].
+func (v *view) Update(msg tea.Msg) desk.Action {
+	var steps []tracepane.Selection
+	for _, t := range v.timelines(v.number) {
+		for _, s := range t.spans {
+			steps = append(steps, tracepane.Selection{Turn: t.turn, Row: s.row})
+		}
+	}
+	turnTo := func(number int) {
+		if len(v.timelines(number)) > 0 {
+			v.number, v.at = number, 0
+		}
+	}
+	switch dialog.Key(msg) {
+	case "esc", "q":
+		return desk.Close(nil)
+	case "up", "k":
+		v.at = max(0, v.at-1)
+	case "down", "j":
+		v.at = max(0, min(len(steps)-1, v.at+1))
+	case "left", "h":
+		turnTo(v.number - 1)
+	case "right", "l":
+		turnTo(v.number + 1)
+	case "enter":
+		if v.at < len(steps) {
+			return inspect.Opening(steps[v.at])
+		}
+	}
+	return nil
+}
+
+// View implements [desk.Dialog].
+func (v *view) View(d *desk.Desk, width, height int) desk.Sheet {
+	l, all := d.Look(), v.timelines(v.number)
+	title := fmt.Sprint("Waterfall · turn ", v.number)
+	scale, labelWidth := time.Microsecond, 0
+	for _, t := range all {
+		scale = max(scale, t.total)
+		for _, s := range t.spans {
+			labelWidth = max(labelWidth, min(width/3, look.Width(s.label.String())))
+		}
+	}
+	if len(all) > 0 && all[0].turn.Request != "" {
+		title += " · " + trace.Excerpt(all[0].turn.Request)
+	}
+	x := 2 + labelWidth + timeWidth + 2
+	track := max(1, width-x)
+
+	var lines []string
+	n, cursor := 0, 0
+	for _, t := range all {
+		lines = append(lines, look.Spread("  "+l.Strong.Render(t.turn.Label()), l.Strong.Render(t.length()), width))
+		for _, s := range t.spans {
+			line := look.Fit(v.board.Paint(s.label...), labelWidth) + l.Muted.Render(fmt.Sprintf("%*s", timeWidth, words(s.to-s.from))) + "  " + v.bar(s, scale, track)
+			if n++; n-1 == v.at {
+				cursor, line = len(lines), l.Selected(l.Accent.Render("▌ ")+line, width)
+			} else {
+				line = look.Cut("  "+line, width)
+			}
+			lines = append(lines, line)
+		}
+		lines = slices.Concat(lines, []string{""}, look.Hang("  ", t.shares(l), width), []string{""})
+	}
+	room := max(1, height-1)
+	v.top = max(0, min(max(v.top, cursor-room+4), cursor-1, len(lines)-room))
+	axis := strings.Repeat(" ", x) + l.Muted.Render(look.Spread("0", words(scale), track))
+	return desk.Sheet{
+		Title: title, Full: true, Lines: append([]string{look.Cut(axis, width)}, lines[v.top:min(len(lines), v.top+room)]...),
+		Hints: []look.Hint{{Key: "↑↓", Does: "step"}, {Key: "enter", Does: "inspect"}, {Key: "←→", Does: "turn"}, {Key: "esc", Does: "close"}},
+	}
+}
+
+// bar gives even the shortest step one cell.
+func (v *view) bar(s span, scale time.Duration, track int) string {
+	cell := func(at time.Duration) int { return int(float64(at) / float64(scale) * float64(track)) }
+	from := max(0, min(cell(s.from), track-1))
+	length := max(1, min(cell(s.to), track)-from)
+	fill, l := strings.Repeat(s.activity.glyph(), length), v.board.Look
+	if s.activity == modelling {
+		fill = v.board.Agent(s.row.Agent).Render(fill)
+	} else {
+		fill = v.board.Paint(trace.Part{Tone: s.label[0].Tone, Text: fill})
+	}
+	return l.Rule.Render(strings.Repeat("·", from)) + fill + l.Rule.Render(strings.Repeat("·", track-from-length))
+}
+
+func (t timeline) length() string {
+	if !t.turn.Done {
+		return words(t.total) + " so far"
+	}
+	return words(t.total)
+}
+
+// shares sums each activity, and is the legend too.
+func (t timeline) shares(l *look.Look) string {
+	var spent [activities]time.Duration
+	var parts []string
+	// Connections open side by side, and the time that they share counts once.
+	var until [activities]time.Duration
+	for _, s := range slices.SortedFunc(slices.Values(t.spans), func(a, b span) int { return cmp.Compare(a.from, b.from) }) {
+		spent[s.activity] += max(0, s.to-max(s.from, until[s.activity]))
+		until[s.activity] = max(until[s.activity], s.to)
+	}
+	for a := range activities {
+		if slices.ContainsFunc(t.spans, func(s span) bool { return s.activity == a }) {
+			parts = append(parts, l.Muted.Render(a.glyph()+" "+a.name()+" "+words(spent[a])))
+		}
+	}
+	return strings.Join(parts, "   ")
+}

@@ -1,0 +1,154 @@
+package welcome
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/parallax/parallax/session/agent"
+	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/feature/access"
+	"github.com/parallax/parallax/tui/look"
+)
+
+// topology draws who routes to whom, as which role, and to what. Each agent's description takes a line of its own where there is room.
+func (s *screen) topology(roomy bool) []string {
+	b, l := s.desk.Board, s.desk.Look()
+	team, setup := s.desk.Session.Workspace().Team, b.Lanes()[0].Setup
+	routed := slices.DeleteFunc(slices.Clone(team.Agents), func(a agent.Agent) bool {
+		return slices.ContainsFunc(team.Agents, func(other agent.Agent) bool { return other.Then == a.Name })
+	})
+	var rows [][]string
+	var abouts []string
+	for i, a := range routed {
+		branch, below := tree(i, len(routed))
+		// An agent that is handed another's draft hangs under that one.
+		for range team.Agents {
+			name, role := inert.Line(a.Name), look.Cut(inert.Line(cmp.Or(setup.Agents[a.Name].Role, setup.Role, a.Role)), maxLabel)
+			rows = append(rows, []string{l.Muted.Render(branch) + b.Agent(name).Bold(true).Render(name), l.Muted.Render("as ") + role, s.reach(a.Name)})
+			abouts = append(abouts, l.Muted.Render(below+inert.Line(a.Description)))
+			next, ok := team.Agent(a.Then)
+			if !ok {
+				break
+			}
+			a, branch = next, below+"then "
+		}
+	}
+	var lines []string
+	for i, line := range look.Table(rows, maxName+len(event.Supervisor)) {
+		if lines = append(lines, line); roomy {
+			lines = append(lines, abouts[i])
+		}
+	}
+	return lines
+}
+
+// tree gives what stands before the ith of n agents, and before the lines under it.
+func tree(i, n int) (branch, below string) {
+	indent := strings.Repeat(" ", len(event.Supervisor))
+	switch {
+	case n == 1:
+		return "you ─── ", "        "
+	case i == 0:
+		return event.Supervisor + " ─┬─ ", indent + "  │  "
+	case i == n-1:
+		return indent + "  └─ ", indent + "     "
+	default:
+		return indent + "  ├─ ", indent + "  │  "
+	}
+}
+
+// reach names the servers whose tools an agent is given.
+func (s *screen) reach(agent string) string {
+	if s.servers == nil {
+		s.servers, _ = access.Reach(s.desk) // The tier table shows the same error.
+	}
+	if len(s.servers[agent]) == 0 {
+		return ""
+	}
+	return s.desk.Look().Muted.Render("→  ") + inert.Line(strings.Join(s.servers[agent], ", "))
+}
+
+// tiers draws no more tools than there are lines on the screen.
+func (s *screen) tiers(height int) []string {
+	l, opened := s.desk.Look(), s.desk.Board.Trace.Opened()
+	if s.tools == nil {
+		var err error
+		if s.tools, err = access.Table(s.desk); err != nil {
+			return []string{l.Denied.Render(inert.Line(err.Error()))}
+		}
+	}
+	if len(s.tools) == 0 {
+		return nil
+	}
+	rows := [][]string{{l.Muted.Render(trace.Count(len(s.tools), "tool")), l.Muted.Render("tier")}}
+	for _, role := range opened.Roles {
+		rows[0] = append(rows[0], l.Strong.Render(look.Cut(inert.Line(role.Name), maxLabel)))
+	}
+	for _, t := range s.tools[:min(len(s.tools), height)] {
+		name, tier := inert.Line(t.Name), cmp.Or(string(t.Tier), l.Warning.Render("none"))
+		if len(opened.Servers) > 1 {
+			name = l.Muted.Render(look.Cut(inert.Line(t.Server), maxLabel)+"/") + name
+		}
+		if t.Hinted {
+			tier += l.Warning.Render(" (hinted)")
+		}
+		row := []string{name, tier}
+		for _, role := range opened.Roles {
+			if t.Allowed[role.Name] {
+				row = append(row, l.Allowed.Render("✓ allowed"))
+			} else {
+				row = append(row, l.Denied.Render("✗ denied"))
+			}
+		}
+		rows = append(rows, row)
+	}
+	return look.Table(rows, maxName)
+}
+
+func (s *screen) offer(width int) []string {
+	if s.review == nil {
+		s.review = new(access.Assess(s.desk))
+	}
+	return s.review.Lines(s.desk.Look(), width)
+}
+
+// connections shows the trace so far, with anything that went wrong first and the newest connections next.
+func (s *screen) connections(width int) []string {
+	b := s.desk.Board
+	var troubles, lines []string
+	if turn := b.Turns(1)[0]; turn != nil {
+		for _, row := range slices.Backward(turn.Rows) {
+			switch row.Kind {
+			case trace.Notice:
+				troubles = append(troubles, b.Row(row, width)...)
+			case trace.Connection:
+				lines = append(lines, b.Row(row, width)...)
+			default:
+			}
+		}
+	}
+	if len(troubles)+len(lines) == 0 {
+		return []string{b.Look.Muted.Render("○ connecting…")}
+	}
+	return append(troubles, lines...)
+}
+
+func (s *screen) warnings(width int) (lines []string) {
+	for _, warning := range s.desk.Session.Workspace().Warnings {
+		lines = append(lines, look.Hang(s.desk.Look().Warning.Render("△ "), inert.Line(warning), width)...)
+	}
+	return lines
+}
+
+func (s *screen) tries() []string {
+	var lines []string
+	tries := s.desk.Session.Workspace().Try
+	for i, request := range tries[:min(len(tries), maxTries)] {
+		lines = append(lines, s.desk.Look().Accent.Bold(true).Render(fmt.Sprint("F", i+1))+"  "+inert.Line(request))
+	}
+	return lines
+}
