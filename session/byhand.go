@@ -75,7 +75,7 @@ func (s *Session) callByHand(ctx context.Context, l *lane, c *config, call Call,
 // locate finds the server of a call, and the server's own name for its tool.
 // A name that the only possible server does not list is still sent, for its gate to refuse and record.
 func (c *config) locate(ctx context.Context, op event.Operation, call Call, patience time.Duration) (server, tool string, err error) {
-	servers := serverNames(c.workspace)
+	servers := c.workspace.ServerNames()
 	if err := knows("server", call.Server, servers); err != nil {
 		return "", "", err
 	}

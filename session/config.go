@@ -36,7 +36,7 @@ func (s *Session) prepare(ws *workspace.Workspace, setup event.Setup) (*config, 
 	roles := slices.Sorted(maps.Keys(spec.Roles))
 	err := knows("role", setup.Role, roles)
 	for name, override := range setup.Agents {
-		err = cmp.Or(err, knows("agent", name, append(agentNames(ws), event.Supervisor)), knows("role", override.Role, roles))
+		err = cmp.Or(err, knows("agent", name, append(ws.AgentNames(), event.Supervisor)), knows("role", override.Role, roles))
 	}
 	if err != nil {
 		return nil, err
@@ -54,22 +54,6 @@ func knows(kind, name string, known []string) error {
 		return nil
 	}
 	return fmt.Errorf("%w %s %q; choose one of: %s", ErrUnknown, kind, name, strings.Join(known, ", "))
-}
-
-func serverNames(ws *workspace.Workspace) []string {
-	names := make([]string, len(ws.Servers))
-	for i, server := range ws.Servers {
-		names[i] = server.Name
-	}
-	return names
-}
-
-func agentNames(ws *workspace.Workspace) []string {
-	names := make([]string, len(ws.Team.Agents))
-	for i, a := range ws.Team.Agents {
-		names[i] = a.Name
-	}
-	return names
 }
 
 // label says in a few words how a lane departs from its workspace.

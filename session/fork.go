@@ -35,7 +35,7 @@ func (s *Session) Fork(options ForkOptions) (id int, err error) {
 			return fmt.Errorf("lane %d has no turn %d", parent.id, turn)
 		}
 		c, err := s.prepareChange(s.Workspace(), old.setup, options.Setup)
-		if err = cmp.Or(err, knows("agent", options.Agent, agentNames(old.workspace))); err != nil {
+		if err = cmp.Or(err, knows("agent", options.Agent, old.workspace.AgentNames())); err != nil {
 			return err
 		}
 		events, err := s.journal.log.Turn(s.owner(parent, turn).id, turn)

@@ -46,7 +46,7 @@ func (s *Session) Tools(ctx context.Context, id int, agentName, role string) (of
 
 // identity resolves who makes a call by hand. The agent has no name if none was given.
 func (c *config) identity(agentName, role string) (agent.Agent, error) {
-	if err := cmp.Or(knows("agent", agentName, agentNames(c.workspace)), knows("role", role, c.workspace.Roles)); err != nil {
+	if err := cmp.Or(knows("agent", agentName, c.workspace.AgentNames()), knows("role", role, c.workspace.Roles)); err != nil {
 		return agent.Agent{}, err
 	}
 	who, _ := c.team.Agent(agentName)

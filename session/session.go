@@ -116,7 +116,7 @@ func Open(options Options) (*Session, error) {
 
 func (s *Session) open() (err error) {
 	for _, name := range s.options.Live {
-		if err := knows("server", name, serverNames(s.workspace)); err != nil {
+		if err := knows("server", name, s.workspace.ServerNames()); err != nil {
 			return err
 		}
 	}
@@ -193,7 +193,7 @@ func (s *Session) claim(log store.Log) error {
 // announce records the workspace that is in effect from now on.
 func (s *Session) announce(ws *workspace.Workspace, designed *config) error {
 	opened := &event.Opened{
-		Format: event.Format, Workspace: ws.Name, Feature: s.options.Feature, Servers: serverNames(ws),
+		Format: event.Format, Workspace: ws.Name, Feature: s.options.Feature, Servers: ws.ServerNames(),
 		Model: s.describe(cmp.Or(s.options.Model, ws.Model)), Chosen: s.options.Model != "",
 		Policy: designed.policy.Revision(), Private: privateNames(ws),
 	}

@@ -33,7 +33,7 @@ func (s *Session) converse(ctx context.Context, l *lane, c *config, message even
 	case len(message.Text) > MaxMessage:
 		return fmt.Errorf("the request is over %d KiB; send a shorter one", MaxMessage>>10)
 	}
-	if err := knows("agent", message.Agent, agentNames(c.workspace)); err != nil {
+	if err := knows("agent", message.Agent, c.workspace.AgentNames()); err != nil {
 		return err
 	}
 	if err := s.abandon(l); err != nil {

@@ -54,8 +54,7 @@ func (a *app) askCommand() *cobra.Command {
 	cmd.Flags().StringVar(&resume, "resume", "", "go on with the last session, or the one with this `ID`; with no TEXT, finish a turn that was cut off")
 	cmd.Flags().Lookup("resume").NoOptDefVal = session.Last
 	fault.addTo(cmd)
-	a.complete(cmd, "agent", agents)
-	a.complete(cmd, "role", roles)
+	a.complete(cmd, "agent", "role")
 	return cmd
 }
 

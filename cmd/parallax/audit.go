@@ -66,9 +66,7 @@ A record names a call's arguments, and holds none of their values.`,
 	flags.IntVarP(&last, "last", "n", 0, "only the newest `N`")
 	flags.BoolVar(&verify, "verify", false, "check the whole hash chain, and print its head")
 	flags.StringVar(&anchor, "head", "", "verify, and check that a `HASH` which --verify once printed is still in the chain")
-	a.complete(cmd, "role", roles)
-	a.complete(cmd, "agent", agents)
-	a.complete(cmd, "server", servers)
+	a.complete(cmd, "role", "agent", "server")
 	return cmd
 }
 

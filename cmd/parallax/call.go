@@ -67,9 +67,7 @@ It exits with 0 if the call ran, 1 if it failed, 3 if it was denied, 4 if its ou
 	flags.BoolVar(&prompt, "prompt", false, "get the prompt named TOOL")
 	cmd.MarkFlagsMutuallyExclusive("resource", "prompt")
 	fault.addTo(cmd)
-	a.complete(cmd, "role", roles)
-	a.complete(cmd, "server", servers)
-	a.complete(cmd, "agent", agents)
+	a.complete(cmd, "role", "server", "agent")
 	return cmd
 }
 

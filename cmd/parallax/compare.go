@@ -65,7 +65,6 @@ func (a *app) compareCommand() *cobra.Command {
 	cmd.Flags().StringSliceVar(&pair, "roles", nil, "the two roles, `A,B`; \""+asDesigned+"\" gives each agent its own")
 	cmd.Flags().StringVar(&agent, "agent", "", "send it to this `AGENT`, past the supervisor")
 	cmd.Flags().BoolVar(&fresh, "fresh", false, "ask the model anew in the second lane, in place of reusing its replies")
-	a.complete(cmd, "agent", agents)
-	a.complete(cmd, "roles", roles)
+	a.complete(cmd, "agent", "roles")
 	return cmd
 }

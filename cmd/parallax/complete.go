@@ -6,29 +6,21 @@ import (
 	"github.com/parallax/parallax/session/workspace"
 )
 
-// complete offers a shell the workspace's names for a flag.
-func (a *app) complete(cmd *cobra.Command, flag string, names func(*workspace.Workspace) []string) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		ws, err := a.workspace()
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		return names(ws), cobra.ShellCompDirectiveNoFileComp
-	}))
-}
-
-func roles(ws *workspace.Workspace) []string { return ws.Roles }
-
-func agents(ws *workspace.Workspace) (names []string) {
-	for _, agent := range ws.Team.Agents {
-		names = append(names, agent.Name)
+// complete offers a shell the workspace's names for flags that take a role, an agent or a server.
+func (a *app) complete(cmd *cobra.Command, flags ...string) {
+	roles := func(ws *workspace.Workspace) []string { return ws.Roles }
+	names := map[string]func(*workspace.Workspace) []string{
+		"role": roles, "roles": roles,
+		"agent":  (*workspace.Workspace).AgentNames,
+		"server": (*workspace.Workspace).ServerNames, "live": (*workspace.Workspace).ServerNames,
 	}
-	return names
-}
-
-func servers(ws *workspace.Workspace) (names []string) {
-	for _, server := range ws.Servers {
-		names = append(names, server.Name)
+	for _, flag := range flags {
+		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			ws, err := a.workspace()
+			if err != nil {
+				return nil, cobra.ShellCompDirectiveError
+			}
+			return names[flag](ws), cobra.ShellCompDirectiveNoFileComp
+		}))
 	}
-	return names
 }

@@ -45,9 +45,9 @@ the server itself. Its decisions show in parallax audit and parallax watch.`,
 			if server == "" && len(ws.Servers) == 1 {
 				server = ws.Servers[0].Name
 			}
-			err = cmp.Or(oneOf("--role", role, roles(ws)), oneOf("--server", server, servers(ws)))
+			err = cmp.Or(oneOf("--role", role, ws.Roles), oneOf("--server", server, ws.ServerNames()))
 			if err == nil && agent != "" {
-				err = oneOf("--agent", agent, agents(ws))
+				err = oneOf("--agent", agent, ws.AgentNames())
 			}
 			if err != nil {
 				return err
@@ -74,9 +74,7 @@ the server itself. Its decisions show in parallax audit and parallax watch.`,
 	flags.StringVar(&agent, "agent", "", "also keep to this `AGENT`'s tool patterns")
 	h.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("role"))
-	a.complete(cmd, "role", roles)
-	a.complete(cmd, "server", servers)
-	a.complete(cmd, "agent", agents)
+	a.complete(cmd, "role", "server", "agent")
 	return cmd
 }
 

@@ -66,14 +66,13 @@ func (a *app) loginCommand() *cobra.Command {
 	cmd.Flags().IntVar(&browser.Port, "port", 0, "the `PORT` of http://127.0.0.1:PORT/callback, for an issuer that needs a fixed one")
 	cmd.Flags().BoolVar(&forget, "forget", false, "remove the stored login")
 	_ = cmd.MarkFlagRequired("role") // it is defined above
-	a.complete(cmd, "role", roles)
-	a.complete(cmd, "server", servers)
+	a.complete(cmd, "role", "server")
 	return cmd
 }
 
 // loginClient finds the role's client at the named server, or else at the only one that takes a login.
 func (a *app) loginClient(ws *workspace.Workspace, server, role string) (oauth.Client, error) {
-	names := servers(ws)
+	names := ws.ServerNames()
 	if server != "" {
 		names = []string{server}
 	}

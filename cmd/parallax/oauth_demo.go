@@ -33,7 +33,7 @@ type demoKey struct {
 
 func (a *app) useOAuthDemo(options *session.Options) error {
 	ws := options.Workspace
-	if !slices.ContainsFunc(servers(ws), func(name string) bool {
+	if !slices.ContainsFunc(ws.ServerNames(), func(name string) bool {
 		e, err := ws.Endpoint(name, ws.Roles[0], "")
 		return err == nil && e.Enforcer == mcpconn.ByOwnGate
 	}) {

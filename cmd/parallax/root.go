@@ -29,7 +29,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar(&a.feature, "feature", "", "tag this run's spend with a `NAME` (default the workspace's)")
 	flags.StringVar(&a.log, "log", "", "log connections and tool filtering to standard error, or with --log=`FILE` to a file")
 	flags.Lookup("log").NoOptDefVal = toStderr
-	a.complete(root, "live", servers)
+	a.complete(root, "live")
 
 	addGroup(root, "Run:",
 		a.demoCommand(), a.askCommand(), a.compareCommand(), a.callCommand(), a.sessionsCommand(), a.exportCommand(), a.openCommand())

@@ -63,7 +63,7 @@ func (a *app) serveConfig(name string) (gate.Config, error) {
 	if !set {
 		role = "reader"
 	}
-	names := servers(ws)
+	names := ws.ServerNames()
 	if slices.Contains(names, name) {
 		return a.gateConfig(ws, name, role)
 	}

@@ -48,7 +48,7 @@ func survey(ctx context.Context, options session.Options) (workspace.Survey, err
 		entries[offer.Server] = append(entries[offer.Server], offer.Entry)
 	}
 	found := workspace.Survey{Catalogs: workspace.Catalogs{}, Failures: map[string]error{}, Notices: notices}
-	for _, server := range servers(ws) {
+	for _, server := range ws.ServerNames() {
 		if !slices.ContainsFunc(ws.Roles, func(role string) bool { return !slices.Contains(connected[server], role) }) {
 			found.Catalogs.Add(server, entries[server]...)
 			continue

@@ -48,7 +48,7 @@ func (a *app) toolsCommand() *cobra.Command {
 			}
 			ws := options.Workspace
 			warn(ws)
-			if _, known := ws.Agent(agent); agent != "" && !known && ws.Format == workspace.IncidentFox {
+			if _, known := ws.Team.Agent(agent); agent != "" && !known && ws.Format == workspace.IncidentFox {
 				// That format does not declare its agents, so any name is one.
 				if ws.Assigned() {
 					fmt.Fprintf(os.Stderr, "%q is not in agent_tool_assignments, and so has no tools; add it there to give it some.\n", agent)
@@ -71,7 +71,7 @@ func (a *app) toolsCommand() *cobra.Command {
 					return unreached
 				}
 			}
-			who, _ := ws.Agent(agent)
+			who, _ := ws.Team.Agent(agent)
 			return errors.Join(a.printOffers(offers, agent, cmp.Or(role, who.Role, ws.Team.Agents[0].Role), all), unreached)
 		},
 	}
@@ -82,8 +82,7 @@ func (a *app) toolsCommand() *cobra.Command {
 	flags.BoolVar(&unused, "unused", false, "propose each agent's narrowest patterns, from the calls in the audit log")
 	cmd.MarkFlagsMutuallyExclusive("unused", "role")
 	cmd.MarkFlagsMutuallyExclusive("unused", "all")
-	a.complete(cmd, "role", roles)
-	a.complete(cmd, "agent", agents)
+	a.complete(cmd, "role", "agent")
 	return cmd
 }
 

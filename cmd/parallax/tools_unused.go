@@ -26,7 +26,7 @@ type usage struct {
 }
 
 func (a *app) printUnused(ctx context.Context, s *session.Session, only string) error {
-	names := agents(s.Workspace())
+	names := s.Workspace().AgentNames()
 	if only != "" {
 		names = []string{only}
 	}

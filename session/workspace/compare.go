@@ -81,12 +81,12 @@ func (c *comparison) roles() {
 }
 
 func (c *comparison) agents() {
-	for _, name := range without(c.old.agentNames(), c.next.agentNames()) {
+	for _, name := range without(c.old.AgentNames(), c.next.AgentNames()) {
 		c.note(false, "agent %s is removed", name)
 	}
 	for _, after := range c.next.Team.Agents {
 		patterns := c.next.Policy.Agents[after.Name].Tools
-		before, existed := c.old.Agent(after.Name)
+		before, existed := c.old.Team.Agent(after.Name)
 		if !existed {
 			c.note(true, "agent %s is added, as %s with %v", after.Name, after.Role, patterns)
 			continue

@@ -13,7 +13,7 @@ import (
 )
 
 func (c *comparison) servers() {
-	for _, name := range without(c.old.serverNames(), c.next.serverNames()) {
+	for _, name := range without(c.old.ServerNames(), c.next.ServerNames()) {
 		c.note(false, "server %s is removed", name)
 	}
 	for _, after := range c.next.Servers {

@@ -43,15 +43,7 @@ func (w *Workspace) server(name string) (*Server, error) {
 			return &w.Servers[i], nil
 		}
 	}
-	return nil, fmt.Errorf("unknown server %q; %s", name, choose(name, w.serverNames()))
-}
-
-func (w *Workspace) serverNames() []string {
-	names := make([]string, len(w.Servers))
-	for i, server := range w.Servers {
-		names[i] = server.Name
-	}
-	return names
+	return nil, fmt.Errorf("unknown server %q; %s", name, choose(name, w.ServerNames()))
 }
 
 // withState returns a copy of e that shares nothing with it, with dir as ${state}.

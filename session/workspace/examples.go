@@ -44,7 +44,7 @@ func (w *Workspace) exampleTarget(e Example, v value, catalogs Catalogs) (policy
 	var found []policy.Capability
 	var names []string
 	unreached := false
-	for _, server := range w.serverNames() {
+	for _, server := range w.ServerNames() {
 		if e.Server != "" && e.Server != server {
 			continue
 		}

@@ -106,7 +106,7 @@ func TestVSCodeConfig(t *testing.T) {
 	equal(t, "name and secrets", append(ws.Secrets, ws.Name), []string{"typed-4471", "shop"})
 
 	settings := mustLoad(t, "settings.json", `{"editor.tabSize": 2, "mcp": {"servers": {"a": {"command": "a"}}}}`)
-	equal(t, "settings.json", settings.serverNames(), []string{"a"})
+	equal(t, "settings.json", settings.ServerNames(), []string{"a"})
 }
 
 func TestIncidentFoxConfigAsItsSourceReadsIt(t *testing.T) {
@@ -120,7 +120,7 @@ func TestIncidentFoxConfigAsItsSourceReadsIt(t *testing.T) {
   },
   "agent_tool_assignments": {"planner": {}, "metrics_agent": {"mcp_tools": []}}
 }`, "region=us", "GITHUB_TOKEN=from-the-shell")
-	equal(t, "servers", ws.serverNames(), []string{"git-mcp"})
+	equal(t, "servers", ws.ServerNames(), []string{"git-mcp"})
 	equal(t, "env", endpoint(t, ws, "git-mcp", "writer").Env, map[string]string{"A": "eu", "B": "from-the-shell"})
 	equal(t, "secrets", ws.Secrets, []string{"from-the-shell"})
 	equal(t, "agents", ws.InEffect(nil).Agents, []AgentEffect{

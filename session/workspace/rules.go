@@ -76,8 +76,8 @@ func (l *loader) examples(list value) {
 		example := Example{
 			Allow:     allow.given(),
 			Role:      v.get("role").oneOf("role", l.ws.Roles),
-			Agent:     v.get("agent").oneOf("agent", l.ws.agentNames()),
-			Server:    v.get("server").oneOf("server", l.ws.serverNames()),
+			Agent:     v.get("agent").oneOf("agent", l.ws.AgentNames()),
+			Server:    v.get("server").oneOf("server", l.ws.ServerNames()),
 			Tool:      allow.text() + deny.text(),
 			Arguments: v.get("arguments").arguments(),
 			Cause:     policy.Cause(v.get("cause").oneOf("cause", causes)),
@@ -91,7 +91,7 @@ func (l *loader) examples(list value) {
 		case example.Allow && example.Cause != "":
 			v.get("cause").fail("only a denial has a cause", "remove it, or write deny")
 		}
-		if a, ok := l.ws.Agent(example.Agent); ok && example.Role == "" {
+		if a, ok := l.ws.Team.Agent(example.Agent); ok && example.Role == "" {
 			example.Role = a.Role
 		}
 		l.ws.Examples = append(l.ws.Examples, example)

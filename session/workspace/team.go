@@ -143,7 +143,7 @@ func (l *loader) agent(name string, v value) {
 
 // checkRouting sees that each chain of `then` ends, and that the supervisor has something to choose by.
 func (l *loader) checkRouting(agents value) {
-	names, next, follows := l.ws.agentNames(), map[string]string{}, map[string]bool{}
+	names, next, follows := l.ws.AgentNames(), map[string]string{}, map[string]bool{}
 	for _, name := range names {
 		next[name] = agents.get(name).get("then").oneOf("agent", names)
 		follows[next[name]] = true
@@ -161,14 +161,6 @@ func (l *loader) checkRouting(agents value) {
 			agents.get(a.Name).warn("has no description for the supervisor to route by", "say in a line which requests it takes")
 		}
 	}
-}
-
-func (w *Workspace) agentNames() []string {
-	names := make([]string, len(w.Team.Agents))
-	for i, a := range w.Team.Agents {
-		names[i] = a.Name
-	}
-	return names
 }
 
 // model reads a model's spec. A recording's path is relative to the file, like any other.

@@ -5,8 +5,6 @@
 package workspace
 
 import (
-	"slices"
-
 	"go.yaml.in/yaml/v4"
 
 	"github.com/parallax/parallax/mcpconn/policy"
@@ -77,12 +75,22 @@ type Review struct {
 	Rebutted map[string]string
 }
 
-// Agent finds an agent by name.
-func (w *Workspace) Agent(name string) (agent.Agent, bool) {
-	if at := slices.Index(w.agentNames(), name); at >= 0 {
-		return w.Team.Agents[at], true
+// ServerNames lists the servers, in the file's order.
+func (w *Workspace) ServerNames() []string {
+	names := make([]string, len(w.Servers))
+	for i, server := range w.Servers {
+		names[i] = server.Name
 	}
-	return agent.Agent{}, false
+	return names
+}
+
+// AgentNames lists the agents, in the file's order. The supervisor is not one of them.
+func (w *Workspace) AgentNames() []string {
+	names := make([]string, len(w.Team.Agents))
+	for i, a := range w.Team.Agents {
+		names[i] = a.Name
+	}
+	return names
 }
 
 // Assigned reports whether the file says which agents there are. If not, there is one, with every tool.
