@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/wire"
 )
@@ -52,10 +54,17 @@ type call struct {
 	lost      bool
 }
 
-// catalog is what a server offered when a call was made. Without entries, nothing is known of that.
+// catalog is what a server offered when a call was made. With nil tools, nothing is known of that.
 type catalog struct {
 	identity string
-	entries  []policy.Capability
+	tools    map[string]policy.Capability
+}
+
+// add takes a capability in place of any earlier one of its name. Only tools are kept.
+func (c catalog) add(offered policy.Capability) {
+	if offered.Kind == policy.Tool {
+		c.tools[offered.Name] = offered
+	}
 }
 
 // judge classifies a call that is sound as a frame.
@@ -63,12 +72,12 @@ func judge(p *policy.Policy, offered catalog, c call) (Class, string) {
 	if c.catalog != "" && offered.identity != "" && c.catalog != offered.identity {
 		return StaleCatalog, fmt.Sprintf("the client held the catalog '%s', and the server's was '%s'", c.catalog, offered.identity)
 	}
-	if c.Kind == policy.Tool && offered.entries != nil {
-		i := slices.IndexFunc(offered.entries, func(e policy.Capability) bool { return e.Kind == c.Kind && e.Name == c.Name })
-		if i < 0 {
+	if c.Kind == policy.Tool && offered.tools != nil {
+		tool, ok := offered.tools[c.Name]
+		if !ok {
 			return UnknownTool, "the server's catalog has no such tool"
 		}
-		c.Hint, c.Schema = offered.entries[i].Hint, offered.entries[i].Schema
+		c.Hint, c.Schema = tool.Hint, tool.Schema
 	}
 	d := p.Decide(c.Operation)
 	switch {
@@ -104,4 +113,12 @@ func judgeOutcome(c call, tier policy.Tier) (Class, string) {
 		return PartialResult, fmt.Sprintf("the result's type is '%s'", kind)
 	}
 	return Eligible, ""
+}
+
+// unsupported says why a protocol revision cannot be judged, or gives "".
+func unsupported(revision string) string {
+	if slices.Contains(mcp.SupportedProtocolVersions(), revision) {
+		return ""
+	}
+	return fmt.Sprintf("the revision '%s' is not supported", revision)
 }

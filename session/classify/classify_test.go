@@ -3,6 +3,7 @@ package classify_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -78,6 +79,15 @@ func TestUnreadableFile(t *testing.T) {
 	}
 }
 
+func TestTooManyRecordsAreRefused(t *testing.T) {
+	t.Parallel()
+	for _, file := range []string{"{\n" + strings.Repeat("{\n", classify.MaxRecords), "[" + strings.Repeat("7,", classify.MaxRecords+1) + "7]"} {
+		if _, err := classify.File(strings.NewReader(file), nil); err == nil || !strings.Contains(err.Error(), "split it") {
+			t.Errorf("%.8q: got %v", file, err)
+		}
+	}
+}
+
 func shopSpec() *policy.Spec {
 	spec := gatetest.Spec()
 	spec.Servers["shop"] = policy.Server{Tiers: []policy.Assignment{{Pattern: "reserve", Tier: policy.Write}}}
@@ -133,4 +143,18 @@ func FuzzFile(f *testing.F) {
 			t.Errorf("got %d findings and the error %v", len(findings), err)
 		}
 	})
+}
+
+func BenchmarkTraces(b *testing.B) {
+	lines, _ := fixtures(b)
+	for _, n := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			file := strings.Repeat(strings.Join(lines, "\n")+"\n", n/len(lines))
+			for b.Loop() {
+				if _, err := classify.File(strings.NewReader(file), nil); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }

@@ -2,10 +2,8 @@ package classify
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"iter"
+	"maps"
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
@@ -21,72 +19,106 @@ type export struct {
 	revisions map[mcpconn.Key]string
 	catalogs  map[string]catalog
 
-	// results and settled hold what comes later of each call, by its id.
-	results map[string]*event.ToolResult
-	settled map[string]event.Settlement
+	findings []Finding
+	// open holds, by id, the calls of which a later event may say more.
+	open map[string]*exported
 }
 
-func judgeExport(events []event.Event, spec *policy.Spec) (findings []Finding, err error) {
-	x := export{
-		roles: map[string]policy.Role{}, revisions: map[mcpconn.Key]string{}, catalogs: map[string]catalog{},
-		results: map[string]*event.ToolResult{}, settled: map[string]event.Settlement{},
-	}
+// exported is one call of an export, with what was in effect when it was made.
+type exported struct {
+	// place is that of its finding.
+	place    int
+	made     *event.ToolCall
+	roles    map[string]policy.Role
+	revision string
+	result   *event.ToolResult
+	// settled is set once a lost call is known to have run, or not to have.
+	settled bool
+}
+
+func judgeExport(events iter.Seq2[event.Event, error], spec *policy.Spec) (_ []Finding, err error) {
+	x := export{roles: map[string]policy.Role{}, revisions: map[mcpconn.Key]string{}, catalogs: map[string]catalog{}, open: map[string]*exported{}}
 	if spec != nil {
 		if x.workspace, err = policy.Compile(*spec); err != nil {
 			return nil, err
 		}
 	}
-	for _, e := range events {
-		switch body := e.Body.(type) {
-		case *event.ToolResult:
-			x.results[body.ID] = body
-		case *event.Settled:
-			x.settled[body.Call] = body.Settlement
+	for e, err := range events {
+		if err != nil {
+			return nil, err
 		}
+		x.add(e.Body)
 	}
-	for _, e := range events {
-		switch body := e.Body.(type) {
-		case *event.Opened:
-			for _, role := range body.Roles {
-				x.roles[role.Name] = policy.Role{Tiers: role.Tiers}
+	for id := range x.open {
+		x.close(id)
+	}
+	return x.findings, nil
+}
+
+func (x *export) add(body event.Body) {
+	switch b := body.(type) {
+	case *event.Opened:
+		x.roles = maps.Clone(x.roles) // The open calls keep theirs.
+		for _, role := range b.Roles {
+			x.roles[role.Name] = policy.Role{Tiers: role.Tiers}
+		}
+	case *event.Connected:
+		x.revisions[b.Key] = b.Protocol
+	case *event.Cataloged:
+		x.learn(b)
+	case *event.ToolCall:
+		x.close(b.ID) // Only a damaged export uses an id twice.
+		x.open[b.ID] = &exported{
+			place: len(x.findings), made: b, roles: x.roles, revision: x.revisions[mcpconn.Key{Server: b.Server, Role: b.Role}],
+			result: &event.ToolResult{Result: mcpconn.Result{Outcome: mcpconn.Unknown, Tier: b.Tier}},
+		}
+		x.findings = append(x.findings, Finding{Server: b.Server, Tool: b.Tool})
+	case *event.ToolResult:
+		if c := x.open[b.ID]; c != nil {
+			if c.result = b; b.Outcome != mcpconn.Unknown {
+				x.close(b.ID)
 			}
-		case *event.Connected:
-			x.revisions[body.Key] = body.Protocol
-		case *event.Cataloged:
-			x.learn(body)
-		case *event.ToolCall:
-			f := Finding{Server: body.Server, Tool: body.Tool}
-			f.Class, f.Reason = x.judge(body)
-			findings = append(findings, f)
+		}
+	case *event.Settled:
+		if c := x.open[b.Call]; c != nil {
+			c.settled = b.Settlement == event.Ran || b.Settlement == event.Errored || b.Settlement == event.DidNotRun
 		}
 	}
-	return findings, nil
 }
 
 // learn keeps a catalog's hints. Its schemas would misjudge the arguments that an export masks.
-func (x export) learn(c *event.Cataloged) {
-	var entries []policy.Capability
+// It adds to what the server is known to offer, since each role may be shown other tools.
+func (x *export) learn(c *event.Cataloged) {
+	if x.catalogs[c.Server].tools == nil {
+		x.catalogs[c.Server] = catalog{tools: map[string]policy.Capability{}}
+	}
 	for _, entry := range c.Entries {
 		entry.Schema = nil
-		entries = append(entries, entry.Capability)
+		x.catalogs[c.Server].add(entry.Capability)
 	}
-	// A server may offer each role other tools, and an export holds a catalog only the first time that it is seen.
-	x.catalogs[c.Server] = catalog{entries: append(entries, x.catalogs[c.Server].entries...)}
 }
 
-func (x export) judge(made *event.ToolCall) (Class, string) {
-	result := cmp.Or(x.results[made.ID], &event.ToolResult{Result: mcpconn.Result{Outcome: mcpconn.Unknown, Tier: made.Tier}})
-	revision := x.revisions[mcpconn.Key{Server: made.Server, Role: made.Role}]
+// close gives an open call its finding.
+func (x *export) close(id string) {
+	if c := x.open[id]; c != nil {
+		f := &x.findings[c.place]
+		f.Class, f.Reason = x.judge(c)
+		delete(x.open, id)
+	}
+}
+
+func (x *export) judge(e *exported) (Class, string) {
+	made, result := e.made, e.result
 	switch {
 	case result.Cause == policy.Malformed || result.Cause == policy.BadArguments:
 		return Malformed, result.Reason
-	case revision != "" && !slices.Contains(mcp.SupportedProtocolVersions(), revision):
-		return UnsupportedRevision, fmt.Sprintf("the revision '%s' is not supported", revision)
+	case e.revision != "" && unsupported(e.revision) != "":
+		return UnsupportedRevision, unsupported(e.revision)
 	case result.Cause == policy.UnknownTool:
 		return UnknownTool, result.Reason
 	}
 	c := call{Operation: policy.Operation{Role: made.Role, Capability: policy.Capability{Kind: made.Kind, Server: made.Server, Name: made.Tool}}}
-	c.lost = result.Outcome == mcpconn.Unknown && !slices.Contains([]event.Settlement{event.Ran, event.Errored, event.DidNotRun}, x.settled[made.ID])
+	c.lost = result.Outcome == mcpconn.Unknown && !e.settled
 	if c.id = wire.Get(result.Request, "id"); c.id != nil && result.Outcome != mcpconn.Unknown {
 		c.response = frame(result.Response)
 	}
@@ -102,7 +134,7 @@ func (x export) judge(made *event.ToolCall) (Class, string) {
 	if tier == "" {
 		return UnknownTool, "the export gives it no tier"
 	}
-	recorded, err := policy.Compile(policy.Spec{Roles: x.roles, Servers: map[string]policy.Server{
+	recorded, err := policy.Compile(policy.Spec{Roles: e.roles, Servers: map[string]policy.Server{
 		made.Server: {Tiers: []policy.Assignment{{Pattern: made.Tool, Tier: tier}}},
 	}})
 	if err != nil {

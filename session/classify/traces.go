@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/remote"
@@ -48,7 +46,11 @@ type traces struct {
 	policies map[[2]string]*policy.Policy
 }
 
-func judgeTraces(records []json.RawMessage, spec *policy.Spec) ([]Finding, error) {
+func judgeTraces(data []byte, spec *policy.Spec) ([]Finding, error) {
+	records, err := split(data)
+	if err != nil {
+		return nil, err
+	}
 	ts := traces{spec, map[string]catalog{}, map[[2]string]*policy.Policy{}}
 	var findings []Finding
 	for _, record := range records {
@@ -67,7 +69,10 @@ func judgeTraces(records []json.RawMessage, spec *policy.Spec) ([]Finding, error
 			f.Reason = "it is not JSON: " + err.Error()
 		case t.Body == nil && t.Tools != nil:
 			tools, _ := gate.Tools(gate.Config{Server: t.Server}, t.Tools) // only a ledger can fail
-			ts.catalogs[t.Server] = catalog{t.Catalog, tools}
+			ts.catalogs[t.Server] = catalog{t.Catalog, map[string]policy.Capability{}}
+			for _, tool := range tools {
+				ts.catalogs[t.Server].add(tool)
+			}
 			continue
 		case t.Body == nil:
 			f.Reason = "it has no body"
@@ -125,8 +130,8 @@ func (t trace) envelope(r *gate.Request, fault error) (Class, string) {
 		return Malformed, "the request: " + fault.Error()
 	case revision == "":
 		return Malformed, "it names no protocol revision"
-	case !slices.Contains(mcp.SupportedProtocolVersions(), revision):
-		return UnsupportedRevision, fmt.Sprintf("the revision '%s' is not supported", revision)
+	case unsupported(revision) != "":
+		return UnsupportedRevision, unsupported(revision)
 	case r.Revision != "" && !perRequest:
 		return UnsupportedRevision, fmt.Sprintf("the revision '%s' is agreed in a handshake, and cannot be named by a request", revision)
 	case r.Revision == "" && perRequest:
@@ -143,13 +148,22 @@ func (t trace) envelope(r *gate.Request, fault error) (Class, string) {
 	return "", ""
 }
 
+// standIn is the policy for traces where no workspace is given: two tools on the trace's own server.
+func standIn(server string) policy.Spec {
+	return policy.Spec{
+		Servers: map[string]policy.Server{
+			server: {Tiers: []policy.Assignment{{Pattern: "lookup", Tier: policy.Read}, {Pattern: "reserve", Tier: policy.Write}}},
+		},
+		Roles: map[string]policy.Role{
+			"reader": {Tiers: []policy.Tier{policy.Read}},
+			"writer": {Tiers: []policy.Tier{policy.Read, policy.Write}},
+		},
+	}
+}
+
 // policy returns what t is judged by, and as which role.
 func (ts traces) policy(t trace) (*policy.Policy, string, error) {
-	spec := policy.Spec{Servers: map[string]policy.Server{t.Server: {Tiers: []policy.Assignment{
-		{Pattern: "lookup", Tier: policy.Read}, {Pattern: "reserve", Tier: policy.Write},
-	}}}, Roles: map[string]policy.Role{
-		"reader": {Tiers: []policy.Tier{policy.Read}}, "writer": {Tiers: []policy.Tier{policy.Read, policy.Write}},
-	}}
+	spec := standIn(t.Server)
 	if ts.spec != nil {
 		spec = *ts.spec
 	}
