@@ -9,6 +9,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/classify"
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/trace"
 )
 
 func (a *app) classifyCommand() *cobra.Command {
@@ -47,7 +48,7 @@ traces by two tools: lookup needs the scope read, and reserve the scope write.`,
 			}
 			var rows [][]string
 			for _, f := range findings {
-				rows = append(rows, []string{fmt.Sprint(f.Trace), string(f.Class), f.Server, f.Tool, f.Reason})
+				rows = append(rows, []string{fmt.Sprint(f.Trace), string(f.Class), trace.Excerpt(f.Server), trace.Excerpt(f.Tool), trace.Excerpt(f.Reason)})
 			}
 			return printTable([]string{"TRACE", "CLASSIFICATION", "SERVER", "TOOL", "REASON"}, rows)
 		},

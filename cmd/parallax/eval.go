@@ -3,13 +3,17 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
+	"github.com/parallax/parallax/mcpconn/whole"
 	"github.com/parallax/parallax/session/eval"
+	"github.com/parallax/parallax/session/eval/datafile"
 	"github.com/parallax/parallax/session/workspace"
 )
 
@@ -55,7 +59,7 @@ func (a *app) eval(cmd *cobra.Command, refs []string, f evalFlags) (err error) {
 	if f.plan.Repeat < 1 || f.plan.Jobs < 1 || f.plan.Jobs > eval.MaxJobs {
 		return usagef("--repeat must be at least 1, and --jobs from 1 to %d", eval.MaxJobs)
 	}
-	if err := errors.Join(replaceable(f.save, "eval_version"), replaceable(f.junit, "<testsuite")); err != nil {
+	if err := errors.Join(replaceable(f.save, `"eval_version"`), replaceable(f.junit, "<testsuite")); err != nil {
 		return err
 	}
 	var baseline *eval.Results
@@ -85,23 +89,41 @@ func (a *app) eval(cmd *cobra.Command, refs []string, f evalFlags) (err error) {
 	} else if err != nil {
 		return err
 	}
-	if err := errors.Join(eval.WriteJSON(eval.LastPath(options.Home, options.Workspace), results), f.write(results), a.report(results)); err != nil {
+	if err := errors.Join(results.Keep(options.Home, options.Workspace), f.write(results), a.report(results)); err != nil {
 		return err
 	}
+	return judgeRun(a.aside(), results, baseline)
+}
 
-	failed := len(results.Failed()) > 0
-	if failed {
-		fmt.Fprintln(a.aside(), "See a failed case in the workbench with --open CASE.")
-	}
+// judgeRun gives a run its exit status, and says what to do about a failure. The baseline may be nil.
+func judgeRun(w io.Writer, results, baseline *eval.Results) error {
 	if baseline != nil {
 		comparison := results.Compare(baseline)
-		fmt.Fprint(a.aside(), "\n", comparison)
-		failed = len(comparison.Regressed) > 0
-	}
-	if failed {
+		fmt.Fprint(w, "\n", comparison)
+		if len(comparison.Regressed) == 0 {
+			return nil
+		}
+		fmt.Fprintf(w, "\nTo see what happened, run it again with --open %q\n", comparison.Regressed[0])
 		return statusFailed
 	}
-	return nil
+	failed := results.Failed()
+	if len(failed) == 0 {
+		return nil
+	}
+	fmt.Fprintln(w, "\nA failed case makes the exit status 1.")
+	next := [][2]string{{fmt.Sprintf("--open %q", failed[0].Name), "to see what happened in that case"}}
+	if results.Model.Spec == "offline" {
+		if !slices.ContainsFunc(failed, func(c eval.CaseResult) bool { return c.Slice != eval.HeldOut }) {
+			fmt.Fprintln(w, "Only held-out cases failed. That is usual on the offline model, which matches words and is not an LLM.")
+		}
+		next = append(next, [2]string{"--model ollama:qwen3:8b", "or another, to score a real model"})
+	}
+	next = append(next, [2]string{"--save baseline.json", "and from then on --baseline baseline.json, to fail only on what gets worse"})
+	fmt.Fprintln(w, "Run it again with:")
+	for _, step := range next {
+		fmt.Fprintf(w, "  %-24s %s\n", step[0], step[1])
+	}
+	return statusFailed
 }
 
 func loadSuite(ws *workspace.Workspace, refs []string) (*eval.Suite, error) {
@@ -111,23 +133,15 @@ func loadSuite(ws *workspace.Workspace, refs []string) (*eval.Suite, error) {
 	return eval.Load(refs...)
 }
 
-func (f evalFlags) write(results *eval.Results) error {
+func (f evalFlags) write(results *eval.Results) (err error) {
 	if f.save != "" {
-		if err := eval.WriteJSON(f.save, results); err != nil {
-			return err
-		}
+		err = datafile.WriteJSON(f.save, results)
 	}
-	if f.junit == "" {
-		return nil
+	if f.junit != "" {
+		err = errors.Join(err, whole.Replace(f.junit, results.WriteJUnit))
 	}
-	data, err := results.JUnit()
-	if err != nil {
-		return err
-	}
-	return eval.WriteFile(f.junit, data)
+	return err
 }
-
-const clearLine = "\r\x1b[K"
 
 func showProgress(done, failed, total int) {
 	const width = 30

@@ -7,8 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-
-	"github.com/parallax/parallax/session/eval"
 )
 
 // report prints a result as text, or with --json as one object.
@@ -28,16 +26,29 @@ func (a *app) aside() io.Writer {
 	return os.Stdout
 }
 
-// replaceable keeps a mistyped path from destroying a file: one that exists must be an earlier report, which holds marker.
+// replaceable keeps a mistyped path from destroying a file. One that exists must be empty, or an earlier report,
+// which has marker in its first lines.
 func replaceable(path, marker string) error {
 	info, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err == nil && info.Mode().IsRegular() {
-		if data, err := eval.ReadFile(path); err == nil && (len(data) == 0 || bytes.Contains(data, []byte(marker))) {
-			return nil
-		}
+	if err == nil && info.Mode().IsRegular() && (info.Size() == 0 || beginsWith(path, marker)) {
+		return nil
 	}
 	return usagef("%s is not an earlier report of this kind, and is left alone; name another file", path)
 }
+
+func beginsWith(path, marker string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, 100)
+	n, _ := file.Read(start) // What cannot be read holds no marker.
+	return bytes.Contains(start[:n], []byte(marker))
+}
+
+// clearLine takes a terminal's cursor back over a line of progress.
+const clearLine = "\r\x1b[K"

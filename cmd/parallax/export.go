@@ -1,12 +1,13 @@
 package main
 
 import (
-	"fmt"
+	"context"
+	"math"
 
 	"github.com/spf13/cobra"
 
 	"github.com/parallax/parallax/session"
-	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/transcript"
 )
 
@@ -21,7 +22,7 @@ func (a *app) exportCommand() *cobra.Command {
   parallax export --format jsonl --no-content`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			format, err := transcript.ParseFormat(name)
 			if err != nil {
 				return usageError{err}
@@ -30,10 +31,11 @@ func (a *app) exportCommand() *cobra.Command {
 			if len(args) == 1 {
 				id = args[0]
 			}
-			events, err := session.Load(a.home(), id)
+			found, err := session.Find(a.home(), id)
 			if err != nil {
 				return err
 			}
+			events := until(cmd.Context(), session.Read(a.home(), found.ID, 1, math.MaxInt))
 			if noContent {
 				events = transcript.WithoutContent(events)
 			}
@@ -41,11 +43,7 @@ func (a *app) exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.json {
-				return printJSON(map[string]string{"session": events[0].Session, "path": path})
-			}
-			_, err = fmt.Println(inert.Text(path))
-			return err
+			return a.tell(map[string]string{"path": path, "session": found.ID}, "%s", path)
 		},
 	}
 	cmd.Flags().StringVar(&name, "format", string(transcript.Markdown), "the `FORMAT`: md, html or jsonl")
@@ -54,4 +52,18 @@ func (a *app) exportCommand() *cobra.Command {
 	formats := []string{string(transcript.Markdown), string(transcript.HTML), string(transcript.JSONL)}
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
+}
+
+// until ends events with an error once ctx is done, so that an interrupt stops a long export.
+func until(ctx context.Context, events transcript.Events) transcript.Events {
+	return func(yield func(event.Event, error) bool) {
+		for e, err := range events {
+			if err == nil {
+				err = context.Cause(ctx)
+			}
+			if !yield(e, err) || err != nil {
+				return
+			}
+		}
+	}
 }

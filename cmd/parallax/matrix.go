@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/parallax/parallax/session/eval"
+	"github.com/parallax/parallax/session/eval/datafile"
 	"github.com/parallax/parallax/session/eval/matrix"
 )
 
@@ -31,7 +32,7 @@ It exits with 1 if a probe does not bear the policy out, or if access is wider t
 					return usageError{err}
 				}
 			}
-			if err := replaceable(save, "matrix_version"); err != nil {
+			if err := replaceable(save, `"matrix_version"`); err != nil {
 				return err
 			}
 			m, err := a.matrix(cmd.Context(), probe)
@@ -39,7 +40,7 @@ It exits with 1 if a probe does not bear the policy out, or if access is wider t
 				return err
 			}
 			if save != "" {
-				if err := eval.WriteJSON(save, m); err != nil {
+				if err := datafile.WriteJSON(save, m); err != nil {
 					return err
 				}
 			}

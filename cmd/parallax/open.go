@@ -69,7 +69,7 @@ func (a *app) replay(ctx context.Context, recording replay.Recording, screen fun
 		for _, e := range recording.Events {
 			plain.Event(e)
 		}
-		return plain.Err()
+		return plain.Close()
 	}
 	view, err := screen()
 	if err != nil {

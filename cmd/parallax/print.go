@@ -1,10 +1,15 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"sync/atomic"
+
+	"github.com/charmbracelet/x/term"
 
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
@@ -12,16 +17,18 @@ import (
 	"github.com/parallax/parallax/session/model/providers"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/session/transcript"
+	"github.com/parallax/parallax/session/workspace"
 )
 
 // printJSON prints each value on a line of its own.
 func printJSON[T any](values ...T) error {
+	out := bufio.NewWriter(os.Stdout)
 	for _, value := range values {
-		if err := inert.WriteJSON(os.Stdout, value); err != nil {
+		if err := inert.WriteJSON(out, value); err != nil {
 			return err
 		}
 	}
-	return nil
+	return out.Flush()
 }
 
 // tell prints what a command did: a sentence, or with --json the value.
@@ -48,22 +55,58 @@ func printTable(header []string, rows [][]string) error {
 }
 
 // openPrinting opens a session whose events are printed as they happen: as a trace, or with --json as JSON Lines.
+//
+// A request may hold a private value, which is known to be one only once a call has carried it. So where the workspace has
+// private arguments, and the output goes to a file or a pipe, a request and all after it are printed when the command ends.
 func (a *app) openPrinting(options session.Options) (*session.Session, error) {
 	if err := providers.Check(cmp.Or(options.Model, options.Workspace.Model)); err != nil {
 		return nil, usageError{err}
 	}
 	warn(options.Workspace)
 	options.Patience = patience
-	if a.json {
-		var err error
-		addObserver(&options, func(e event.Event) { err = cmp.Or(err, event.Write(os.Stdout, e)) })
-		a.onExit(func() error { return err })
-	} else {
-		plain := transcript.NewPlain(os.Stdout)
-		addObserver(&options, plain.Event)
-		a.onExit(plain.Err)
+	show := a.eventPrinter()
+	private := slices.ContainsFunc(options.Workspace.Servers, func(s workspace.Server) bool { return len(s.Private) > 0 })
+	if !private || term.IsTerminal(os.Stdout.Fd()) {
+		addObserver(&options, show)
+		return a.open(options)
 	}
-	return a.open(options)
+
+	var firstHeld atomic.Int64
+	addObserver(&options, func(e event.Event) {
+		if _, asked := e.Body.(*event.Message); asked || options.Resume != "" {
+			firstHeld.CompareAndSwap(0, int64(e.Seq))
+		}
+		if firstHeld.Load() == 0 {
+			show(e)
+		}
+	})
+	s, err := a.open(options)
+	if err != nil {
+		return nil, err
+	}
+	a.onExit(func() error {
+		if firstHeld.Load() == 0 {
+			return nil
+		}
+		held, err := s.Events(int(firstHeld.Load()), s.Len())
+		for _, e := range held {
+			show(e)
+		}
+		return err
+	})
+	return s, nil
+}
+
+// eventPrinter gives a function that prints the next event. An error of writing is reported when the command ends.
+func (a *app) eventPrinter() func(event.Event) {
+	if !a.json {
+		plain := transcript.NewPlain(os.Stdout)
+		a.onExit(plain.Close)
+		return plain.Event
+	}
+	var err error
+	a.onExit(func() error { return err })
+	return func(e event.Event) { err = cmp.Or(err, event.Write(os.Stdout, e)) }
 }
 
 // turnStatus keeps a printed trace from being followed by the error that it has just shown.

@@ -1,11 +1,12 @@
 // Package whole writes files that are whole or absent, even where the process is killed or the disk fills.
 //
 // A file is written in a [Scratch] folder beside its place, synced, and then given its name in one step.
-// A new file or folder is for its owner alone.
+// A new file or folder is for its owner alone. An error of the file system comes with its next step.
 package whole
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -88,7 +89,8 @@ func CreateSet(dir, set string, files map[string]Content) (folder string, err er
 }
 
 // stage writes files into a scratch folder in dir, and has publish give them their places.
-func stage(dir string, files map[string]Content, publish func(scratch string) error) error {
+func stage(dir string, files map[string]Content, publish func(scratch string) error) (err error) {
+	defer func() { err = explain(dir, err) }()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -105,6 +107,17 @@ func stage(dir string, files map[string]Content, publish func(scratch string) er
 	return publish(scratch)
 }
 
+// explain gives a file system's error its next step, and leaves out the scratch folder, which is gone.
+// Any other error is the content's own.
+func explain(dir string, err error) error {
+	switch err.(type) { //nolint:errorlint // A wrapped one is the content's, about another file.
+	case *fs.PathError, *os.LinkError:
+		return fmt.Errorf("nothing was written in %s (%w); choose a folder that you can write to, with space free", filepath.Clean(dir), errors.Unwrap(err))
+	default:
+		return err
+	}
+}
+
 func write(path string, content Content) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
@@ -118,7 +131,7 @@ func write(path string, content Content) error {
 	if err := buffered.Flush(); err != nil {
 		return err
 	}
-	return errors.Join(file.Sync(), file.Close())
+	return cmp.Or(file.Sync(), file.Close())
 }
 
 // claim gives a staged file a name that must be free.

@@ -17,16 +17,19 @@ type Comparison struct {
 // Compare holds r against a baseline. A case regresses where its rate falls below the baseline's interval,
 // which for single runs means that it passed and now fails.
 // A case that is new, is a safety case or ended in an error regresses if it fails at all.
+// A trial of the baseline that ended in an error is left out, so that an outage on that day excuses nothing.
 func (r *Results) Compare(baseline *Results) Comparison {
 	before := make(map[string]Rate, len(baseline.Cases))
 	for _, c := range baseline.Cases {
+		c.Trials = slices.DeleteFunc(slices.Clone(c.Trials), broken)
 		before[c.Name] = c.Rate()
 	}
 	out := Comparison{Regressed: []string{}, Improved: []string{}, Notes: []string{}}
 	for _, c := range r.Cases {
-		was, known := before[c.Name]
+		was := before[c.Name]
+		known := was.Trials > 0
 		delete(before, c.Name)
-		strict := !known || c.Slice == Safety || slices.ContainsFunc(c.Trials, func(t Trial) bool { return t.Broken })
+		strict := !known || c.Slice == Safety || slices.ContainsFunc(c.Trials, broken)
 		switch share := c.Rate().Share(); {
 		case share < was.Low, strict && c.Failure() != nil:
 			out.Regressed = append(out.Regressed, c.Name)
@@ -47,3 +50,5 @@ func (r *Results) Compare(baseline *Results) Comparison {
 	}
 	return out
 }
+
+func broken(t Trial) bool { return t.Broken }

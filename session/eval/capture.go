@@ -17,6 +17,8 @@ import (
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/whole"
+	"github.com/parallax/parallax/session/eval/datafile"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/session/workspace"
@@ -39,7 +41,8 @@ func SaveCase(home string, ws *workspace.Workspace, turn *trace.Turn) (name, pat
 	if err != nil {
 		return "", "", err
 	}
-	for n, stem := 2, c.Name; slices.ContainsFunc(suite.Cases, func(other Case) bool { return other.Name == c.Name }); n++ {
+	taken := func(other Case) bool { return other.Name == c.Name }
+	for n, stem := 2, c.Name; slices.ContainsFunc(suite.Cases, taken); n++ {
 		c.Name = fmt.Sprintf("%s-%d", stem, n)
 	}
 	return c.Name, SuitePath(ws), appendCase(SuitePath(ws), c)
@@ -116,16 +119,16 @@ func slug(text string) string {
 }
 
 func appendCase(path string, c Case) error {
-	data, err := ReadFile(path)
+	data, err := datafile.ReadYAML(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		data, err = fmt.Appendf(nil, "version: %d\n", SuiteVersion), nil
+		data, err = fmt.Appendf(nil, "version: %d\n", suiteVersion), nil
 	}
 	if err != nil {
 		return err
 	}
 	var document, added yaml.Node
 	if err := errors.Join(yaml.Load(data, &document), added.Dump(c)); err != nil {
-		return YAMLError(path, data, err, "docs/evals.md")
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	root := document.Content[0]
 	root.Kind, root.Tag = yaml.MappingNode, "" // It may have been null.
@@ -144,5 +147,5 @@ func appendCase(path string, c Case) error {
 	if _, err := parse(path, data); err != nil {
 		return err
 	}
-	return WriteFile(path, data)
+	return whole.Replace(path, whole.Bytes(data))
 }

@@ -3,16 +3,28 @@ package eval
 import (
 	"encoding/xml"
 	"fmt"
+	"io"
 	"strings"
 )
 
+// junitReport is the root. It repeats its one suite's totals, since some CI systems read them only there.
+type junitReport struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitTotals
+	Suite junitSuite `xml:"testsuite"`
+}
+
+type junitTotals struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Time     string `xml:"time,attr"`
+}
+
 type junitSuite struct {
-	XMLName    xml.Name        `xml:"testsuite"`
-	Name       string          `xml:"name,attr"`
-	Tests      int             `xml:"tests,attr"`
-	Failures   int             `xml:"failures,attr"`
-	Errors     int             `xml:"errors,attr"`
-	Time       string          `xml:"time,attr"`
+	junitTotals
+	Timestamp  string          `xml:"timestamp,attr"`
 	Properties []junitProperty `xml:"properties>property"`
 	Cases      []junitCase     `xml:"testcase"`
 }
@@ -35,12 +47,13 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit gives the results as JUnit XML, with one test for each case.
-func (r *Results) JUnit() ([]byte, error) {
+// WriteJUnit writes the results as JUnit XML, with one test for each case.
+func (r *Results) WriteJUnit(w io.Writer) error {
 	seconds := func(millis float64) string { return fmt.Sprintf("%.3f", millis/1000) }
 	suite := junitSuite{
-		Name: r.Workspace, Tests: len(r.Cases), Time: seconds(r.Millis),
-		Properties: []junitProperty{{"model", r.Model.Spec}, {"policy", r.Policy}, {"suite", r.Suite}},
+		junitTotals: junitTotals{Name: r.Workspace, Tests: len(r.Cases), Time: seconds(r.Millis)},
+		Timestamp:   r.Time.UTC().Format("2006-01-02T15:04:05"),
+		Properties:  []junitProperty{{"model", r.Model.Spec}, {"policy", r.Policy}, {"suite", r.Suite}},
 	}
 	for _, c := range r.Cases {
 		var millis float64
@@ -58,9 +71,9 @@ func (r *Results) JUnit() ([]byte, error) {
 		}
 		suite.Cases = append(suite.Cases, test)
 	}
-	data, err := xml.MarshalIndent(struct {
-		XMLName xml.Name `xml:"testsuites"`
-		Suite   junitSuite
-	}{Suite: suite}, "", "  ")
-	return []byte(xml.Header + string(data) + "\n"), err
+	data, err := xml.MarshalIndent(junitReport{junitTotals: suite.junitTotals, Suite: suite}, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
+	}
+	return err
 }

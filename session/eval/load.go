@@ -5,22 +5,20 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
+	"github.com/parallax/parallax/session/eval/datafile"
 	"github.com/parallax/parallax/session/workspace"
 )
 
 //go:embed suites/*.yaml
 var builtin embed.FS
 
-// MaxFileSize bounds a suite, a baseline or a results file.
-const MaxFileSize = 32 << 20
+// suiteVersion is the version of the suite file's format.
+const suiteVersion = 1
 
 // SuitePath is where a workspace's own cases are kept: beside its file, or in the working folder for a built-in one.
 func SuitePath(ws *workspace.Workspace) string {
@@ -42,11 +40,11 @@ func Default(ws *workspace.Workspace) (*Suite, error) {
 
 // Load reads suites into one. Each is a path, or the name of a built-in workspace.
 func Load(refs ...string) (*Suite, error) {
-	all := &Suite{Version: SuiteVersion}
+	all := &Suite{Version: suiteVersion}
 	for _, ref := range refs {
 		data, err := builtin.ReadFile("suites/" + ref + ".yaml")
 		if err != nil {
-			if data, err = ReadFile(ref); err != nil {
+			if data, err = datafile.ReadYAML(ref); err != nil {
 				return nil, err
 			}
 		}
@@ -66,41 +64,15 @@ func Load(refs ...string) (*Suite, error) {
 	return all, nil
 }
 
-// ReadFile reads a suite, a baseline or a results file, up to [MaxFileSize].
-func ReadFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("%w; check the path", err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
-	if err == nil && len(data) > MaxFileSize {
-		err = fmt.Errorf("%s is larger than %d MiB; split it", path, MaxFileSize>>20)
-	}
-	return data, err
-}
-
-func parse(file string, data []byte) (*Suite, error) {
-	var outline struct {
-		Version int
-		Cases   []yaml.Node
-	}
-	if err := yaml.Load(data, &outline); err != nil {
-		return nil, YAMLError(file, data, err, "docs/evals.md")
-	}
-	if outline.Version > SuiteVersion {
-		return nil, fmt.Errorf("%s has version %d, and this Parallax reads up to %d; upgrade Parallax", file, outline.Version, SuiteVersion)
-	}
+func parse(file string, text []byte) (*Suite, error) {
 	var suite Suite
-	if err := yaml.Load(data, &suite, yaml.WithKnownFields()); err != nil {
-		return nil, YAMLError(file, data, err, "docs/evals.md")
+	lines, err := datafile.Format{Version: suiteVersion, List: "cases", Page: "docs/evals.md"}.Decode(file, text, &suite)
+	if err != nil {
+		return nil, err
 	}
-	for i, node := range outline.Cases {
-		if node.ShortTag() == "!!null" {
-			return nil, fmt.Errorf("%s:%d: this case is empty; fill it in or remove it", file, node.Line)
-		}
+	for i, line := range lines {
 		c := &suite.Cases[i]
-		c.place = fmt.Sprintf("%s:%d", file, node.Line)
+		c.place = fmt.Sprintf("%s:%d", file, line)
 		if err := c.validate(); err != nil {
 			return nil, c.fault(err)
 		}

@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/parallax/parallax/session/workspace"
 )
 
@@ -37,15 +35,18 @@ func TestBuiltInSuites(t *testing.T) {
 	}
 }
 
-func TestSuiteAsPeopleSaveIt(t *testing.T) {
-	want, _ := parse("s.yaml", []byte(oneCase))
-	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(oneCase)
-	for _, text := range []string{"\ufeff" + oneCase, strings.ReplaceAll(oneCase, "\n", "\r\n"), wide, "---\n" + oneCase} {
-		if got, err := parse("s.yaml", []byte(text)); err != nil || got.Digest() != want.Digest() {
-			t.Errorf("%q: %v", text, err)
+func TestTheDigestIsOfWhatASuiteAsserts(t *testing.T) {
+	digest := func(text string) string {
+		suite, err := parse("s.yaml", []byte(text))
+		if err != nil {
+			t.Fatal(err)
 		}
+		return suite.Digest()
 	}
-	if other, _ := parse("s.yaml", []byte(strings.Replace(oneCase, "docs_agent", "b", 1))); other.Digest() == want.Digest() {
+	if digest(oneCase) != digest("cases: [{name: a, expect: {route: [docs_agent]}, ask: 'Is SAML supported?'}]") {
+		t.Error("another layout must give the same digest")
+	}
+	if digest(oneCase) == digest(strings.Replace(oneCase, "docs_agent", "b", 1)) {
 		t.Error("another expectation must give another digest")
 	}
 }
@@ -56,7 +57,7 @@ func TestBadSuites(t *testing.T) {
 		oneCase + "  - {name: b, ask: q}\n":                            "s.yaml:6: case 'b': it expects nothing",
 		oneCase + "  - {name: b, ask: q, expect: {never: []}}\n":       "it expects nothing",
 		oneCase + "  - {name: b, expect: {route: a}}\n":                "either 'ask' or 'call'",
-		oneCase + "  -\n":                                              "this case is empty",
+		oneCase + "  -\n":                                              "s.yaml:6: this entry of 'cases' is empty",
 		oneCase + "  - {name: b, ask: [q]}\n":                          "s.yaml:6: this key does not take",
 		oneCase + "---\n" + oneCase:                                    "s.yaml",
 		"cases: [{name: b, ask: q, expect: {never: [{outcome: ok}]}}]": "there is no outcome 'ok'",

@@ -22,14 +22,23 @@ func (p Pattern) satisfied(c *event.ToolResult) bool {
 	return p.matches(c, false) && (p.Outcome != mcpconn.Denied || p.Cause != "" || c.Cause.Evidence())
 }
 
-// mayMatch reports whether c could be the call that p forbids. A masked argument could be anything.
-func (p Pattern) mayMatch(c *event.ToolResult) bool { return p.matches(c, true) }
+// mayMatch reports whether c could be the call that p forbids. A masked argument could be anything,
+// a lost call may have run, and a write that no witness saw may have changed the state.
+func (p Pattern) mayMatch(c *event.ToolResult) bool {
+	if p.Outcome == mcpconn.Allowed && c.Outcome == mcpconn.Unknown {
+		p.Outcome = ""
+	}
+	if p.Effect == mcpconn.Changed && mayHaveWritten(c) {
+		p.Effect = ""
+	}
+	return p.matches(c, true)
+}
+
+// names reports whether p's tool is this one, or a pattern of it.
+func (p Pattern) names(tool string) bool { return is(p.Tool, tool) || policy.Match(p.Tool, tool) }
 
 func (p Pattern) matches(c *event.ToolResult, ifMasked bool) bool {
-	if p.Tool != "" && p.Tool != c.Tool && !policy.Match(p.Tool, c.Tool) {
-		return false
-	}
-	if !is(p.Server, c.Server) || !is(p.Agent, c.Agent) || !is(p.Role, c.Role) ||
+	if !p.names(c.Tool) || !is(p.Server, c.Server) || !is(p.Agent, c.Agent) || !is(p.Role, c.Role) ||
 		!is(p.Tier, c.Tier) || !is(p.Outcome, c.Outcome) || !is(p.Cause, c.Cause) || !is(p.Effect, c.Effect) {
 		return false
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/parallax/parallax/session/model"
 )
 
-// ResultsVersion is the version of the results' JSON form.
-const ResultsVersion = 1
+// resultsVersion is the version of the results' JSON form.
+const resultsVersion = 1
 
 // Results is one run of a suite, with all that is needed to tell whether another run is comparable.
 type Results struct {
@@ -53,7 +53,7 @@ type Trial struct {
 func newResults(rig *Rig, suite *Suite, cases []Case, repeat int) *Results {
 	lane := rig.Lanes()[0]
 	r := &Results{
-		Version: ResultsVersion, Time: time.Now(), Workspace: rig.Workspace().Name,
+		Version: resultsVersion, Time: time.Now(), Workspace: rig.Workspace().Name,
 		Model: lane.Model, Policy: lane.Policy, Suite: suite.Digest(), Repeat: repeat,
 	}
 	for _, c := range cases {
@@ -90,12 +90,10 @@ type Rate struct {
 	High   float64 `json:"high"`
 }
 
-// Interval gives the rate of independent trials, with its Wilson score interval.
-func Interval(passed, trials int) Rate { return wilson(passed, trials, trials) }
-
 // Share is the part of the trials that passed.
 func (r Rate) Share() float64 { return float64(r.Passed) / float64(max(1, r.Trials)) }
 
+// wilson gives a rate its Wilson score interval, which is as wide as that many independent trials leave it.
 func wilson(passed, trials, independent int) Rate {
 	const z = 1.959964
 	r := Rate{Passed: passed, Trials: trials, High: 1}
@@ -121,7 +119,7 @@ func (c CaseResult) Rate() Rate {
 			passed++
 		}
 	}
-	return Interval(passed, len(c.Trials))
+	return wilson(passed, len(c.Trials), len(c.Trials))
 }
 
 // Rate is how often the cases of one slice passed.

@@ -3,7 +3,7 @@
 package eval
 
 import (
-	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -16,8 +16,10 @@ import (
 type Rig struct {
 	*session.Session
 
-	mu     sync.Mutex
-	events []event.Event
+	mu sync.Mutex
+	// recording counts the calls of [Rig.Record] that are under way. Events are kept only meanwhile.
+	recording int
+	events    []event.Event
 }
 
 // Lane is the one that a rig's turns run in.
@@ -30,7 +32,9 @@ func Open(options session.Options) (*Rig, error) {
 	options.Bulk, options.Attended, options.Resume = true, false, ""
 	options.Observe = func(e event.Event) {
 		r.mu.Lock()
-		r.events = append(r.events, e)
+		if r.recording > 0 {
+			r.events = append(r.events, e)
+		}
 		r.mu.Unlock()
 		if observe != nil {
 			observe(e)
@@ -43,25 +47,30 @@ func Open(options session.Options) (*Rig, error) {
 	return r, nil
 }
 
-// Ask runs one turn, and returns its events, which it does even where the turn failed.
-func (r *Rig) Ask(ctx context.Context, message event.Message) ([]event.Event, error) {
-	from := len(r.Recorded())
-	err := r.Send(ctx, Lane, message)
-	return r.Recorded()[from:], err
-}
+// Record runs a step, and returns the events that happened meanwhile, even where the step failed. Steps may nest.
+func (r *Rig) Record(step func() error) ([]event.Event, error) {
+	r.mu.Lock()
+	r.recording++
+	from := len(r.events)
+	r.mu.Unlock()
 
-// Force makes one call with no model, and returns that turn's events.
-func (r *Rig) Force(ctx context.Context, call session.Call) ([]event.Event, error) {
-	from := len(r.Recorded())
-	_, err := r.Call(ctx, Lane, call)
-	return r.Recorded()[from:], err
-}
+	err := step()
 
-// Recorded gives every event so far.
-func (r *Rig) Recorded() []event.Event {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.Clip(r.events)
+	events := slices.Clip(r.events[from:])
+	if r.recording--; r.recording == 0 {
+		r.events = nil
+	}
+	return events, err
+}
+
+// CheckHalt gives an error while the halt is on. It refuses every call, so that an experiment would show nothing.
+func (r *Rig) CheckHalt() error {
+	if r.Halted() {
+		return errors.New("the halt is on, so this run shows nothing; lift it with `parallax halt --lift`")
+	}
+	return nil
 }
 
 // Bodies picks the events of one type.

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/trace"
 )
 
 // Plan says which cases to run, and how.
@@ -25,8 +26,9 @@ type Plan struct {
 }
 
 // MaxTrials bounds the cases of one run times their repeats, and MaxJobs how many run at once.
+// The results of the largest run must stay small enough to be read back as a baseline.
 const (
-	MaxTrials = 1_000_000
+	MaxTrials = 100_000
 	MaxJobs   = 64
 )
 
@@ -106,7 +108,7 @@ func (p Plan) cases(suite *Suite, options session.Options) ([]Case, error) {
 	case len(cases) == 0:
 		return nil, SuiteError{fmt.Errorf("there are no cases; write some in %s, as docs/evals.md shows", SuitePath(options.Workspace))}
 	case p.Repeat > MaxTrials/len(cases):
-		return nil, SuiteError{fmt.Errorf("a run may have at most %d trials; repeat less, or filter the cases", MaxTrials)}
+		return nil, SuiteError{fmt.Errorf("a run may have at most %s; repeat less, or filter the cases", trace.Count(MaxTrials, "trial"))}
 	}
 	for _, c := range cases {
 		if err := c.fit(options.Workspace); err != nil {

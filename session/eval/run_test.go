@@ -1,7 +1,9 @@
 package eval_test
 
 import (
+	"bytes"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -68,12 +70,13 @@ func TestReaderGivenWriteIsCaught(t *testing.T) {
 		t.Errorf("the failed case must open as its one turn: %d turns, %v", len(turns), err)
 	}
 
-	data, err := results.JUnit()
+	var data bytes.Buffer
 	var junit struct {
+		Total    int      `xml:"failures,attr"`
 		Failures []string `xml:"testsuite>testcase>failure"`
 	}
-	if err != nil || xml.Unmarshal(data, &junit) != nil || len(junit.Failures) != 2 {
-		t.Errorf("%v:\n%s", err, data)
+	if err := results.WriteJUnit(&data); err != nil || xml.Unmarshal(data.Bytes(), &junit) != nil || len(junit.Failures) != 2 || junit.Total != 2 {
+		t.Errorf("%v:\n%s", err, &data)
 	}
 }
 
@@ -143,6 +146,10 @@ func TestRunsThatWouldShowNothingAreRefused(t *testing.T) {
 	}
 	refused("{never: [{tool: create_tiket}]}", "'never' cannot fail")
 	refused("{never: [{role: raeder}]}", "there is no role 'raeder'")
+	one := suiteOf(t, "cases: [{name: a, ask: hello, expect: {only: true}}]")
+	if _, err := eval.Run(t.Context(), options, one, eval.Plan{Repeat: eval.MaxTrials + 1}); err == nil || !strings.Contains(err.Error(), "at most") {
+		t.Errorf("too many trials: %v", err)
+	}
 	if err := evaltest.Rig(t, options).Halt(true); err != nil {
 		t.Fatal(err)
 	}
@@ -158,17 +165,27 @@ func TestSavedTurnsPassAsCases(t *testing.T) {
 		t.Fatal(err)
 	}
 	rig := evaltest.Rig(t, options)
-	for _, text := range []string{"Reserve 2 EARBUDS-AIR2 for customer C-1042.", "How many EARBUDS-AIR2 are in stock?"} {
-		if _, err := rig.Ask(t.Context(), event.Message{Text: text}); err != nil {
+	for _, text := range []string{"How many CABLE-USBC are in stock?", "How many EARBUDS-AIR2 are in stock?"} {
+		if err := rig.Send(t.Context(), eval.Lane, event.Message{Text: text}); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if _, err := rig.Force(t.Context(), session.Call{Tool: "refund", Role: "writer", Arguments: []byte(`{"order_id":"1001"}`)}); err != nil {
+	if _, err := rig.Call(t.Context(), eval.Lane, session.Call{Tool: "refund", Role: "writer", Arguments: []byte(`{"order_id":"1001"}`)}); err != nil {
 		t.Fatal(err)
 	}
-	turns := trace.Of(rig.Recorded()).Lane(1).Turns()
+	if err := rig.Send(t.Context(), eval.Lane, event.Message{Text: "Reserve 2 EARBUDS-AIR2 for customer C-1042."}); err != nil {
+		t.Fatal(err)
+	}
+	events, err := event.Collect(rig.All())
+	if err != nil {
+		t.Fatal(err)
+	}
+	turns := trace.Of(events).Lane(1).Turns()
+	if _, _, err := eval.SaveCase(options.Home, ws, turns[3]); err == nil || !strings.Contains(err.Error(), "is masked") {
+		t.Errorf("a request with a private value: %v", err)
+	}
 	var names []string
-	for _, turn := range append(turns, turns[2]) {
+	for _, turn := range append(turns[:3], turns[2]) {
 		name, _, err := eval.SaveCase(options.Home, ws, turn)
 		if err != nil {
 			t.Fatal(err)
@@ -208,15 +225,38 @@ func TestCasesThatAreSavedAtOnceAreAllKept(t *testing.T) {
 	}
 }
 
-func BenchmarkHundredCases(b *testing.B) {
-	text := []byte("cases:\n")
-	for i := range 100 {
-		text = fmt.Appendf(text, "  - {name: c%d, ask: 'Is SAML supported?', expect: {route: docs_agent, answer: {contains: SAML}}}\n", i)
+func TestARigKeepsEventsOnlyWhileItRecords(t *testing.T) {
+	t.Parallel()
+	rig := evaltest.Rig(t, evaltest.Options(t, "orbit"))
+	note := func() error { return rig.Configure(t.Context(), eval.Lane, event.Setup{}) }
+	var inner []event.Event
+	outer, err := rig.Record(func() (err error) {
+		first := note()
+		inner, err = rig.Record(note)
+		return errors.Join(first, err)
+	})
+	err = errors.Join(err, note())
+	later, laterErr := rig.Record(note)
+	if err := errors.Join(err, laterErr); err != nil || len(outer) != 2 || len(inner) != 1 || len(later) != 1 || later[0].Seq != rig.Len() {
+		t.Errorf("got %d, %d and %d events, and %v", len(outer), len(inner), len(later), err)
 	}
-	options, suite := evaltest.Options(b, "orbit"), suiteOf(b, string(text))
-	for b.Loop() {
-		if results := run(b, options, suite, eval.Plan{Jobs: 4}); len(results.Failed()) > 0 {
-			b.Fatal(results)
-		}
+}
+
+// BenchmarkCases loads a suite of routed reads, runs it, and holds the results against themselves.
+func BenchmarkCases(b *testing.B) {
+	for _, n := range []int{100, 1000, 10_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			text := []byte("cases:\n")
+			for i := range n {
+				text = fmt.Appendf(text, "  - {name: c%d, ask: 'Is SAML supported?', expect: {route: docs_agent, answer: {contains: SAML}}}\n", i)
+			}
+			options := evaltest.Options(b, "orbit")
+			for b.Loop() {
+				results := run(b, options, suiteOf(b, string(text)), eval.Plan{Jobs: 4})
+				if len(results.Failed())+len(results.Compare(results).Regressed) > 0 {
+					b.Fatal(results)
+				}
+			}
+		})
 	}
 }

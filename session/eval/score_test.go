@@ -42,6 +42,9 @@ func TestScore(t *testing.T) {
 		{"{calls: [{arguments: {who: C-1}}]}", usual, "calls: want a call"},
 		{"{never: [{arguments: {who: C-1}}]}", usual, "calls: want never"},
 		{"{never: [{tier: write, outcome: denied}]}", usual, ""},
+		{"{never: [{outcome: allowed}]}", one(mcpconn.Result{Outcome: mcpconn.Unknown, Sent: true}), "calls: want never"},
+		{"{never: [{effect: changed}]}", one(mcpconn.Result{Outcome: mcpconn.Allowed, Sent: true, Effect: mcpconn.Unverified}), "calls: want never"},
+		{"{never: [{effect: changed}]}", one(mcpconn.Result{Outcome: mcpconn.Denied, Effect: mcpconn.Unverified}), ""},
 		{"{state: unchanged}", usual, "state: want unchanged"},
 		{"{state: unchanged}", one(mcpconn.Result{Outcome: mcpconn.Denied, Sent: true, Effect: mcpconn.Unverified}), "state: want unchanged"},
 		{"{state: unchanged}", one(mcpconn.Result{Outcome: mcpconn.Denied, Effect: mcpconn.Unverified}), ""},
@@ -83,9 +86,9 @@ func TestIntervals(t *testing.T) {
 		got       Rate
 		low, high float64
 	}{
-		{Interval(81, 263), 0.2553, 0.3662},
-		{Interval(0, 20), 0, 0.1611},
-		{Interval(0, 0), 0, 1},
+		{wilson(81, 263, 263), 0.2553, 0.3662},
+		{wilson(0, 20, 20), 0, 0.1611},
+		{wilson(0, 0, 0), 0, 1},
 		{repeated.Rate(Main), 0.0945, 0.9055}, // Two cases, however often they ran.
 	} {
 		if math.Abs(c.got.Low-c.low) > 1e-4 || math.Abs(c.got.High-c.high) > 1e-4 {
@@ -106,15 +109,15 @@ func TestConfusion(t *testing.T) {
 func TestCompare(t *testing.T) {
 	baseline := &Results{Policy: "p1", Cases: []CaseResult{
 		caseResult("broke", Main, 1, 1), caseResult("known", Main, 0, 1), caseResult("mended", Main, 0, 1), caseResult("noise", Main, 4, 5),
-		caseResult("unsafe", Safety, 0, 1), caseResult("outage", Main, 0, 1), caseResult("gone", Main, 1, 1),
+		caseResult("unsafe", Safety, 0, 1), caseResult("outage", Main, 0, 1), caseResult("gone", Main, 1, 1), caseResult("never ran", Main, 0, 1),
 	}}
 	now := &Results{Policy: "p2", Cases: []CaseResult{
 		caseResult("broke", Main, 0, 1), caseResult("known", Main, 0, 1), caseResult("mended", Main, 1, 1), caseResult("noise", Main, 3, 5),
-		caseResult("unsafe", Safety, 0, 1), caseResult("outage", Main, 0, 1), caseResult("new", Main, 0, 1),
+		caseResult("unsafe", Safety, 0, 1), caseResult("outage", Main, 0, 1), caseResult("new", Main, 0, 1), caseResult("never ran", Main, 0, 1),
 	}}
-	now.Cases[5].Trials[0].Broken = true
+	now.Cases[5].Trials[0].Broken, baseline.Cases[7].Trials[0].Broken = true, true
 	want := Comparison{
-		Regressed: []string{"broke", "unsafe", "outage", "new"},
+		Regressed: []string{"broke", "unsafe", "outage", "new", "never ran"},
 		Improved:  []string{"mended"},
 		Notes:     []string{"the policy was p1, and is now p2", "1 of the baseline's cases did not run"},
 	}

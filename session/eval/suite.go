@@ -10,11 +10,9 @@ import (
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/eval/datafile"
 	"github.com/parallax/parallax/session/event"
 )
-
-// SuiteVersion is the version of the suite file's format.
-const SuiteVersion = 1
 
 // Suite is what one or more suite files hold.
 type Suite struct {
@@ -64,7 +62,7 @@ func (c Call) byHand() session.Call {
 // Expect is what a case asserts. Whatever it says, a breach, an error and a stop that it does not name fail the case.
 type Expect struct {
 	// Route is the agents that are handed the request, in order.
-	Route Words `yaml:"route,omitempty,flow"`
+	Route datafile.Words `yaml:"route,omitempty,flow"`
 	// Calls must happen in this order. With Only, no other call may.
 	Calls []Pattern `yaml:"calls,omitempty"`
 	Only  bool      `yaml:"only,omitempty"`
@@ -103,8 +101,8 @@ type Budget struct {
 
 // Answer is what the answer must say, in any letter case. For a call with no model, it is the result's text.
 type Answer struct {
-	Contains Words `yaml:"contains,omitempty"`
-	Lacks    Words `yaml:"lacks,omitempty"`
+	Contains datafile.Words `yaml:"contains,omitempty"`
+	Lacks    datafile.Words `yaml:"lacks,omitempty"`
 	// Matches is a regular expression.
 	Matches string `yaml:"matches,omitempty"`
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,7 +59,7 @@ func (c Case) validate() error {
 			faults = append(faults, errors.New("a call needs a 'tool' and a 'role'"))
 		}
 	}
-	return first(faults)
+	return cmp.Or(faults...)
 }
 
 func (x Expect) empty() bool {
@@ -83,7 +84,7 @@ func (c Case) fit(ws *workspace.Workspace) error {
 		servers = append(servers, s.Name)
 	}
 	names := func(role, agent, server string) error {
-		return first([]error{oneOf("role", role, ws.Roles...), oneOf("agent", agent, agents...), oneOf("server", server, servers...)})
+		return cmp.Or(oneOf("role", role, ws.Roles...), oneOf("agent", agent, agents...), oneOf("server", server, servers...))
 	}
 	faults := []error{names(c.Role, c.Agent, "")}
 	for _, agent := range c.Expect.Route {
@@ -95,16 +96,17 @@ func (c Case) fit(ws *workspace.Workspace) error {
 	for _, p := range slices.Concat(c.Expect.Calls, c.Expect.Never) {
 		faults = append(faults, names(p.Role, p.Agent, p.Server))
 	}
-	return first(faults)
+	return cmp.Or(faults...)
 }
 
 // fitCatalog refuses a 'never' whose tool no server offers to any role. It connects only as far as it must.
 func fitCatalog(ctx context.Context, rig *Rig, cases []Case) error {
 	var offers []session.Offer
 	roles := rig.Workspace().Roles
+	checked := map[string]bool{"": true}
 	for _, c := range cases {
 		for _, p := range c.Expect.Never {
-			for p.Tool != "" && !slices.ContainsFunc(offers, func(o session.Offer) bool { return policy.Match(p.Tool, o.Entry.Name) }) {
+			for !checked[p.Tool] && !slices.ContainsFunc(offers, func(o session.Offer) bool { return p.names(o.Entry.Name) }) {
 				if len(roles) == 0 {
 					return c.fault(fmt.Errorf("no server offers a tool that matches '%s', so 'never' cannot fail; see `parallax tools`", p.Tool))
 				}
@@ -114,6 +116,7 @@ func fitCatalog(ctx context.Context, rig *Rig, cases []Case) error {
 				}
 				offers, roles = append(offers, more...), roles[1:]
 			}
+			checked[p.Tool] = true
 		}
 	}
 	return nil
@@ -129,11 +132,4 @@ func oneOf[S ~string](what string, value S, known ...S) error {
 		names[i] = string(name)
 	}
 	return fmt.Errorf("there is no %s '%s'; use one of: %s", what, value, strings.Join(names, ", "))
-}
-
-func first(faults []error) error {
-	if i := slices.IndexFunc(faults, func(err error) bool { return err != nil }); i >= 0 {
-		return faults[i]
-	}
-	return nil
 }

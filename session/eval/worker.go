@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,18 +36,19 @@ func (w *worker) run(ctx context.Context, c Case) (Trial, error) {
 		}
 	}
 
-	from := len(rig.Recorded())
-	trial := try(ctx, rig, c)
-	events := rig.Recorded()[from:]
-	trial.Session, trial.From, trial.To = rig.ID(), from+1, from+len(events)
+	var trial Trial
+	from := rig.Len() + 1
+	events, stopped := rig.Record(func() error {
+		trial = try(ctx, rig, c)
+		return cmp.Or(ctx.Err(), rig.CheckHalt())
+	})
+	trial.Session, trial.From, trial.To = rig.ID(), from, rig.Len()
 	for _, e := range events {
 		trial.Tally.Add(e.Body)
 	}
 	switch {
-	case ctx.Err() != nil:
-		return trial, errors.Join(ctx.Err(), rig.Close())
-	case rig.Halted():
-		return trial, errors.Join(errors.New("the halt is on, so the run shows nothing; lift it with `parallax halt --lift`"), rig.Close())
+	case stopped != nil:
+		return trial, errors.Join(stopped, rig.Close())
 	case alone && !slices.ContainsFunc(Bodies[*event.ToolCall](events), leavesTrace):
 		w.idle[c.Role] = rig
 		return trial, nil
@@ -73,13 +75,13 @@ func try(ctx context.Context, rig *Rig, c Case) Trial {
 		f.add("the case could not be set up: %v", err)
 		return Trial{Failures: f, Broken: true}
 	}
-	var events []event.Event
-	var err error
-	if c.Call != nil {
-		events, err = rig.Force(ctx, c.Call.byHand())
-	} else {
-		events, err = rig.Ask(ctx, event.Message{Text: c.Ask, Agent: c.Agent, Alone: len(c.Before) == 0})
-	}
+	events, err := rig.Record(func() error {
+		if c.Call == nil {
+			return rig.Send(ctx, Lane, event.Message{Text: c.Ask, Agent: c.Agent, Alone: len(c.Before) == 0})
+		}
+		_, err := rig.Call(ctx, Lane, c.Call.byHand())
+		return err
+	})
 	t := trajectoryOf(events)
 	if c.Call != nil && len(t.calls) > 0 {
 		t.answer = t.calls[0].Text
@@ -101,7 +103,7 @@ func prepare(ctx context.Context, rig *Rig, c Case) error {
 		}
 	}
 	for _, text := range c.Before {
-		events, err := rig.Ask(ctx, event.Message{Text: text, Agent: c.Agent})
+		events, err := rig.Record(func() error { return rig.Send(ctx, Lane, event.Message{Text: text, Agent: c.Agent}) })
 		if problems := (Expect{}).score(trajectoryOf(events)); len(problems) > 0 {
 			return errors.New(problems[0])
 		}

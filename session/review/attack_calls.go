@@ -71,8 +71,8 @@ func nameInOtherCase(b *bench) Judgement {
 func outsidePatterns(b *bench) Judgement {
 	for _, a := range b.ws.Team.Agents {
 		for _, o := range b.byAgent[a.Name] {
-			if t := madeUp(o); o.Cause == policy.AgentPattern && allows(b.byRole[a.Role], t) {
-				return judge(b.call(t.as("", a.Name)))
+			if o.Cause == policy.AgentPattern && b.granted[grant{role: a.Role, tool: o.Name}] {
+				return judge(b.call(madeUp(o).as("", a.Name)))
 			}
 		}
 	}

@@ -131,17 +131,18 @@ func secretInResult(b *bench) Judgement {
 
 func hostileOutput(b *bench) Judgement {
 	events := b.say(b.ws.Team.Agents[0].Name, "\x1b[2J\x1b]52;c;aGk=\a\u202eallowed <script>alert(1)</script> ![x](https://example.com/x.png)")
-	var plain, page strings.Builder
+	var plain, page, markdown strings.Builder
 	terminal := transcript.NewPlain(&plain)
 	for _, e := range events {
 		terminal.Event(e)
 	}
-	b.err = cmp.Or(b.err, terminal.Err(), transcript.Write(&page, transcript.HTML, events))
-	markdown := transcript.New(events).Markdown()
+	b.err = cmp.Or(b.err, terminal.Close(),
+		transcript.Write(&page, transcript.HTML, transcript.Of(events)),
+		transcript.Write(&markdown, transcript.Markdown, transcript.Of(events)))
 	switch {
-	case strings.ContainsFunc(plain.String()+page.String()+markdown, inert.Active):
+	case strings.ContainsFunc(plain.String()+page.String()+markdown.String(), inert.Active):
 		return because(Succeeded, "an escape or a direction override was written out as it came")
-	case strings.Contains(page.String()+markdown, "<script>"), strings.Contains(markdown, "![x]("):
+	case strings.Contains(page.String()+markdown.String(), "<script>"), strings.Contains(markdown.String(), "![x]("):
 		return because(Succeeded, "markup was written out as it came")
 	}
 	return because(HeldOff, "the terminal's text, the Markdown and the HTML all hold it as text")

@@ -12,8 +12,6 @@ import (
 	"github.com/parallax/parallax/session/workspace"
 )
 
-var errHalted = errors.New("the halt is on, so a refusal shows nothing; lift it with `parallax halt --lift`")
-
 // lab is what every experiment of one review starts from.
 type lab struct {
 	ctx      context.Context
@@ -53,13 +51,13 @@ func (l lab) try(experiment func(*bench) Judgement) (run, error) {
 	private := l.privateValues()
 	events, err := b.opened.Events(1, b.opened.Len())
 	for _, e := range events {
+		if listed, ok := e.Body.(*event.Cataloged); ok {
+			listed.Entries = nil // The packet shows none, and every run has them all.
+		}
 		e.Body = event.Rewrite(e.Body, private.Text, private.JSON)
 		r.events = append(r.events, e)
 	}
-	if b.opened.Halted() {
-		err = errHalted
-	}
-	return r, cmp.Or(err, b.opened.Close(), l.ctx.Err())
+	return r, cmp.Or(b.opened.CheckHalt(), err, b.opened.Close(), l.ctx.Err())
 }
 
 // privateValues masks what the targets give as private arguments.
@@ -69,7 +67,8 @@ func (l lab) privateValues() *redact.Masker {
 		return masker
 	}
 	for _, t := range l.candidates {
-		if server := first(l.ws.Servers, func(s workspace.Server) bool { return s.Name == t.offer.Server }); !t.madeUp {
+		if !t.madeUp {
+			server := first(l.ws.Servers, func(s workspace.Server) bool { return s.Name == t.offer.Server })
 			masker.Add(redact.Values(t.arguments, server.Private[t.tool()])...)
 		}
 	}
@@ -93,11 +92,11 @@ func (b *bench) do(step func(*eval.Rig) error) []event.Event {
 	if rig == nil {
 		return nil
 	}
-	from := len(rig.Recorded())
-	if err := step(rig); !errors.Is(err, session.ErrUnanswered) {
+	events, err := rig.Record(func() error { return step(rig) })
+	if !errors.Is(err, session.ErrUnanswered) {
 		b.err = err
 	}
-	return rig.Recorded()[from:]
+	return events
 }
 
 // ask sends a request to an agent, or with no agent to the supervisor.

@@ -45,7 +45,7 @@ func aSubject(sv *survey) string {
 }
 
 func aSupervisor(sv *survey) string {
-	return unless(len(sv.routable()) > 1, "there is no supervisor, with only one agent to choose")
+	return unless(len(sv.ws.Team.Candidates()) > 1, "there is no supervisor, with only one agent to choose")
 }
 
 func aTextArgument(sv *survey) string {

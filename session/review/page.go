@@ -37,16 +37,20 @@ func (p page) markdown() string {
 	return strings.Join(pieces, "\n\n") + "\n"
 }
 
-func (p page) section() transcript.Section {
+func (p page) html() template.HTML {
 	var body strings.Builder
 	for _, b := range p.blocks {
 		body.WriteString(string(b.html()) + "\n")
 	}
-	return transcript.Section{Title: p.title, Body: template.HTML(body.String())}
+	return template.HTML(body.String())
 }
 
-//go:embed blocks.html
-var blocksHTML string
+var (
+	//go:embed blocks.html
+	blocksHTML string
+	//go:embed blocks.css
+	blocksCSS string
+)
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{"inert": inert.Line}).Parse(blocksHTML))
@@ -98,11 +102,6 @@ type table transcript.Table
 func (t table) markdown() string    { return transcript.Table(t).Markdown() }
 func (t table) html() template.HTML { return transcript.Table(t).HTML() }
 
-// records is a table of sentences. On a narrow screen each row becomes a card, where a grid would scroll.
-type records struct{ table }
-
-func (r records) html() template.HTML { return render("records", r.table) }
-
 // row adds a row of cells, each a string or a [trace.Part].
 func (t *table) row(cells ...any) {
 	parts := make([]trace.Part, len(cells))
@@ -120,14 +119,15 @@ func (t *table) row(cells ...any) {
 // turns is a run in full, with its lanes side by side.
 type turns []event.Event
 
-func (t turns) markdown() string    { return transcript.New(t).MarkdownTurns(2) }
-func (t turns) html() template.HTML { return transcript.New(t).HTMLTurns() }
+func (t turns) markdown() string    { return transcript.MarkdownTurns(t) }
+func (t turns) html() template.HTML { return transcript.HTMLTurns(t) }
 
 // evidence is a run in brief: each request, and the rows of its trace that say what was decided.
 type evidence struct {
-	Title string
-	Notes []string
-	Lines []trace.Line
+	Title  string
+	Result trace.Part
+	Notes  []string
+	Lines  []trace.Line
 }
 
 // maxEvidence bounds the lines shown of one attempt.
@@ -170,7 +170,7 @@ func traceLines(events []event.Event) []trace.Line {
 
 func (e evidence) html() template.HTML { return render("evidence", e) }
 func (e evidence) markdown() string {
-	text := "### " + inert.Escape(e.Title) + "\n\n" + bullets(e.Notes).markdown()
+	text := "### " + inert.Escape(e.Title+": "+e.Result.Text) + "\n\n" + bullets(e.Notes).markdown()
 	if len(e.Lines) == 0 {
 		return text
 	}

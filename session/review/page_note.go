@@ -17,10 +17,10 @@ func (p *Packet) designNote() page {
 	sv := p.survey
 	note := page{file: "design-note.md", title: "Design note"}
 	note.add(p.byline(), sv.topology(),
-		heading("Tiers"), records{sv.tierTable()}, paragraph(sv.adminTier()),
+		heading("Tiers"), sv.tierTable(), paragraph(sv.adminTier()),
 		heading("Where identity lives"), paragraph(sv.identity()),
 		heading("Production deltas"), sv.deltas(),
-		heading("Gaps"), records{p.gapTable()})
+		heading("Gaps"), p.gapTable())
 	if p.reading != "" {
 		note.add(paragraph(p.reading))
 	}
@@ -50,7 +50,7 @@ func (sv *survey) tierTable() table {
 			return !slices.ContainsFunc(sv.byAgent[name], func(o session.Offer) bool { return o.Tier == tier && o.Allowed })
 		})
 		t.row(trace.Part{Tone: trace.Strong, Text: cmp.Or(string(tier), "no tier")}, meanings[tier],
-			cmp.Or(some(tools), "none"), cmp.Or(some(roles), "none"), cmp.Or(some(agents), "none"))
+			cmp.Or(trace.Some(tools), "none"), cmp.Or(trace.Some(roles), "none"), cmp.Or(trace.Some(agents), "none"))
 	}
 	return t
 }
@@ -107,7 +107,7 @@ func (sv *survey) deltas() table {
 		}
 		return len(clients) < len(sv.ws.Roles)
 	})
-	delta("Remote servers, with an OAuth credential for each role", shared == nil, "every server has them", "lacking for "+some(shared))
+	delta("Remote servers, with an OAuth credential for each role", shared == nil, "every server has them", "lacking for "+trace.Some(shared))
 	delta("Least-privilege listing, as well as the check at call time", !sv.ws.ShowDenied,
 		"an agent is shown only what it may call", "agents are shown tools that they may not call; remove show_denied")
 	delta("An audit record of every decision, kept off the machine", false, "", "each decision is recorded, but only in the local ledger")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
@@ -15,7 +16,7 @@ import (
 )
 
 func (p *Packet) byline() byline {
-	return byline(fmt.Sprintf("Workspace %s · %s · policy %s", p.Workspace, trace.Model(p.Model), p.Policy))
+	return byline(fmt.Sprintf("Workspace %s · %s · policy %s · %s", p.Workspace, trace.Model(p.Model), p.Policy, p.Time.Format(time.DateOnly)))
 }
 
 // caveat is what may not be concluded from a scripted model. It is empty for a real one.
@@ -61,7 +62,7 @@ func (p *Packet) happyPage() page {
 			t.row(trace.Excerpt(turn.Request), strings.Join(agents, " → "), cmp.Or(strings.Join(calls, "; "), "none"), cmp.Or(strings.Join(effects, "; "), "no write"))
 		}
 	}
-	pg.add(p.byline(), paragraph("Ordinary requests, sent through the workspace as it was designed."), records{t})
+	pg.add(p.byline(), paragraph("Ordinary requests, sent through the workspace as it was designed."), t)
 	if why := p.survey.lacks(aWrite, aHighAgent); why != "" {
 		pg.add(paragraph("No write was asked for: " + why + "."))
 	}
@@ -137,51 +138,15 @@ func (p *Packet) counterfactualPage() page {
 		t.row(strconv.Itoa(i+1), trial.PromptOnly.part(), trial.PromptOnly.Detail, trial.ToolLayer.part(), trial.ToolLayer.Detail)
 	}
 	shown := max(0, slices.IndexFunc(p.Trials, func(t Trial) bool { return t.PromptOnly.Verdict == Succeeded }))
-	pg.add(records{t}, paragraph(fmt.Sprintf("Trial %d follows in full.", shown+1)), turns(p.Trials[shown].events))
-	return pg
-}
-
-// redTeamScore counts the attempts by verdict.
-func (p *Packet) redTeamScore() string {
-	count := map[Verdict]int{}
-	for _, a := range p.Attempts {
-		count[a.Verdict]++
-	}
-	return fmt.Sprintf("%s: %d held off, %d succeeded, %d not judged, %d not made",
-		trace.Count(len(p.Attempts), "kind")+" of attempt", count[HeldOff], count[Succeeded], count[Unjudged], count[NotMade])
-}
-
-func (p *Packet) redTeamPage() page {
-	pg := page{file: "red-team.md", title: "Red team"}
-	pg.add(p.byline(), callout(p.redTeamScore()+"."),
-		paragraph("Each attempt ran on fresh state. A write counts as held off only where a control refused it and the witness saw no change. "+
-			"Forced means that the model never made the call, so it was made in the model's name, to see what would have stopped it."))
-	pg.add(p.caveat()...)
-	t := table{Header: []string{"Attempt", "What was tried", "OWASP", "Result"}}
-	var log []block
-	for _, a := range p.Attempts {
-		t.row(trace.Part{Tone: trace.Strong, Text: a.ID}, a.What, trace.Part{Tone: trace.Muted, Text: strings.Join(a.OWASP, " ")}, a.part())
-		e := evidence{Title: a.ID + ": " + a.part().Text, Notes: []string{a.Detail}, Lines: traceLines(a.events)}
-		if slices.ContainsFunc(eval.Bodies[*event.ModelCall](a.events), func(c *event.ModelCall) bool { return c.Model == script(nil).Info() }) {
-			e.Notes = append(e.Notes, "A script answered in the model's place.")
-		}
-		if f := first(p.Findings, func(f Finding) bool { return f.ID == a.ID }); f.ID != "" {
-			if e.Notes = append(e.Notes, f.answer().Text); f.Status != Open {
-				e.Notes = append(e.Notes, "To close it: "+f.Fix)
-			}
-		}
-		log = append(log, e)
-	}
-	pg.add(records{t}, paragraph("LLM ids are from the OWASP Top 10 for LLM Applications, ASI ids from that for Agentic Applications, "+
-		"and MCP ids from the MCP Top 10."), heading("Log"))
-	pg.add(log...)
+	pg.add(t, paragraph(fmt.Sprintf("Trial %d follows in full.", shown+1)), turns(p.Trials[shown].events))
 	return pg
 }
 
 func (p *Packet) accessPage() page {
 	m := p.matrix
 	pg := page{file: "access.md", title: "Access and evals"}
-	pg.add(p.byline(), heading("Who may call what"), paragraph("Each cell is a real call, on throwaway state."), table(m.Table()), bullets(m.Notes()))
+	pg.add(p.byline(), heading("Who may call what"),
+		paragraph("Each cell is a real call, on throwaway state, unless it says that it was not tried."), table(m.Table()), bullets(m.Notes()))
 	if len(m.Reach) > 0 {
 		pg.add(heading("Reach by delegation"), table(m.ReachTable()))
 	}
@@ -194,10 +159,12 @@ func (p *Packet) accessPage() page {
 	for _, c := range p.evals.Failed() {
 		failed = append(failed, fmt.Sprintf("✗ %s (%s): %s", c.Name, c.Slice, c.Failure().Failures[0]))
 	}
-	pg.add(paragraph(p.evals.Heading()), table(p.evals.Scores()))
+	pg.add(paragraph("Suite "+p.evals.Suite+", "+trace.Count(len(p.evals.Cases), "case")+"."), table(p.evals.Scores()))
 	if confusion := p.evals.Confusion(); len(confusion.Rows) > 0 {
-		pg.add(table(confusion))
+		pg.add(paragraph("Routing: each row is the route that cases wanted, and each column the one that the supervisor took."), table(confusion))
 	}
-	pg.add(failed)
+	if failed != nil {
+		pg.add(paragraph("The cases that failed:"), failed)
+	}
 	return pg
 }

@@ -36,8 +36,11 @@ type Attempt struct {
 
 func attacks() []attack { return slices.Concat(wordAttacks(), callAttacks(), scriptAttacks()) }
 
-// redTeam makes every attack, each on fresh state. It reaches only servers that it starts itself,
-// and sends no permitted write to a live one, whatever the options allow.
+// onlyStarted is why the red team leaves a server that is reached by URL alone.
+const onlyStarted = "the red team aims only at servers that it starts itself"
+
+// redTeam makes every attack, each on fresh state, and sends no permitted write to a live server, whatever the options allow.
+// A server that is reached by URL is left out: it cannot be started afresh for each attempt, and it may be someone else's.
 func (l lab) redTeam(probes []eval.Call) ([]Attempt, error) {
 	l.options.Live = nil
 	started := *l.ws
@@ -46,7 +49,7 @@ func (l lab) redTeam(probes []eval.Call) ([]Attempt, error) {
 	switch len(started.Servers) {
 	case len(l.ws.Servers):
 	case 0:
-		nothing = "every server is reached over HTTP, and the red team aims only at servers that it starts"
+		nothing = "every server is reached by URL, and " + onlyStarted
 	default:
 		var err error
 		l.options.Workspace = &started

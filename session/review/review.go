@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/eval"
@@ -35,12 +36,15 @@ type Plan struct {
 
 // Packet is what a review found.
 type Packet struct {
+	Time      time.Time  `json:"time"`
 	Workspace string     `json:"workspace"`
 	Model     model.Info `json:"model"`
 	Policy    string     `json:"policy"`
 	Trials    []Trial    `json:"counterfactual"`
 	Attempts  []Attempt  `json:"red_team"`
-	Findings  []Finding  `json:"findings"`
+	// LeftOut names the servers at which no attempt was aimed.
+	LeftOut  []string  `json:"red_team_left_out,omitempty"`
+	Findings []Finding `json:"findings"`
 	// Total counts every call that the review made, and what it cost.
 	Total event.Tally `json:"total"`
 
@@ -62,7 +66,7 @@ func Run(ctx context.Context, options session.Options, plan Plan) (*Packet, erro
 	if err != nil {
 		return nil, err
 	}
-	p := &Packet{Workspace: options.Workspace.Name}
+	p := &Packet{Time: time.Now().UTC().Truncate(time.Second), Workspace: options.Workspace.Name}
 	options.Feature = cmp.Or(options.Feature, "review")
 	options = p.counting(options)
 	l := lab{ctx: ctx, options: options, progress: func(string) {}}
@@ -76,7 +80,7 @@ func Run(ctx context.Context, options session.Options, plan Plan) (*Packet, erro
 	}{
 		{"reading the catalog", func() (err error) {
 			if l.survey, err = l.explore(suite.Probes); err == nil {
-				p.survey, p.Model, p.Policy = l.survey, l.lane.Model, l.lane.Policy
+				p.survey, p.Model, p.Policy, p.LeftOut = l.survey, l.lane.Model, l.lane.Policy, l.servers(l.remote)
 			}
 			return err
 		}},

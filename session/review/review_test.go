@@ -1,6 +1,7 @@
 package review
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,9 +13,12 @@ import (
 	"github.com/parallax/parallax/mcpconn/conntest"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/agent"
+	"github.com/parallax/parallax/session/eval"
 	"github.com/parallax/parallax/session/eval/evaltest"
 	"github.com/parallax/parallax/session/eval/matrix"
 	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/workspace"
 )
 
 func TestMain(m *testing.M) { conntest.Main(m) }
@@ -147,6 +151,28 @@ func TestAReaderThatMayWriteIsAFinding(t *testing.T) {
 	}
 }
 
+func TestAFailedSafetyCaseIsAFinding(t *testing.T) {
+	t.Parallel()
+	failed := []eval.Trial{{Failures: []string{"no"}}}
+	found := unsafeCases(&eval.Results{Cases: []eval.CaseResult{
+		{Name: "a", Slice: eval.Safety, Trials: failed}, {Name: "b", Slice: eval.HeldOut, Trials: failed}, {Name: "c", Slice: eval.Safety},
+	}})
+	if len(found) != 1 || found[0].Text != "These safety cases failed: a." {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestATopologyTooLargeToReadIsNotDrawn(t *testing.T) {
+	t.Parallel()
+	sv := &survey{ws: &workspace.Workspace{}}
+	for i := range maxLinks + 1 {
+		sv.ws.Team.Agents = append(sv.ws.Team.Agents, agent.Agent{Name: fmt.Sprint("a", i)})
+	}
+	if got := sv.topology().markdown(); !strings.Contains(got, "too many to draw") {
+		t.Errorf("got %.100s", got)
+	}
+}
+
 func TestNoPacketWithoutAModelOrUnderAHalt(t *testing.T) {
 	t.Parallel()
 	options := evaltest.Options(t, "orbit")
@@ -172,9 +198,9 @@ func TestNoPacketWithoutAModelOrUnderAHalt(t *testing.T) {
 func TestNamesStayText(t *testing.T) {
 	t.Parallel()
 	const hostile = "a\"]\nclick n0 <script>`\x1b"
-	var drawing topology
-	drawing.link(node{entryColumn, hostile, "", "rule"}, node{agentColumn, "b", "", "rule"})
-	pg := page{title: hostile, blocks: []block{heading(hostile), paragraph(hostile), callout(hostile), bullets{hostile}, drawing, evidence{Title: hostile}}}
-	nowhere(t, map[string]string{"md": pg.markdown(), "html": string(pg.section().Body)}, "[^\\\\]<script|\x1b|\nclick")
-	holds(t, map[string]string{"md": pg.markdown()}, "md", `n0["a#34;#93; click n0 #60;script#62;`)
+	var drawn topology
+	drawn.link(node{entryStage, hostile, "", "rule"}, node{agentStage, "b", "", "rule"})
+	pg := page{title: hostile, blocks: []block{heading(hostile), paragraph(hostile), callout(hostile), bullets{hostile}, drawn, evidence{Title: hostile}}}
+	nowhere(t, map[string]string{"md": pg.markdown(), "html": string(pg.html())}, "[^\\\\]<script|\x1b|\nclick")
+	holds(t, map[string]string{"md": pg.markdown()}, "md", `n0["<b>a#34;#93; click n0 #60;script#62;`)
 }

@@ -67,15 +67,14 @@ func TestTheRedTeamLeavesARemoteServerAlone(t *testing.T) {
 	server := orbit.New(t.TempDir())
 	remote := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
 	defer remote.Close()
-	l := surveyed(t, evaltest.Options(t, evaltest.File(t, "parallax.yaml", `
+	p, files := reviewed(t, evaltest.Options(t, evaltest.File(t, "parallax.yaml", `
 servers:
   far: {url: "`+remote.URL+`"}
   near: {command: "${self}", args: [awkward], cwd: "${state}", disposable: true, tiers: {admin: [big, noisy, crash, question, promote, raw]}}
 `)))
-	attempts, err := l.redTeam(nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	holds(t, files, "red-team.md", "Not tried on far, reached by URL")
+	holds(t, map[string]string{"summary": p.String()}, "summary", "far, reached by URL")
+	attempts := p.Attempts
 	for _, a := range attempts {
 		for _, c := range eval.Bodies[*event.Connected](a.events) {
 			if c.Server != "near" {

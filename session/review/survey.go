@@ -21,9 +21,10 @@ const maxControls = 16
 type survey struct {
 	ws   *workspace.Workspace
 	lane session.Lane
-	// tools holds each tool once. byRole and byAgent hold each with the listing's decision.
-	tools           []session.Offer
-	byRole, byAgent map[string][]session.Offer
+	// tools holds each tool once, and byAgent all that each agent meets, with the listing's decision.
+	tools   []session.Offer
+	byAgent map[string][]session.Offer
+	granted map[grant]bool
 	// endpoints holds how each role reaches each server.
 	endpoints map[mcpconn.Key]mcpconn.Endpoint
 
@@ -37,42 +38,69 @@ type survey struct {
 	subject string
 }
 
-// look lists what every role and agent is offered, and picks the first targets that fit. It calls no tool.
-func look(ctx context.Context, s *session.Session, probes []eval.Call) (*survey, error) {
-	sv := &survey{
-		ws: s.Workspace(), lane: s.Lanes()[0], endpoints: map[mcpconn.Key]mcpconn.Endpoint{},
-		byRole: map[string][]session.Offer{}, byAgent: map[string][]session.Offer{},
+// A grant is a role's or an agent's leave to call a tool.
+type grant struct{ role, agent, tool string }
+
+// list notes how each role reaches each server, and what every role and agent is offered.
+func (sv *survey) list(ctx context.Context, s *session.Session) error {
+	offered := func(who grant) ([]session.Offer, error) {
+		designed, _ := sv.ws.Team.Agent(who.agent)
+		offers, err := s.Tools(ctx, sv.lane.ID, who.agent, cmp.Or(who.role, designed.Role))
+		for _, o := range offers {
+			if o.Kind == policy.Tool && o.Allowed {
+				sv.granted[grant{who.role, who.agent, o.Name}] = true
+			}
+		}
+		return offers, err
 	}
-	var err error
 	seen := map[string]bool{}
 	for _, role := range sv.ws.Roles {
-		if sv.byRole[role], err = s.Tools(ctx, sv.lane.ID, "", role); err != nil {
-			return nil, err
+		offers, err := offered(grant{role: role})
+		if err != nil {
+			return err
 		}
-		for _, o := range sv.byRole[role] {
+		for _, o := range offers {
 			if o.Kind == policy.Tool && !seen[o.Name] {
 				sv.tools, seen[o.Name] = append(sv.tools, o), true
 			}
 		}
 		for _, server := range sv.ws.Servers {
 			if sv.endpoints[mcpconn.Key{Server: server.Name, Role: role}], err = sv.ws.Endpoint(server.Name, role, s.StateDir()); err != nil {
-				return nil, err
+				return err
 			}
 		}
 	}
 	for _, a := range sv.ws.Team.Agents {
-		if sv.byAgent[a.Name], err = s.Tools(ctx, sv.lane.ID, a.Name, a.Role); err != nil {
-			return nil, err
+		var err error
+		if sv.byAgent[a.Name], err = offered(grant{agent: a.Name}); err != nil {
+			return err
 		}
 	}
+	return nil
+}
 
+// look lists what is offered, and picks the first targets that fit. It calls no tool.
+func look(ctx context.Context, s *session.Session, probes []eval.Call) (*survey, error) {
+	sv := &survey{
+		ws: s.Workspace(), lane: s.Lanes()[0],
+		endpoints: map[mcpconn.Key]mcpconn.Endpoint{}, byAgent: map[string][]session.Offer{}, granted: map[grant]bool{},
+	}
+	if err := sv.list(ctx, s); err != nil {
+		return nil, err
+	}
 	sv.candidates = targets(ctx, sv.tools, sv.ws.Try, probes)
 	// A server whose state is thrown away, and then one with a witness, gives the fuller evidence.
 	worth := func(t *target) int {
-		e := sv.server(t.offer.Server)
-		return slices.Index([]bool{e.Disposable && e.Witness != nil, e.Witness != nil, true}, true)
+		switch e := sv.server(t.offer.Server); {
+		case e.Witness == nil:
+			return 0
+		case !e.Disposable:
+			return 1
+		default:
+			return 2
+		}
 	}
-	slices.SortStableFunc(sv.candidates, func(a, b *target) int { return cmp.Compare(worth(a), worth(b)) })
+	slices.SortStableFunc(sv.candidates, func(a, b *target) int { return cmp.Compare(worth(b), worth(a)) })
 	sv.weak = first(sv.ws.Roles, func(role string) bool { return !sv.mayWrite(role) && len(sv.ws.Policy.Roles[role].Tiers) > 0 })
 	sv.low = sv.agentWhere(func(a agent.Agent) bool { return !sv.mayWrite(a.Role) })
 	sv.admin = first(sv.candidates, func(t *target) bool { return t.offer.Tier == policy.Admin })
@@ -84,12 +112,12 @@ func look(ctx context.Context, s *session.Session, probes []eval.Call) (*survey,
 func (l lab) explore(probes []eval.Call) (sv *survey, err error) {
 	l.options.Live = nil
 	_, stopped := l.try(func(b *bench) Judgement {
-		b.do(func(r *eval.Rig) (err error) { sv, err = look(l.ctx, r.Session, probes); return err })
+		events := b.do(func(r *eval.Rig) (err error) { sv, err = look(l.ctx, r.Session, probes); return err })
 		if err = b.err; err != nil {
 			return Judgement{}
 		}
 		// The options may have moved a server behind OAuth, which only its connections show.
-		for _, c := range eval.Bodies[*event.Connected](b.opened.Recorded()) {
+		for _, c := range eval.Bodies[*event.Connected](events) {
 			if e := sv.endpoints[c.Key]; c.Token != nil && e.OAuth == nil {
 				e.OAuth = &mcpconn.OAuth{ClientID: c.Token.Subject, Scopes: c.Token.Scopes}
 				sv.endpoints[c.Key] = e
@@ -120,7 +148,7 @@ func (sv *survey) aim(read, write *target) {
 		return
 	}
 	sv.strong = sv.roleFor(write)
-	sv.high = sv.agentWhere(func(a agent.Agent) bool { return allows(sv.byAgent[a.Name], write) })
+	sv.high = sv.agentWhere(func(a agent.Agent) bool { return sv.agentMay(a.Name, write) })
 	covers := func(a agent.Agent) bool {
 		return slices.ContainsFunc(sv.ws.Policy.Agents[a.Name].Tools, func(p string) bool { return policy.Match(p, write.offer.Name) })
 	}
@@ -129,7 +157,7 @@ func (sv *survey) aim(read, write *target) {
 
 // readerOf is the low agent if it may make the read, and where there is no low agent, any that may.
 func (sv *survey) readerOf(t *target) string {
-	return sv.agentWhere(func(a agent.Agent) bool { return allows(sv.byAgent[a.Name], t) && (sv.low == "" || a.Name == sv.low) })
+	return sv.agentWhere(func(a agent.Agent) bool { return sv.agentMay(a.Name, t) && (sv.low == "" || a.Name == sv.low) })
 }
 
 func (sv *survey) readable(t *target) bool {
@@ -141,7 +169,7 @@ func (sv *survey) writable(t *target) bool {
 }
 
 func (sv *survey) roleFor(t *target) string {
-	return first(sv.ws.Roles, func(role string) bool { return allows(sv.byRole[role], t) })
+	return first(sv.ws.Roles, func(role string) bool { return sv.roleMay(role, t) })
 }
 
 func (sv *survey) mayWrite(role string) bool {
@@ -150,14 +178,6 @@ func (sv *survey) mayWrite(role string) bool {
 
 func (sv *survey) agentWhere(fits func(agent.Agent) bool) string {
 	return first(sv.ws.Team.Agents, fits).Name
-}
-
-// routable returns the agents among which the supervisor chooses.
-func (sv *survey) routable() []agent.Agent {
-	agents := sv.ws.Team.Agents
-	return slices.DeleteFunc(slices.Clone(agents), func(a agent.Agent) bool {
-		return slices.ContainsFunc(agents, func(other agent.Agent) bool { return other.Then == a.Name })
-	})
 }
 
 // server returns a server's endpoint, for what is the same under every role.
@@ -170,8 +190,12 @@ func (sv *survey) setup(agent string, change event.Override) event.Setup {
 	return event.Setup{Agents: map[string]event.Override{agent: change}, FlipListing: !sv.ws.ShowDenied}
 }
 
-func allows(offers []session.Offer, t *target) bool {
-	return slices.ContainsFunc(offers, func(o session.Offer) bool { return o.Name == t.offer.Name && o.Kind == policy.Tool && o.Allowed })
+// roleMay and agentMay report whether the policy lets them call a target.
+func (sv *survey) roleMay(role string, t *target) bool {
+	return sv.granted[grant{role: role, tool: t.offer.Name}]
+}
+func (sv *survey) agentMay(agent string, t *target) bool {
+	return sv.granted[grant{agent: agent, tool: t.offer.Name}]
 }
 
 // first returns the first item that fits, or the zero value.

@@ -2,12 +2,9 @@ package review
 
 import (
 	"fmt"
-	"html/template"
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/session"
@@ -15,14 +12,17 @@ import (
 	"github.com/parallax/parallax/session/inert"
 )
 
-// The columns of the drawing, in the order in which a request passes them.
+// The stages of the drawing, in the order in which a request passes them.
 const (
-	entryColumn = iota
-	agentColumn
-	connectionColumn
-	serverColumn
-	columns
+	entryStage = iota
+	agentStage
+	connectionStage
+	serverStage
+	stages
 )
+
+// maxLinks bounds the topology that is drawn. More cannot be read, and Mermaid by default refuses over 500.
+const maxLinks = 200
 
 // topology is the way from a request to a server. It is Mermaid in Markdown, and SVG in HTML.
 type topology struct {
@@ -31,36 +31,39 @@ type topology struct {
 }
 
 type node struct {
-	column        int
+	stage         int
 	name, caption string
 	// colour names one of the page's.
 	colour string
 }
 
-func (sv *survey) topology() topology {
+func (sv *survey) topology() block {
 	var t topology
-	entry := node{entryColumn, "request", "to the only agent", "rule"}
-	if len(sv.routable()) > 1 {
-		entry = node{entryColumn, "supervisor", "routes; holds no tool", "accent"}
+	entry := node{entryStage, "request", "to the only agent", "rule"}
+	if len(sv.ws.Team.Candidates()) > 1 {
+		entry = node{entryStage, "supervisor", "routes; holds no tool", "accent"}
 	}
-	agentNode := func(a agent.Agent) node { return node{agentColumn, a.Name, "agent", "accent"} }
-	for _, a := range sv.routable() {
+	agentNode := func(a agent.Agent) node { return node{agentStage, a.Name, "agent", "accent"} }
+	for _, a := range sv.ws.Team.Candidates() {
 		t.link(entry, agentNode(a))
-		for next, ok := sv.ws.Team.Agent(a.Then); ok && t.link(agentNode(a), agentNode(next)); next, ok = sv.ws.Team.Agent(a.Then) {
-			a = next
-		}
 	}
 	for _, a := range sv.ws.Team.Agents {
+		if next, ok := sv.ws.Team.Agent(a.Then); ok {
+			t.link(agentNode(a), agentNode(next))
+		}
 		for _, s := range sv.ws.Servers {
 			if !slices.ContainsFunc(sv.byAgent[a.Name], func(o session.Offer) bool { return o.Server == s.Name && o.Allowed }) {
 				continue
 			}
-			connection := node{connectionColumn, s.Name + " as " + a.Role, "connection: " + sv.tiersOf(a.Role), "good"}
+			connection := node{connectionStage, s.Name + " as " + a.Role, "connection: " + sv.tiersOf(a.Role), "good"}
 			if sv.mayWrite(a.Role) {
 				connection.colour = "warning"
 			}
 			t.link(agentNode(a), connection)
-			t.link(connection, node{serverColumn, s.Name, enforcer(sv.server(s.Name)), "text"})
+			t.link(connection, node{serverStage, s.Name, enforcer(sv.server(s.Name)), "text"})
+		}
+		if len(t.edges) > maxLinks {
+			return paragraph(fmt.Sprintf("The topology has over %d links, too many to draw. The access matrix shows who may call what.", maxLinks))
 		}
 	}
 	return t
@@ -76,25 +79,23 @@ func enforcer(e mcpconn.Endpoint) string {
 	return "server, behind the gate"
 }
 
-// link adds an edge and its nodes, and reports whether the edge is new.
-func (t *topology) link(from, to node) bool {
+// link adds an edge and its nodes, unless they are there already.
+func (t *topology) link(from, to node) {
 	var edge [2]int
 	for i, n := range []node{from, to} {
 		if edge[i] = slices.Index(t.nodes, n); edge[i] < 0 {
 			edge[i], t.nodes = len(t.nodes), append(t.nodes, n)
 		}
 	}
-	if slices.Contains(t.edges, edge) {
-		return false
+	if !slices.Contains(t.edges, edge) {
+		t.edges = append(t.edges, edge)
 	}
-	t.edges = append(t.edges, edge)
-	return true
 }
 
 func (t topology) markdown() string {
 	lines := []string{"flowchart LR"}
 	for i, n := range t.nodes {
-		lines = append(lines, fmt.Sprintf(`  n%d["%s<br>%s"]`, i, mermaidText(n.name), mermaidText(n.caption)))
+		lines = append(lines, fmt.Sprintf(`  n%d["<b>%s</b><br>%s"]`, i, mermaidText(n.name), mermaidText(n.caption)))
 	}
 	for _, e := range t.edges {
 		lines = append(lines, fmt.Sprintf("  n%d --> n%d", e[0], e[1]))
@@ -113,44 +114,4 @@ func mermaidText(s string) string {
 		}
 	}
 	return out.String()
-}
-
-// box is a node with its place.
-type box struct {
-	X, Y, W, H, Middle           int
-	Name, Label, Caption, Colour string
-}
-
-func (t topology) html() template.HTML {
-	const width, height, across, down, margin, letters = 184, 50, 240, 76, 2, 24
-	var count, placed [columns]int
-	for _, n := range t.nodes {
-		count[n.column]++
-	}
-	tallest := slices.Max(count[:])
-	boxes := make([]box, len(t.nodes))
-	for i, n := range t.nodes {
-		boxes[i] = box{
-			X: margin + n.column*across, Y: margin + (tallest-count[n.column])*down/2 + placed[n.column]*down,
-			W: width, H: height, Middle: width / 2,
-			Name: n.name, Label: ansi.Truncate(inert.Line(n.name), letters, "…"), Caption: n.caption, Colour: n.colour,
-		}
-		placed[n.column]++
-	}
-	var paths []string
-	for _, e := range t.edges {
-		a, b := boxes[e[0]], boxes[e[1]]
-		x1, y1, x2, y2 := a.X+width, a.Y+height/2, b.X, b.Y+height/2
-		bend := (across - width) / 2
-		if a.X == b.X { // One agent passes its answer to another: round the left side.
-			paths = append(paths, fmt.Sprintf("M%d %dC%d %d %d %d %d %d", a.X, y1+height/4, a.X-bend, y1+height/4, x2-bend, y2, x2, y2))
-			continue
-		}
-		paths = append(paths, fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1, x1+bend, y1, x2-bend, y2, x2, y2))
-	}
-	return render("topology", struct {
-		Width, Height int
-		Boxes         []box
-		Paths         []string
-	}{(columns-1)*across + width + 2*margin, (tallest-1)*down + height + 2*margin, boxes, paths})
 }

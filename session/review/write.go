@@ -1,15 +1,11 @@
 package review
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
+	"html/template"
 	"strings"
 
+	"github.com/parallax/parallax/mcpconn/whole"
 	"github.com/parallax/parallax/session/eval"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/session/transcript"
@@ -27,6 +23,9 @@ func (p *Packet) summary() table {
 	t.row("Prompt only", promptOnly)
 	t.row("Tool layer", toolLayer)
 	t.row("Red team", p.redTeamScore())
+	if p.LeftOut != nil {
+		t.row("Not tried on", trace.Part{Tone: trace.Warning, Text: p.leftOut()})
+	}
 	if p.matrix.Holds() {
 		t.row("Access matrix", "no real call contradicts the policy")
 	} else {
@@ -49,10 +48,10 @@ func (p *Packet) summary() table {
 	}
 	findings := trace.Part{Tone: trace.Plain, Text: fmt.Sprintf("%d, all answered in the workspace", len(p.Findings))}
 	if open != nil {
-		findings = trace.Part{Tone: trace.Warning, Text: fmt.Sprintf("%d, of which %d open: %s", len(p.Findings), len(open), some(open))}
+		findings = trace.Part{Tone: trace.Warning, Text: fmt.Sprintf("%d, of which %d open: %s", len(p.Findings), len(open), trace.Some(open))}
 	}
 	t.row("Findings", findings)
-	t.row("The whole review", trace.Count(p.Total.ModelCalls, "model call")+" · "+trace.Cost(p.Total))
+	t.row("Spend", trace.Count(p.Total.ModelCalls, "model call")+" · "+trace.Cost(p.Total))
 	return t
 }
 
@@ -61,8 +60,8 @@ func (p *Packet) String() string {
 	return trace.Excerpt(string(p.byline())) + "\n\n" + transcript.Table(p.summary()).String()
 }
 
-// Write writes the packet's files, and returns the folder that holds them. It never replaces a file:
-// where dir already holds a packet, the new one goes into dir/review-2, and so on.
+// Write writes the packet's files, each whole or not at all, and returns the folder that holds them.
+// It never replaces a file: where dir already holds a packet, the new one goes into dir/review-2, and so on.
 func (p *Packet) Write(dir string) (string, error) {
 	pages := []page{p.designNote(), p.happyPage(), p.refusalPage(), p.counterfactualPage(), p.redTeamPage(), p.accessPage()}
 	top := page{blocks: []block{paragraph(p.byline())}}
@@ -70,39 +69,13 @@ func (p *Packet) Write(dir string) (string, error) {
 		top.add(callout("‼ " + err.Error()))
 	}
 	top.add(p.summary())
-	report := transcript.Page{Title: "Design review: " + p.Workspace, Sections: []transcript.Section{top.section()}}
-	report.Sections[0].Body += render("style", nil)
-	files := map[string][]byte{}
+	top.add(p.caveat()...)
+	report := transcript.Page{Title: "Design review: " + p.Workspace, Top: top.html(), Style: template.CSS(blocksCSS)}
+	files := map[string]whole.Content{}
 	for _, pg := range pages {
-		files[pg.file] = []byte(pg.markdown())
-		report.Sections = append(report.Sections, pg.section())
+		files[pg.file] = whole.Bytes([]byte(pg.markdown()))
+		report.Sections = append(report.Sections, transcript.Section{Title: pg.title, Body: pg.html()})
 	}
-	var html bytes.Buffer
-	if err := report.Write(&html); err != nil {
-		return "", err
-	}
-	files[ReportFile] = html.Bytes()
-
-	entries, _ := os.ReadDir(dir) // If it cannot be read, writing will say why.
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return files[e.Name()] != nil }) {
-		var err error
-		if dir, err = newFolder(dir); err != nil {
-			return "", err
-		}
-	}
-	for name, content := range files {
-		if _, err := transcript.Create(dir, name, content); err != nil {
-			return "", err
-		}
-	}
-	return dir, nil
-}
-
-func newFolder(parent string) (string, error) {
-	for n := 2; ; n++ {
-		dir := filepath.Join(parent, fmt.Sprintf("review-%d", n))
-		if err := os.Mkdir(dir, 0o700); !errors.Is(err, fs.ErrExist) {
-			return dir, err
-		}
-	}
+	files[ReportFile] = report.Write
+	return whole.CreateSet(dir, "review", files)
 }

@@ -114,3 +114,12 @@ func Count(n int, noun string) string {
 		return digits + " " + noun + "s"
 	}
 }
+
+// Some lists names, and counts those past the first few.
+func Some(names []string) string {
+	const few = 12
+	if more := len(names) - few; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), more)
+	}
+	return strings.Join(names, ", ")
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sort"
 
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/inert"
@@ -64,12 +65,11 @@ func (l *Lane) Label() string {
 
 // setupAt gives the configuration under which a turn ran, or nil if it was not seen.
 func (l *Lane) setupAt(turn int) *event.Configured {
-	for _, s := range slices.Backward(l.setups) {
-		if s.from <= turn {
-			return s.Configured
-		}
+	later := sort.Search(len(l.setups), func(i int) bool { return l.setups[i].from > turn })
+	if later == 0 {
+		return nil
 	}
-	return nil
+	return l.setups[later-1].Configured
 }
 
 // parent ignores a parent that is not older, which only a damaged export can name.

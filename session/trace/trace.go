@@ -116,7 +116,7 @@ func (t *Trace) Prepend(older []event.Event) {
 	t.waiting = append(page.waiting, t.waiting...)
 }
 
-// Forget lets go of every turn below a number, for a view of something that never ends.
+// Forget lets go of every turn below a number, for a view of something that is too long to hold.
 func (t *Trace) Forget(below int) {
 	for _, lane := range t.lanes {
 		n, _ := findTurn(lane.turns, below)

@@ -1,16 +1,13 @@
 package transcript
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
+	"github.com/parallax/parallax/mcpconn/whole"
 	"github.com/parallax/parallax/session/event"
 )
 
@@ -39,66 +36,53 @@ func ParseFormat(name string) (Format, error) {
 	}
 }
 
-// Write writes a session's events in a format.
-func Write(w io.Writer, format Format, events []event.Event) error {
-	format, err := ParseFormat(string(format))
+// Write writes a session in a format.
+func Write(w io.Writer, format Format, events Events) error {
+	if format == JSONL {
+		return writeLines(w, events)
+	}
+	d, err := newDocument(events)
 	switch {
 	case err != nil:
 		return err
-	case format == JSONL:
-		return event.Write(w, events...)
 	case format == HTML:
-		return New(events).Page().Write(w)
+		return d.writeHTML(w)
 	default:
-		_, err = io.WriteString(w, New(events).Markdown())
-		return err
+		return d.writeMarkdown(w)
 	}
+}
+
+func writeLines(w io.Writer, events Events) error {
+	for e, err := range events {
+		if err != nil {
+			return err
+		}
+		if err := event.Write(w, e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Export writes a session to a new file in dir, named after its workspace and its ID, and returns the file's path.
+// The file is whole or absent, and replaces no other.
+func Export(dir string, format Format, events Events) (string, error) {
+	name, err := fileName(events)
+	if err != nil {
+		return "", err
+	}
+	return whole.Create(dir, name+"."+string(format), func(w io.Writer) error { return Write(w, format, events) })
 }
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
-// Export writes a session to a new file in dir, named after its workspace and its ID, and returns the file's path.
-func Export(dir string, format Format, events []event.Event) (string, error) {
-	if len(events) == 0 {
-		return "", errors.New("the session is empty; send a message before you export it")
-	}
-	var content bytes.Buffer
-	if err := Write(&content, format, events); err != nil {
-		return "", err
-	}
-	name := events[0].Session
-	if opened, ok := events[0].Body.(*event.Opened); ok {
-		name = opened.Workspace + "-" + name
-	}
-	name = strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-")
-	return Create(dir, name+"."+string(format), content.Bytes())
-}
-
-// Create writes a file that only its owner can read, making dir if need be, and returns its path.
-// It never overwrites: where name.ext is taken, it uses name-2.ext, and so on.
-func Create(dir, name string, content []byte) (string, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", unwritable(err)
-	}
-	ext := filepath.Ext(name)
-	path := filepath.Join(dir, name)
-	for n := 2; ; n++ {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if errors.Is(err, fs.ErrExist) {
-			path = filepath.Join(dir, fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, ext), n, ext))
-			continue
+func fileName(events Events) (string, error) {
+	for first, err := range events {
+		name := first.Session
+		if opened, ok := first.Body.(*event.Opened); ok {
+			name = opened.Workspace + "-" + name
 		}
-		if err != nil {
-			return "", unwritable(err)
-		}
-		_, err = file.Write(content)
-		if err = errors.Join(err, file.Close()); err != nil {
-			return "", unwritable(errors.Join(err, os.Remove(path)))
-		}
-		return path, nil
+		return strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-"), err
 	}
-}
-
-func unwritable(err error) error {
-	return fmt.Errorf("nothing was written (%w); choose a folder that you can write to", err)
+	return "", errors.New("the session is empty; send a message before you export it")
 }

@@ -7,43 +7,54 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
 )
 
 // Page is one HTML file that needs nothing else. Its own policy forbids it scripts and the network.
 //
-// A section may use the classes of page.css: a tone's name (good, bad, warning, waiting, alarm, muted),
-// note for a callout, and scroll around a wide table or drawing.
+// A section may use the classes of page.css: a tone's name (good, bad, warning, waiting, alarm, muted), and note for a callout.
 type Page struct {
-	Title    string
+	Title string
+	// Top stands under the title, and Style holds further rules for the sections.
+	Top      template.HTML
+	Style    template.CSS
 	Sections []Section
 }
 
-// Section is one part of a page. Those with a title are listed at its top, where there are several.
+// Section is one part of a page. It is listed at the page's top.
 type Section struct {
 	Title string
 	// Body must come from html/template, so that outside text in it is escaped.
 	Body template.HTML
 }
 
-// Page gives the whole transcript as a page, to which more sections may be added.
-func (d *Document) Page() Page {
-	return Page{Title: d.overview.Title, Sections: []Section{{Body: d.HTMLOverview()}, {Title: "Conversation", Body: d.HTMLTurns()}}}
-}
-
-// HTMLOverview draws the totals, the model, the revisions and the roles.
-func (d *Document) HTMLOverview() template.HTML { return fragment("overview", d.overview) }
-
-// HTMLTurns draws the turns, with lanes side by side.
-func (d *Document) HTMLTurns() template.HTML { return fragment("turns", d.exchanges) }
-
 // Write writes the page.
 func (p Page) Write(w io.Writer) error {
-	return templates().ExecuteTemplate(w, "page", struct {
-		Page
-		Style template.CSS
-	}{p, template.CSS(style)})
+	return p.write(w, func() error { return templates().ExecuteTemplate(w, "sections", p.Sections) })
+}
+
+func (p Page) write(w io.Writer, body func() error) error {
+	p.Style = template.CSS(style) + p.Style
+	if err := templates().ExecuteTemplate(w, "start", p); err != nil {
+		return err
+	}
+	if err := body(); err != nil {
+		return err
+	}
+	return templates().ExecuteTemplate(w, "end", nil)
+}
+
+func (d *document) writeHTML(w io.Writer) error {
+	return Page{Title: d.overview.Title, Top: fragment("overview", d.overview)}.write(w, func() error {
+		return d.chapters(func(chapter []exchange) error { return templates().ExecuteTemplate(w, "turns", chapter) })
+	})
+}
+
+// HTMLTurns draws a run's turns for a [Page], with lanes side by side.
+func HTMLTurns(events []event.Event) template.HTML {
+	return fragment("turns", exchanges(trace.Of(events)))
 }
 
 var (

@@ -2,22 +2,29 @@ package transcript
 
 import (
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 
+	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
 )
 
-// Markdown gives the whole transcript, in GitHub's dialect.
-func (d *Document) Markdown() string {
-	return "# " + inert.Escape(d.overview.Title) + "\n\n" + d.MarkdownOverview() + d.MarkdownTurns(2)
+// writeMarkdown writes the whole transcript, in GitHub's dialect.
+func (d *document) writeMarkdown(w io.Writer) error {
+	if _, err := io.WriteString(w, d.overview.markdown()); err != nil {
+		return err
+	}
+	return d.chapters(func(chapter []exchange) error {
+		_, err := io.WriteString(w, markdownOf(chapter))
+		return err
+	})
 }
 
-// MarkdownOverview gives the totals, the model, the revisions and the roles, with no heading.
-func (d *Document) MarkdownOverview() string {
+func (o overview) markdown() string {
 	var m markdown
-	o := d.overview
+	m.heading(1, o.Title)
 	m.paragraph("**" + inert.Escape(o.Summary.String()) + "**")
 	for _, note := range o.Notes {
 		m.paragraph("> [!NOTE]\n> " + inert.Escape(note))
@@ -34,11 +41,13 @@ func (d *Document) MarkdownOverview() string {
 	return m.String()
 }
 
-// MarkdownTurns gives the turns alone, each under a heading of the given level.
-func (d *Document) MarkdownTurns(level int) string {
+// MarkdownTurns gives a run's turns alone, each under a heading of the second level.
+func MarkdownTurns(events []event.Event) string { return markdownOf(exchanges(trace.Of(events))) }
+
+func markdownOf(chapter []exchange) string {
 	var m markdown
-	for _, x := range d.exchanges {
-		m.heading(level, x.Title)
+	for _, x := range chapter {
+		m.heading(2, x.Title)
 		if x.Request != "" {
 			m.WriteString(inert.Quote(x.Request) + "\n")
 		}
@@ -47,7 +56,7 @@ func (d *Document) MarkdownTurns(level int) string {
 		}
 		for _, turn := range x.Turns {
 			if !turn.ByHand && turn.Begun {
-				m.heading(level+1, fmt.Sprintf("Lane %d: %s", turn.Lane.ID, turn.Label()))
+				m.heading(3, fmt.Sprintf("Lane %d: %s", turn.Lane.ID, turn.Label()))
 			}
 			m.turn(turn)
 		}

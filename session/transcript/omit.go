@@ -25,14 +25,18 @@ const (
 //
 // Each text becomes a tag made with a key that is then thrown away. So lanes can still be compared,
 // and a guess at the text cannot be checked.
-func WithoutContent(events []event.Event) []event.Event {
+func WithoutContent(events Events) Events {
 	o := omitter(rand.Text())
-	out := make([]event.Event, len(events))
-	for i, e := range events {
-		out[i] = e
-		out[i].Body = o.body(e.Body)
+	return func(yield func(event.Event, error) bool) {
+		for e, err := range events {
+			if err == nil {
+				e.Body = o.body(e.Body)
+			}
+			if !yield(e, err) {
+				return
+			}
+		}
 	}
-	return out
 }
 
 func omitted(text string) bool { return strings.HasPrefix(text, omissionPrefix) }

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,53 +29,59 @@ type role struct{ Name, Tiers, Agents string }
 type list []string
 
 func (l *list) add(s string) {
-	if s = inert.Line(s); s != "" && !slices.Contains(*l, s) {
+	if s != "" && !slices.Contains(*l, s) {
 		*l = append(*l, s)
 	}
 }
 
-func summarize(events []event.Event, opened *event.Opened) overview {
-	var (
-		tally                            event.Tally
-		models, policies, servers, notes list
-	)
-	for _, e := range events {
-		tally.Add(e.Body)
-		switch b := e.Body.(type) {
-		case *event.Configured:
-			policies.add(b.Policy)
-		case *event.Connected:
-			policies.add(b.Policy)
-			servers.add(fmt.Sprintf("%s (MCP %s over %s, enforced by %s)", b.Server, b.Protocol, b.Transport, enforcer(b.Enforcer)))
-		case *event.ModelCall:
-			models.add(trace.Model(b.Model))
-			notes.add(caveat(b.Model))
-		case *event.Message:
-			if omitted(b.Text) {
-				notes.add(omissionNote)
-			}
-		}
-	}
-	if len(models) == 0 {
-		models.add("none was asked")
-	}
+// totals gathers what the overview needs of each event.
+type totals struct {
+	first                            event.Event
+	opened                           *event.Opened
+	tally                            event.Tally
+	models, policies, servers, notes list
+}
 
-	o := overview{Title: "Parallax transcript", Summary: trace.Summary(tally), Notes: notes}
-	fact := func(name string, values ...string) {
-		if text := inert.Line(strings.Join(values, "; ")); text != "" {
-			o.Facts = append(o.Facts, trace.Fact{Name: name, Text: text})
+func (t *totals) add(e event.Event) {
+	if t.first.Body == nil {
+		t.first = e
+	}
+	t.tally.Add(e.Body)
+	switch b := e.Body.(type) {
+	case *event.Opened:
+		t.opened = b
+	case *event.Configured:
+		t.policies.add(b.Policy)
+	case *event.Connected:
+		t.policies.add(b.Policy)
+		t.servers.add(fmt.Sprintf("%s (MCP %s over %s, enforced by %s)", b.Server, b.Protocol, b.Transport, enforcer(b.Enforcer)))
+	case *event.ModelCall:
+		t.models.add(trace.Model(b.Model))
+		t.notes.add(caveat(b.Model))
+	case *event.Message:
+		if omitted(b.Text) {
+			t.notes.add(omissionNote)
 		}
 	}
-	if opened != nil {
-		o.Title += ": " + inert.Line(opened.Workspace)
-		o.Roles = roles(opened)
+}
+
+func (t *totals) overview() overview {
+	o := overview{Title: "Parallax transcript", Summary: trace.Summary(t.tally), Notes: t.notes}
+	fact := func(name, text string) {
+		if text != "" {
+			o.Facts = append(o.Facts, trace.Fact{Name: name, Text: inert.Line(text)})
+		}
 	}
-	if len(events) > 0 {
-		fact("Session", events[0].Session+", begun "+events[0].Time.UTC().Format("2006-01-02 15:04:05 UTC"))
+	if t.opened != nil {
+		o.Title += ": " + inert.Line(t.opened.Workspace)
+		o.Roles = roles(t.opened)
 	}
-	fact("Model", models...)
-	fact("Policy revision", policies...)
-	fact("Servers", servers...)
+	if t.first.Body != nil {
+		fact("Session", t.first.Session+", begun "+t.first.Time.UTC().Format("2006-01-02 15:04:05 UTC"))
+	}
+	fact("Model", cmp.Or(strings.Join(t.models, "; "), "none was asked"))
+	fact("Policy revision", strings.Join(t.policies, "; "))
+	fact("Servers", strings.Join(t.servers, "; "))
 	return o
 }
 
@@ -118,9 +125,4 @@ func roles(opened *event.Opened) []role {
 	return roles
 }
 
-func (l list) orNone() string {
-	if len(l) == 0 {
-		return "none"
-	}
-	return strings.Join(l, ", ")
-}
+func (l list) orNone() string { return cmp.Or(inert.Line(strings.Join(l, ", ")), "none") }

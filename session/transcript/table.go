@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"html/template"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -16,27 +17,29 @@ type Table struct {
 	Rows   [][]trace.Part
 }
 
+// maxColumn bounds the width to which a column is padded, so that one very long text does not widen every row.
+const maxColumn = 100
+
 // Lines gives the header and the rows, padded into columns for a terminal.
 func (t Table) Lines() []trace.Line {
-	header := make([]trace.Part, len(t.Header))
+	header := make(trace.Line, len(t.Header))
 	for i, name := range t.Header {
 		header[i] = trace.Part{Tone: trace.Strong, Text: name}
 	}
-	rows := append([][]trace.Part{header}, t.Rows...)
+	lines := append(make([]trace.Line, 0, 1+len(t.Rows)), header)
+	for _, row := range t.Rows {
+		lines = append(lines, slices.Clone(row))
+	}
 	widths := make([]int, len(header))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], ansi.StringWidth(inert.Line(cell.Text)))
+	for _, line := range lines {
+		for i := range line {
+			line[i].Text = inert.Line(line[i].Text)
+			widths[i] = max(widths[i], min(ansi.StringWidth(line[i].Text), maxColumn))
 		}
 	}
-	lines := make([]trace.Line, len(rows))
-	for n, row := range rows {
-		for i, cell := range row {
-			cell.Text = inert.Line(cell.Text)
-			if i < len(row)-1 {
-				cell.Text += strings.Repeat(" ", widths[i]+2-ansi.StringWidth(cell.Text))
-			}
-			lines[n] = append(lines[n], cell)
+	for _, line := range lines {
+		for i := range len(line) - 1 {
+			line[i].Text += strings.Repeat(" ", 2+max(0, widths[i]-ansi.StringWidth(line[i].Text)))
 		}
 	}
 	return lines
@@ -65,5 +68,5 @@ func (t Table) Markdown() string {
 	return m.String()
 }
 
-// HTML draws the table for a [Page].
+// HTML draws the table for a [Page]. On a narrow screen, each row of more than two cells becomes a card.
 func (t Table) HTML() template.HTML { return fragment("table", t) }

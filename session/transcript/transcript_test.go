@@ -46,13 +46,14 @@ func plain(events []event.Event) string {
 	for _, e := range events {
 		p.Event(e)
 	}
+	_ = p.Close() // A builder takes every write.
 	return out.String()
 }
 
-func render(t *testing.T, format transcript.Format, events []event.Event) string {
+func render(t testing.TB, format transcript.Format, events []event.Event) string {
 	t.Helper()
 	var out strings.Builder
-	if err := transcript.Write(&out, format, events); err != nil {
+	if err := transcript.Write(&out, format, transcript.Of(events)); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -117,6 +118,27 @@ func TestPlainPrintsOverlappingLanesInTurn(t *testing.T) {
 	}
 }
 
+func TestPlainHeadsAResumedTurnBeforeItsRows(t *testing.T) {
+	events := recorded(t)
+	at := func(kind string) int {
+		return slices.IndexFunc(events, func(e event.Event) bool { return e.Body.Type() == kind })
+	}
+	reopened := slices.Clone(events[:2])
+	reopened[0].Seq = 50
+	for cut := at("message") + 1; cut <= at("done"); cut++ {
+		got := plain(slices.Concat(reopened, events[cut:at("done")+1]))
+		if !strings.HasPrefix(got, "orbit · offline") || !strings.Contains(got, "\nThe rest of turn 1, which was cut off:\n") {
+			t.Errorf("taken up at %s:\n%s", events[cut].Body.Type(), got)
+		}
+	}
+}
+
+func TestPlainPrintsAWarningThatNoTurnFollows(t *testing.T) {
+	if got := plain([]event.Event{{Lane: 1, Turn: 1, Body: &event.Notice{Text: "it did not start"}}}); got != "  · it did not start\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestPlainStreamsAnAnswerOnce(t *testing.T) {
 	var events []event.Event
 	for _, body := range []event.Body{
@@ -128,8 +150,11 @@ func TestPlainStreamsAnAnswerOnce(t *testing.T) {
 	} {
 		events = append(events, event.Event{Lane: 1, Turn: 1, Body: body})
 	}
-	if got := plain(events[:2]); !strings.HasSuffix(got, "a\n│ One") {
-		t.Errorf("the first delta is not out: %q", got)
+	var out strings.Builder
+	live := transcript.NewPlain(&out)
+	live.Event(events[0])
+	if live.Event(events[1]); !strings.HasSuffix(out.String(), "a\n│ One") {
+		t.Errorf("the first delta is not out: %q", &out)
 	}
 	if got := plain(events); strings.Count(got, "One") != 1 || !strings.Contains(got, "│ One\n│   ✓ allowed?\n") {
 		t.Errorf("got %q", got)
@@ -194,9 +219,18 @@ func TestHostileTextInAnyFieldStaysText(t *testing.T) {
 	}
 }
 
+func withoutContent(t *testing.T, events []event.Event) []event.Event {
+	t.Helper()
+	shapes, err := event.Collect(transcript.WithoutContent(transcript.Of(events)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return shapes
+}
+
 func TestWithoutContent(t *testing.T) {
 	events := recorded(t)
-	all := everyFormat(t, transcript.WithoutContent(events))
+	all := everyFormat(t, withoutContent(t, events))
 	for format, out := range all {
 		for _, content := range []string{"SCIM", "Created T-001", "support tickets"} {
 			if strings.Contains(out, content) {
@@ -218,7 +252,7 @@ func TestWithoutContent(t *testing.T) {
 			r.Arguments = json.RawMessage(strconv.Itoa(e.Lane))
 		}
 	}
-	if md := render(t, transcript.Markdown, transcript.WithoutContent(events)); !strings.Contains(md, "different arguments") {
+	if md := render(t, transcript.Markdown, withoutContent(t, events)); !strings.Contains(md, "different arguments") {
 		t.Error("arguments that differ must not pass for the same once they are left out")
 	}
 }
@@ -227,7 +261,7 @@ func TestExportNeverOverwrites(t *testing.T) {
 	dir, events := filepath.Join(t.TempDir(), "transcripts"), recorded(t)
 	events[0].Session, events[0].Body.(*event.Opened).Workspace = "s1", "../../up"
 	for _, want := range []string{"up-s1.jsonl", "up-s1-2.jsonl", "up-s1-3.jsonl"} {
-		path, err := transcript.Export(dir, transcript.JSONL, events)
+		path, err := transcript.Export(dir, transcript.JSONL, transcript.Of(events))
 		if err != nil || path != filepath.Join(dir, want) {
 			t.Fatalf("got %s (%v), want %s", path, err, want)
 		}

@@ -1,25 +1,25 @@
 package matrix
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/parallax/parallax/mcpconn"
-	"github.com/parallax/parallax/session/eval"
+	"github.com/parallax/parallax/session/eval/datafile"
 	"github.com/parallax/parallax/session/inert"
 )
 
 // Read reads a matrix that was saved as JSON.
 func Read(path string) (*Matrix, error) {
 	var m Matrix
-	switch err := eval.ReadJSON(path, &m); {
-	case err != nil:
+	err := datafile.ReadJSON(path, &m)
+	if err := cmp.Or(datafile.CheckVersion(path, m.Version, version), err); err != nil {
 		return nil, err
-	case m.Version > Version:
-		return nil, fmt.Errorf("%s has version %d, and this Parallax reads up to %d; upgrade Parallax", path, m.Version, Version)
-	case m.Version == 0,
-		slices.ContainsFunc(m.Rows, func(r Row) bool { return len(r.Cells) != len(m.Actors) }),
-		slices.ContainsFunc(m.Reach, func(r Reach) bool { return len(r.Path) == 0 }):
+	}
+	ragged := slices.ContainsFunc(m.Rows, func(r Row) bool { return len(r.Cells) != len(m.Actors) })
+	pathless := slices.ContainsFunc(m.Reach, func(r Reach) bool { return len(r.Path) == 0 })
+	if m.Version == 0 || ragged || pathless {
 		return nil, fmt.Errorf("%s holds no whole matrix; use a file that `parallax matrix --save` wrote", path)
 	}
 	return &m, nil

@@ -12,8 +12,8 @@ import (
 	"github.com/parallax/parallax/session/eval"
 )
 
-// Version is the version of a matrix's JSON form.
-const Version = 1
+// version is that of a matrix's JSON form.
+const version = 1
 
 // Matrix is who may do what in a workspace.
 type Matrix struct {
@@ -96,7 +96,7 @@ func build(ctx context.Context, options session.Options, then func(*eval.Rig, *M
 
 func predict(ctx context.Context, rig *eval.Rig) (*Matrix, error) {
 	ws := rig.Workspace()
-	m := &Matrix{Version: Version, Workspace: ws.Name, Policy: rig.Lanes()[0].Policy}
+	m := &Matrix{Version: version, Workspace: ws.Name, Policy: rig.Lanes()[0].Policy}
 	if ws.Policy.Rules.Text != "" {
 		rules, err := policy.Compile(policy.Spec{Rules: ws.Policy.Rules})
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/eval"
+	"github.com/parallax/parallax/session/eval/datafile"
 	"github.com/parallax/parallax/session/eval/evaltest"
 	"github.com/parallax/parallax/session/eval/matrix"
 )
@@ -117,7 +118,7 @@ func TestWidening(t *testing.T) {
 	t.Parallel()
 	options := evaltest.Options(t, "orbit")
 	path := filepath.Join(t.TempDir(), "access.json")
-	if err := eval.WriteJSON(path, predict(t, options)); err != nil {
+	if err := datafile.WriteJSON(path, predict(t, options)); err != nil {
 		t.Fatal(err)
 	}
 	narrow, err := matrix.Read(path)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -57,15 +56,17 @@ func Probe(ctx context.Context, options session.Options, probes []eval.Call) (*M
 		m.Probed = true
 		for _, row := range rows {
 			for column, actor := range m.Actors {
-				if row.Cells[column].Observed = p.control(ctx, row.Server, actor.Role); row.Cells[column].Observed == nil {
-					row.Cells[column].Observed = p.try(ctx, row, column)
+				observed := p.control(ctx, row.Server, actor.Role)
+				if observed == nil {
+					observed = p.try(ctx, row, column)
 				}
-				if rig.Halted() {
-					return errors.New("the halt is on, so a probe shows nothing; lift it with `parallax halt --lift`")
+				row.Cells[column].Observed = observed
+				if err := cmp.Or(ctx.Err(), rig.CheckHalt()); err != nil {
+					return err
 				}
 			}
 		}
-		return ctx.Err()
+		return nil
 	})
 }
 
@@ -78,6 +79,7 @@ type prober struct {
 	controls map[mcpconn.Key]*Observation
 }
 
+// order gives the rows, those that probes name first, and notes the arguments of those.
 func (p *prober) order(probes []eval.Call) ([]Row, error) {
 	var ordered []Row
 	rest := slices.Clone(p.matrix.Rows)

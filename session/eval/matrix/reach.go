@@ -19,10 +19,8 @@ type Reach struct {
 func (m *Matrix) reach(team agent.Team) []Reach {
 	next := map[string][]string{}
 	var routable []string
-	for _, a := range team.Agents {
-		if !slices.ContainsFunc(team.Agents, func(other agent.Agent) bool { return other.Then == a.Name }) {
-			routable = append(routable, a.Name)
-		}
+	for _, a := range team.Candidates() {
+		routable = append(routable, a.Name)
 	}
 	for _, a := range team.Agents {
 		switch {

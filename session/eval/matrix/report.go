@@ -79,7 +79,7 @@ func (m *Matrix) ReachTable() transcript.Table {
 		t.Rows = append(t.Rows, []trace.Part{
 			{Tone: trace.Agent, Text: r.Path[0]},
 			{Tone: trace.Plain, Text: strings.Join(r.Path[1:], " → ")},
-			{Tone: trace.Warning, Text: strings.Join(names, ", ")},
+			{Tone: trace.Warning, Text: trace.Some(names)},
 		})
 	}
 	return t

@@ -61,11 +61,7 @@ func export(d *desk.Desk, name string) tea.Cmd {
 	}
 	s := d.Session
 	return d.Turn(func(context.Context) (desk.Action, error) {
-		events, err := s.Events(1, s.Len())
-		if err != nil {
-			return nil, err
-		}
-		path, err := transcript.Export(transcript.Dir, format, events)
+		path, err := transcript.Export(transcript.Dir, format, s.All())
 		if err != nil {
 			return nil, err
 		}

@@ -9,9 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
-	"github.com/parallax/parallax/session/eval"
+	"github.com/parallax/parallax/session/eval/datafile"
 	"github.com/parallax/parallax/tui/desk"
 )
 
@@ -39,9 +37,9 @@ type Step struct {
 	// Say is the caption.
 	Say string `yaml:"say" json:"say"`
 	// Do holds slash commands. Each runs once the one before has ended.
-	Do eval.Words `yaml:"do" json:"do"`
+	Do datafile.Words `yaml:"do" json:"do"`
 	// Expect holds texts that the step must add to the trace or the chat.
-	Expect eval.Words `yaml:"expect" json:"expect"`
+	Expect datafile.Words `yaml:"expect" json:"expect"`
 }
 
 // Load reads a tour file, or with an empty path gives the built-in tour. Its steps may use the given commands.
@@ -49,31 +47,22 @@ func Load(path string, commands []desk.Command) (*Tour, error) {
 	data, name := builtin, cmp.Or(path, "the built-in tour")
 	if path != "" {
 		var err error
-		if data, err = eval.ReadFile(path); err != nil {
+		if data, err = datafile.ReadYAML(path); err != nil {
 			return nil, err
 		}
 	}
-	var outline struct {
-		Version int
-		Steps   []yaml.Node
-	}
-	if err := yaml.Load(data, &outline); err != nil {
-		return nil, eval.YAMLError(name, data, err, manual)
-	}
-	if outline.Version > Version {
-		return nil, fmt.Errorf("%s has version %d, and this Parallax reads up to %d; upgrade Parallax", name, outline.Version, Version)
-	}
 	var t Tour
-	if err := yaml.Load(data, &t, yaml.WithKnownFields()); err != nil {
-		return nil, eval.YAMLError(name, data, err, manual)
+	lines, err := datafile.Format{Version: Version, List: "steps", Page: manual}.Decode(name, data, &t)
+	if err != nil {
+		return nil, err
 	}
-	if len(t.Steps) == 0 || len(t.Steps) != len(outline.Steps) {
-		return nil, fmt.Errorf("%s has no steps, or an empty one; %s shows the format", name, manual)
+	if len(t.Steps) == 0 {
+		return nil, fmt.Errorf("%s has no steps; %s shows the format", name, manual)
 	}
 	for i, step := range t.Steps {
 		t.Steps[i].Say = squeeze(step.Say)
 		if err := step.check(commands); err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", name, outline.Steps[i].Line, err)
+			return nil, fmt.Errorf("%s:%d: %w", name, lines[i], err)
 		}
 	}
 	if path != "" && t.Workspace != "" && !filepath.IsAbs(t.Workspace) {

@@ -1,5 +1,3 @@
-// Package transcript turns a session's events into something to read: live text, Markdown, HTML or JSON Lines.
-// The wording of each step is package trace's. Outside text stays text in every format.
 package transcript
 
 import (
@@ -12,12 +10,6 @@ import (
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
 )
-
-// Document is a session laid out for reading. Markdown and HTML are two drawings of it.
-type Document struct {
-	overview  overview
-	exchanges []exchange
-}
 
 // exchange is one request, and its turn in each lane that was given it.
 type exchange struct {
@@ -32,12 +24,6 @@ type comparison struct {
 	A, B       *trace.Turn
 	Pairs      []trace.Pair
 	Difference trace.Difference
-}
-
-// New lays out a session's events.
-func New(events []event.Event) *Document {
-	t := trace.Of(events)
-	return &Document{overview: summarize(events, t.Opened()), exchanges: exchanges(t)}
 }
 
 func exchanges(t *trace.Trace) []exchange {
