@@ -3,28 +3,42 @@
 package main
 
 import (
+	"bufio"
 	"errors"
 	"io/fs"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/parallax/parallax/session/model/modeltest"
+	"github.com/parallax/parallax/session/model/offline"
 )
 
-// cannotRun finds a command that needs what a test lacks.
-var cannotRun = regexp.MustCompile(strings.Join([]string{
-	`--model[ =]"?(anthropic|azure|bedrock|ollama|openai):`, // a model
-	`https?://`,                        // another host or port
-	`parallax (login|watch)\b|--http `, // a browser, or someone to end it
-	`\b(FILE|HASH|SESSION|[0-9a-f]{16})\b|…|/path/to/`, // the reader's own value
-}, "|"))
+// yours lists what the manual leaves to its reader, each with the shell words that stand for it here.
+var yours = []struct {
+	written *regexp.Regexp
+	stands  string
+}{
+	{regexp.MustCompile(`\bFILE\b|transcripts/SESSION\.jsonl`), `"$(parallax ask "Is SAML supported?" >/dev/null; parallax export --format jsonl)"`},
+	{regexp.MustCompile(`\bHASH\b`), `"$(parallax audit --verify | grep -oE '[0-9a-f]{64}')"`},
+	{regexp.MustCompile(`\b[0-9a-f]{16}\b`), `"$(parallax -c orbit call delete_ticket '{"ticket_id":"T-001"}' --role writer --json | grep -oE '"id":"[0-9a-f]{16}' | cut -c7- | head -1)" -c orbit`},
+	{regexp.MustCompile(`\bOPENAI_BASE_URL=\S+|\bANTHROPIC_API_KEY=…`), ``}, // the seat's own stand
+	{regexp.MustCompile(`-c parallax\.yaml`), `-c "$(ls parallax.yaml 2>/dev/null || echo orbit)"`},
+	{regexp.MustCompile(`http://localhost:4318`), `"$OLLAMA_HOST"`},
+}
 
 var (
 	statedStatus = regexp.MustCompile(`# .*exit status (\d)`)
 	// slow finds a command that takes seconds. The quick form runs only those whose output the manual gives.
 	slow = regexp.MustCompile(`parallax (-c \S+ )?(eval|review)\b`)
+	// serving finds a command that serves until it is ended.
+	serving = regexp.MustCompile(`--http `)
+	// elsewhere finds a command that needs a browser, or a host that is not the test's. It is only parsed.
+	elsewhere = regexp.MustCompile(`parallax login\b|https://|/path/to/`)
 )
 
 func TestEveryCommandInTheManualRuns(t *testing.T) {
@@ -42,11 +56,15 @@ func TestEveryCommandInTheManualRuns(t *testing.T) {
 	}
 }
 
-// reader is a seat with what the manual takes for granted: other hosts' configs, the repository's traces, and npx.
+// reader is a seat with what the manual takes for granted: other hosts' configs, the repository's traces, npx and models.
 func reader(t *testing.T) *seat {
 	s := newSeat(t)
-	bin := t.TempDir()
+	bin, models := t.TempDir(), httptest.NewServer(modeltest.Handler(modeltest.Play(offline.New())))
+	t.Cleanup(models.Close)
 	s.env = append(s.env, "PATH="+bin+":"+os.Getenv("PATH"), "OTEL_SDK_DISABLED=true")
+	for name, value := range modeltest.Env(models.URL) {
+		s.env = append(s.env, name+"="+value)
+	}
 	err := errors.Join(
 		os.WriteFile(filepath.Join(bin, "npx"), []byte("#!/bin/sh\nexec stand-in filesystem\n"), 0o700), //nolint:gosec // It is a program.
 		os.CopyFS(filepath.Join(s.dir, "session/classify/testdata"), os.DirFS("../../session/classify/testdata")),
@@ -61,28 +79,63 @@ func reader(t *testing.T) *seat {
 }
 
 func follow(s *seat, steps []step) {
+	var port string // stands for 8080, once a server listens there
 	for _, step := range steps {
 		if step.file != "" {
 			s.write(step.file, step.content)
 			continue
 		}
-		script, want := step.command, 0
-		if cannotRun.MatchString(script) || scaled(0, 1) == 0 && slow.MatchString(script) && step.prints == nil {
-			script, step.prints = `parallax() { parse-only "$@"; }; `+script, nil
-		} else if stated := statedStatus.FindStringSubmatch(script); stated != nil {
-			want, _ = strconv.Atoi(stated[1])
+		script := step.command
+		if serving.MatchString(script) {
+			port = s.leaveRunning(script)
+			continue
 		}
-		cmd := s.shell(script)
-		out, _ := cmd.CombinedOutput() // the status says how it ended
-		if strings.Contains(string(out), "the workbench needs a terminal") {
-			continue // which is said only once all else is in order
+		for _, value := range yours {
+			script = value.written.ReplaceAllLiteralString(script, value.stands)
 		}
-		if got := cmd.ProcessState.ExitCode(); got != want {
-			s.t.Errorf("%s\nexited with %d, want %d:\n%s", step.command, got, want, out)
-		} else if missing := printed(string(out), step.prints); missing != "" {
-			s.t.Errorf("%s\ndid not print %q:\n%s", step.command, missing, out)
+		script = strings.ReplaceAll(script, "8080", port)
+		if elsewhere.MatchString(script) || scaled(0, 1) == 0 && slow.MatchString(script) && step.prints == nil {
+			s.expect(`parallax() { parse-only "$@"; }; `+script, 0, nil)
+			continue
+		}
+		status := 0
+		if stated := statedStatus.FindStringSubmatch(script); stated != nil {
+			status, _ = strconv.Atoi(stated[1])
+		}
+		s.expect(script, status, step.prints)
+	}
+}
+
+func (s *seat) expect(script string, status int, prints []string) {
+	cmd := s.shell(script)
+	out, _ := cmd.CombinedOutput() // the status says how it ended
+	switch got := cmd.ProcessState.ExitCode(); {
+	case strings.Contains(string(out), "the workbench needs a terminal"): // which is said only once all else is in order
+	case got == 127 && strings.Contains(script, "curl "):
+		s.t.Log("not run, for want of curl or jq:", script)
+	case got != status:
+		s.t.Errorf("%s\nexited with %d, want %d:\n%s", script, got, status, out)
+	case printed(string(out), prints) != "":
+		s.t.Errorf("%s\ndid not print %q:\n%s", script, printed(string(out), prints), out)
+	}
+}
+
+// leaveRunning starts a server on a port of the system's choosing, and returns that port. It ends with the test.
+func (s *seat) leaveRunning(script string) (port string) {
+	cmd := s.shell("exec 2>&1; exec " + strings.ReplaceAll(script, "8080", "0"))
+	out, err := cmd.StdoutPipe()
+	if err != nil || cmd.Start() != nil {
+		s.t.Fatalf("%s did not start: %v", script, err)
+	}
+	s.t.Cleanup(func() { _ = cmd.Wait() }) // the end of the test's context kills it
+	var said strings.Builder
+	for lines := bufio.NewScanner(out); lines.Scan(); said.WriteString(lines.Text()) {
+		if address := regexp.MustCompile(`http://127\.0\.0\.1:(\d+)`).FindStringSubmatch(lines.Text()); address != nil {
+			return address[1]
 		}
 	}
+	s.t.Fatalf("%s ended, saying: %s", script, &said)
+	return ""
 }
 
 func TestThePageOfCommandsLacksNone(t *testing.T) {

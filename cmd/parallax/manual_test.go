@@ -28,9 +28,11 @@ type step struct {
 }
 
 var (
-	fencedBlock  = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
-	namesAFile   = regexp.MustCompile(`^(?:#|//) ([\w-]+\.\w+)\n`)
-	runsParallax = regexp.MustCompile(`(^|[\s(])parallax(\s|$)`)
+	fencedBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
+	namesAFile  = regexp.MustCompile(`^(?:#|//) ([\w-]+\.\w+)\n`)
+	runnable    = regexp.MustCompile(`(^|[\s(])(parallax|mkdir|curl)(\s|$)`)
+	// assignment finds a line that sets a variable for the next.
+	assignment = regexp.MustCompile(`(?m)^(\w+=\$\(.*\))\n`)
 )
 
 // steps reads a page's fenced blocks, in order.
@@ -41,9 +43,10 @@ func steps(page string) (found []step) {
 			found = append(found, step{file: name[1], content: text})
 		}
 		first := len(found)
+		text = assignment.ReplaceAllString(text, "$1 && ")
 		for line := range strings.SplitSeq(strings.TrimSpace(text), "\n") {
 			switch command, typed := strings.CutPrefix(line, "$ "); {
-			case language == "sh" && (runsParallax.MatchString(line) || strings.HasPrefix(line, "mkdir ")), language == "console" && typed:
+			case language == "sh" && runnable.MatchString(line), language == "console" && typed:
 				found = append(found, step{command: command})
 			case language == "console" && len(found) > first:
 				found[len(found)-1].prints = append(found[len(found)-1].prints, line)
