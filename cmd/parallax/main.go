@@ -12,7 +12,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/parallax/parallax/cmd/parallax/startup"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/workspace"
@@ -39,7 +38,6 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func main() { os.Exit(int(run())) }
 
 func run() status {
-	startup.Done()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// The first signal winds everything down. A second one kills.
