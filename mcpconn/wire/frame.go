@@ -29,6 +29,9 @@ type Frame struct {
 	ID                    json.RawMessage
 	Method                string
 	Params, Result, Error json.RawMessage
+
+	// ambiguity is what [Frame.Unambiguous] reports.
+	ambiguity error
 }
 
 // Parse reads one frame. With an error, the frame still holds what could be read, so that a refusal can bear its ID.
@@ -38,13 +41,22 @@ func Parse(line []byte) (*Frame, error) {
 		line = bytes.ReplaceAll(bytes.ReplaceAll(line, []byte("\r"), []byte(" ")), []byte("\n"), []byte(" "))
 	}
 	v, err := Pick(line, "jsonrpc", "id", "method", "params", "result", "error")
-	f := &Frame{Raw: line, Method: Text(v[2]), Params: v[3], Result: v[4], Error: v[5]}
+	fault := check(line)
+	if errors.Is(fault, ErrSyntax) {
+		err = ErrSyntax
+		for i, part := range v {
+			if !jsontext.Value(part).IsValid(lenient...) {
+				v[i] = nil
+			}
+		}
+	}
+	f := &Frame{Raw: line, Method: Text(v[2]), Params: v[3], Result: v[4], Error: v[5], ambiguity: fault}
 	id, isRequest := v[1], v[2] != nil
 	if validID(id) {
 		f.ID = id
 	}
 	switch {
-	case bytes.HasPrefix(bytes.TrimSpace(line), []byte("[")) && json.Valid(line):
+	case jsontext.Value(line).Kind() == '[' && !errors.Is(err, ErrSyntax):
 		return f, errors.New("it is a batch; send one message in a frame")
 	case Text(v[0]) != "2.0":
 		if errors.Is(err, ErrSyntax) {
@@ -64,11 +76,16 @@ func Parse(line []byte) (*Frame, error) {
 }
 
 // Unambiguous reports an error if, at any depth, the frame repeats a key or holds text that is not Unicode.
-func (f *Frame) Unambiguous() error {
-	switch value := jsontext.Value(f.Raw); {
-	case value.IsValid():
+func (f *Frame) Unambiguous() error { return f.ambiguity }
+
+// check returns [ErrSyntax] for a line that is not JSON, and another error for one that parsers could read differently.
+func check(line jsontext.Value) error {
+	switch {
+	case line.IsValid():
 		return nil
-	case value.IsValid(jsontext.AllowDuplicateNames(true)):
+	case !line.IsValid(lenient...):
+		return ErrSyntax
+	case line.IsValid(jsontext.AllowDuplicateNames(true)):
 		return errors.New("a key is there twice")
 	default:
 		return errors.New("it holds text that is not valid Unicode")

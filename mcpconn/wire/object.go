@@ -2,13 +2,11 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -19,8 +17,7 @@ var (
 	errNotObject = errors.New("it is not a JSON object")
 
 	// lenient passes over what does not concern the object in hand, such as half a character in a result's text.
-	lenient  = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
-	decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+	lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 )
 
 // Member is one member of an object. Its value shares the object's bytes.
@@ -31,43 +28,14 @@ type Member struct {
 	key []byte
 }
 
-// Members returns an object's members in order, repeats included. With an error, it returns those before the fault.
-func Members(object json.RawMessage) ([]Member, error) {
-	d := decoders.Get().(*jsontext.Decoder)
-	d.Reset(bytes.NewBuffer(object), lenient...)
-	defer func() {
-		d.Reset(new(bytes.Buffer))
-		decoders.Put(d)
-	}()
-	next := func() ([]byte, error) {
-		value, err := d.ReadValue()
-		end := int(d.InputOffset())
-		return object[end-len(value) : end : end], err
-	}
-	if open, err := d.ReadToken(); err != nil {
+// Members returns an object's members in order, repeats included. It checks that the whole is JSON,
+// which [Pick], [Get], [Set] and [Items] take on trust.
+func Members(object json.RawMessage) (members []Member, err error) {
+	if !jsontext.Value(object).IsValid(lenient...) {
 		return nil, ErrSyntax
-	} else if open.Kind() != '{' {
-		return nil, errNotObject
 	}
-	members := make([]Member, 0, 4)
-	for d.PeekKind() != '}' {
-		key, err := next()
-		if err != nil {
-			return members, ErrSyntax
-		}
-		value, err := next()
-		if err != nil {
-			return members, ErrSyntax
-		}
-		members = append(members, Member{Text(key), value, key})
-	}
-	if _, err := d.ReadToken(); err != nil {
-		return members, ErrSyntax
-	}
-	if _, err := d.ReadToken(); !errors.Is(err, io.EOF) {
-		return members, ErrSyntax
-	}
-	return members, nil
+	err = eachMember(object, func(key, value json.RawMessage) { members = append(members, Member{Text(key), value, key}) })
+	return members, err
 }
 
 // Pick returns the values of the named members, nil for each that is absent. An absent or null object has none.
@@ -78,22 +46,21 @@ func Pick(object json.RawMessage, names ...string) ([]json.RawMessage, error) {
 	if object == nil || string(object) == "null" {
 		return values, nil
 	}
-	members, err := Members(object)
-	for _, m := range members {
-		switch i := slices.IndexFunc(names, m.named); {
+	var ambiguity error
+	err := eachMember(object, func(key, value json.RawMessage) {
+		text := unquote(key)
+		switch i := slices.IndexFunc(names, func(name string) bool { return bytes.EqualFold(text, []byte(name)) }); {
 		case i < 0:
-		case m.Name != names[i]:
-			err = fmt.Errorf("the key '%s' can be taken for '%s'", m.Name, names[i])
+		case string(text) != names[i]:
+			ambiguity = fmt.Errorf("the key '%s' can be taken for '%s'", text, names[i])
 		case values[i] != nil:
-			err = fmt.Errorf("the key '%s' is there twice", m.Name)
+			ambiguity = fmt.Errorf("the key '%s' is there twice", text)
 		default:
-			values[i] = m.Value
+			values[i] = value
 		}
-	}
-	return values, err
+	})
+	return values, cmp.Or(ambiguity, err)
 }
-
-func (m Member) named(name string) bool { return strings.EqualFold(m.Name, name) }
 
 // Get returns the value at path, or nil if there is none or it could be read two ways.
 func Get(value json.RawMessage, path ...string) json.RawMessage {
@@ -119,22 +86,34 @@ func Set(object, value json.RawMessage, path ...string) json.RawMessage {
 		}
 		object = json.RawMessage("{}")
 	}
-	members, err := Members(object)
+	const room = 64 // for a new member's name
+	out, found := append(make([]byte, 0, len(object)+len(value)+room), '{'), false
+	err := eachMember(object, func(key, old json.RawMessage) {
+		switch text := unquote(key); {
+		case !found && string(text) == path[0]:
+			out, found = appendMember(out, key, Set(old, value, path[1:]...)), true
+		case !bytes.EqualFold(text, []byte(path[0])):
+			out = appendMember(out, key, old)
+		}
+	})
 	if err != nil {
 		return object
 	}
-	at := slices.IndexFunc(members, func(m Member) bool { return m.Name == path[0] })
-	if at < 0 {
-		at, members = len(members), append(members, Member{Name: path[0], key: Quote(path[0])})
+	if !found {
+		out = appendMember(out, Quote(path[0]), Set(nil, value, path[1:]...))
 	}
-	members[at].Value = Set(members[at].Value, value, path[1:]...)
-	kept := members[:0]
-	for i, m := range members {
-		if m.Value != nil && (i == at || !m.named(path[0])) {
-			kept = append(kept, m)
-		}
+	return append(out, '}')
+}
+
+// appendMember adds to an object that is still open. A nil value adds nothing.
+func appendMember(open, key, value []byte) []byte {
+	if value == nil {
+		return open
 	}
-	return Object(kept)
+	if len(open) > len("{") {
+		open = append(open, ',')
+	}
+	return append(append(append(open, key...), ':'), value...)
 }
 
 // Object joins members that [Members] returned, each byte for byte.
@@ -144,40 +123,31 @@ func Object(members []Member) json.RawMessage {
 		size += len(m.key) + len(m.Value) + len(":,")
 	}
 	out := append(make([]byte, 0, size), '{')
-	for i, m := range members {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(append(append(out, m.key...), ':'), m.Value...)
+	for _, m := range members {
+		out = appendMember(out, m.key, m.Value)
 	}
 	return append(out, '}')
 }
 
 // Text returns the text of a JSON string, and "" for any other value.
-func Text(value json.RawMessage) string {
+func Text(value json.RawMessage) string { return string(unquote(value)) }
+
+// unquote is [Text] without a copy, where the string has no escape.
+func unquote(value json.RawMessage) []byte {
 	if len(value) < 2 || value[0] != '"' {
-		return ""
+		return nil
 	}
 	if bytes.IndexByte(value, '\\') < 0 {
-		return string(value[1 : len(value)-1])
+		return value[1 : len(value)-1]
 	}
 	text, _ := jsontext.AppendUnquote(nil, []byte(value)) // half a character becomes U+FFFD
-	return string(text)
+	return text
 }
 
 // Quote returns text as a JSON string.
 func Quote(text string) json.RawMessage {
 	quoted, _ := jsontext.AppendQuote(nil, text) // a byte that is not UTF-8 becomes U+FFFD
 	return quoted
-}
-
-// Items returns the items of an array, and nil for any other value.
-func Items(array json.RawMessage) []json.RawMessage {
-	var items []json.RawMessage
-	if json.Unmarshal(array, &items) != nil {
-		return nil
-	}
-	return items
 }
 
 // Array joins items, each byte for byte.

@@ -5,8 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/parallax/parallax/mcpconn/wire"
 )
@@ -34,6 +37,7 @@ var frames = map[string]string{
 	`[{"jsonrpc":"2.0","id":1,"method":"ping"}]`:                   "batch",
 	`{"jsonrpc":"2.0","id":1,"method":"ping"}{"jsonrpc":"2.0"}`:    "not valid JSON",
 	`{"jsonrpc":"2.0","id":1,"method":"ping",}`:                    "not valid JSON",
+	`{"result":{"n":NaN},"jsonrpc":"2.0","id":1}`:                  "not valid JSON",
 	`{"jsonrpc":"2.0","id":1.5,"method":"ping"}`:                   "neither a string nor an integer",
 	`{"jsonrpc":"2.0","id":null,"method":"ping"}`:                  "neither a string nor an integer",
 	`{"jsonrpc":"2.0","id":1,"method":"ping","m\u0065thod":"x"}`:   "twice",
@@ -103,4 +107,39 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+// FuzzScan holds that the parts of a value are those that a decoder finds, and that other text does no harm.
+func FuzzScan(f *testing.F) {
+	for _, seed := range []string{` { "a\\" : [ 1 , "]\"" , {"b":{}} ] ,"c":null} `, `[ [],{ },"\\\\",-1e3 ,true]`, `{"a":"`, `{"a"}`, `[1,]`, `{"`} {
+		f.Add([]byte(seed))
+	}
+	same := func(a, b json.RawMessage) bool { return bytes.Equal(a, b) }
+	f.Fuzz(func(t *testing.T, text []byte) {
+		wire.Set(text, wire.Get(text, "a", "b"), "a", "c")
+		var items []json.RawMessage
+		if got := wire.Items(text); json.Unmarshal(text, &items) == nil && !slices.EqualFunc(got, items, same) {
+			t.Fatalf("%q has the items %q", text, got)
+		}
+		members, _ := wire.Members(text)
+		var want map[string]json.RawMessage
+		got := map[string]json.RawMessage{}
+		for _, m := range members {
+			got[m.Name] = m.Value
+		}
+		if utf8.Valid(text) && json.Unmarshal(text, &want) == nil && !maps.EqualFunc(got, want, same) {
+			t.Fatalf("%q has the members %q", text, got)
+		}
+	})
+}
+
+func TestABrokenFrameKeepsOnlyASoundID(t *testing.T) {
+	for line, want := range map[string]string{
+		`{"result":[NaN],"jsonrpc":"2.0","id":7}`: "7", `{"jsonrpc":"2.0","id":7,"params":{"a":"cut`: "7",
+		`{"jsonrpc":"2.0","id":7`: "", `{"jsonrpc":"2.0","id":1-2,"method":"ping"}`: "", `{"jsonrpc":"2.0","id":"\x","method":"ping"}`: "",
+	} {
+		if f, err := wire.Parse([]byte(line)); !errors.Is(err, wire.ErrSyntax) || string(f.ID) != want {
+			t.Errorf("%s: got the id %s and %v", line, f.ID, err)
+		}
+	}
 }
