@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 )
 
 // wordBreak finds the joints of SNAKE_CASE, kebab-case and camelCase.
@@ -39,7 +41,7 @@ func CredentialName(name string) bool {
 }
 
 // Secrets returns the secrets in what starts or reaches a server: each value that is named like a credential,
-// and the password and credential parameters of each URL.
+// and of each URL the password, the credential parameters, and any part that looks like a token.
 func Secrets(env, headers map[string]string, args []string, address string) []string {
 	found := inURL(address)
 	for _, named := range []map[string]string{env, headers} {
@@ -102,5 +104,36 @@ func inURL(text string) []string {
 			found = append(found, values...)
 		}
 	}
+	if strings.HasPrefix(address.Scheme, "http") {
+		found = append(found, randomParts(address)...)
+	}
 	return found
+}
+
+// randomParts finds the key that a hosted server's address often holds under no name.
+func randomParts(address *url.URL) (found []string) {
+	for segment := range strings.SplitSeq(address.EscapedPath(), "/") {
+		if plain, _ := url.PathUnescape(segment); looksRandom(plain) { // EscapedPath gives only sound escapes
+			found = append(found, plain, segment)
+		}
+	}
+	others := []string{address.User.Username()}
+	for _, values := range address.Query() {
+		others = append(others, values...)
+	}
+	return append(found, slices.DeleteFunc(others, func(part string) bool { return !looksRandom(part) })...)
+}
+
+// minRandom is the length of the shortest part of a URL that can be a secret by its look alone.
+const minRandom = 16
+
+// readable matches a word as people write one in an address: docs, MCP, getUser, v2, amd64, k8s, 2027.
+var readable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[A-Z]{0,12}|[A-Z]?[a-z]{1,20})(?:[A-Z][a-z]{2,20}|By|To|Of|Id)*(?:\d{1,4}[a-z]{0,12})?$`)
+})
+
+// looksRandom reports whether text is long, and not made of words.
+func looksRandom(text string) bool {
+	words := strings.FieldsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return len(text) >= minRandom && slices.ContainsFunc(words, func(word string) bool { return !readable().MatchString(word) })
 }

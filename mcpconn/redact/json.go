@@ -3,17 +3,22 @@ package redact
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Strings passes each string of a JSON value, names too, through change. It returns raw itself if none changed.
 func Strings(raw json.RawMessage, change func(string) string) json.RawMessage {
-	var out []byte
-	copied := 0
+	var out, buffer []byte
+	text, copied := string(raw), 0
 	for start, end := nextString(raw, 0); start >= 0; start, end = nextString(raw, end) {
-		plain, _ := jsontext.AppendUnquote(nil, raw[start:end]) // what is not UTF-8 is replaced, and the rest is read
-		if changed := change(string(plain)); changed != string(plain) {
+		plain := text[start+1 : end-1]
+		if strings.Contains(plain, `\`) {
+			buffer, _ = jsontext.AppendUnquote(buffer[:0], raw[start:end]) // what is not UTF-8 is replaced, and the rest is read
+			plain = string(buffer)
+		}
+		if changed := change(plain); changed != plain {
 			out, _ = jsontext.AppendQuote(append(out, raw[copied:start]...), changed)
 			copied = end
 		}

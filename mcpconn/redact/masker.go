@@ -2,18 +2,12 @@
 package redact
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Mask stands in place of a secret. A gate refuses a call whose arguments hold it,
@@ -26,8 +20,9 @@ const Private = "[private]"
 // MinLength is the length of the shortest secret that is sought in text. A shorter one is found in too many words.
 const MinLength = 4
 
-// stem is the start of a value. A private value may be this short, as a name can, and is then masked only as a whole word.
-type stem [3]byte
+// maxOverlap is how far back from the end of a mask another value is still sought.
+// Seeking from every byte of a long value that repeats itself would cost the square of its length.
+const maxOverlap = 4096
 
 // Masker replaces known values wherever they stand. It is safe for concurrent use, and a nil Masker masks nothing.
 type Masker struct {
@@ -36,22 +31,26 @@ type Masker struct {
 	shortest int
 
 	mu sync.RWMutex
-	// Each list of values is sorted longest first, so that a value that holds another is masked whole.
-	values map[stem][]string
-	// begins marks the first byte of each value, which spares most of a text a look into values.
-	begins [256]bool
+	// values is sorted.
+	values []string
+	// stems holds the start of each value and shape, which spares most of a text any closer look.
+	stems stemSet
 }
 
 // New returns a Masker of the given secrets, and of any text in a well-known token shape.
 func New(secrets ...string) *Masker {
-	m := &Masker{mask: Mask, shapes: true, shortest: MinLength, values: map[stem][]string{}}
+	m := &Masker{mask: Mask, shapes: true, shortest: MinLength}
+	for _, sh := range shapes {
+		m.stems.add(sh.prefix)
+	}
 	m.Add(secrets...)
 	return m
 }
 
-// NewPrivate returns a Masker of private values.
+// NewPrivate returns a Masker of private values. One may be shorter than [MinLength], as a name can,
+// and is then masked only as a whole word.
 func NewPrivate(values ...string) *Masker {
-	m := &Masker{mask: Private, shortest: len(stem{}), values: map[stem][]string{}}
+	m := &Masker{mask: Private, shortest: stemLength}
 	m.Add(values...)
 	return m
 }
@@ -63,35 +62,20 @@ func (m *Masker) Add(values ...string) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	var fresh []string
 	for _, value := range values {
 		if len(value) < m.shortest || strings.Contains(m.mask, value) {
 			continue
 		}
 		for _, spelt := range spellings(value) {
-			key := stem([]byte(spelt[:len(stem{})]))
-			if at, known := slices.BinarySearchFunc(m.values[key], spelt, longestFirst); !known {
-				m.values[key], m.begins[spelt[0]] = slices.Insert(m.values[key], at, spelt), true
+			if _, known := slices.BinarySearch(m.values, spelt); !known {
+				fresh = append(fresh, spelt)
+				m.stems.add(spelt)
 			}
 		}
 	}
-}
-
-func longestFirst(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
-
-// spellings are a value as it is, in a URL, and in the JSON of JavaScript, of Go (which escapes HTML) and of Python (which writes ASCII).
-func spellings(value string) []string {
-	minimal, _ := jsontext.AppendQuote(nil, value) // invalid UTF-8 is replaced, which will do
-	forHTML, _ := json.Marshal(value)              // a string always encodes
-	inner := func(quoted []byte) string { return string(quoted[1 : len(quoted)-1]) }
-	var ascii []byte
-	for _, unit := range utf16.Encode([]rune(inner(minimal))) {
-		if unit < utf8.RuneSelf {
-			ascii = append(ascii, byte(unit))
-		} else {
-			ascii = fmt.Appendf(ascii, `\u%04x`, unit)
-		}
-	}
-	return []string{value, inner(minimal), inner(forHTML), string(ascii), url.QueryEscape(value), url.PathEscape(value)}
+	slices.Sort(fresh)
+	m.values = merge(m.values, slices.Compact(fresh))
 }
 
 // Text masks s.
@@ -102,45 +86,52 @@ func (m *Masker) Text(s string) string {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	var out []byte
-	copied, end := 0, 0
-	for i := 0; i < len(s) && len(m.values) > 0; i++ {
-		if !m.begins[s[i]] {
+	end := 0 // of the last mask
+	for i := m.stems.next(s, 0); i >= 0; i = m.stems.next(s, max(i+1, end-maxOverlap)) {
+		n := m.valueAt(s, i)
+		if m.shapes && (i == end || !insideWord(s, i)) {
+			n = max(n, shapeAt(s[i:]))
+		}
+		if n == 0 {
 			continue
 		}
 		// Values that overlap share one mask.
-		if n := m.match(s, i); n > 0 {
-			if i >= end {
-				out = append(append(out, s[copied:i]...), m.mask...)
-			}
-			end = max(end, i+n)
-			copied = end
+		if i >= end {
+			out = append(append(out, s[end:i]...), m.mask...)
 		}
+		end = max(end, i+n)
 	}
-	if out != nil {
-		s = string(out) + s[copied:]
+	if out == nil {
+		return s
 	}
-	if m.shapes {
-		s = maskShapes(s)
-	}
-	return s
+	return string(out) + s[end:]
 }
 
-// match is the length of the longest value that stands at s[i], and zero if none does.
-func (m *Masker) match(s string, i int) int {
-	for _, value := range m.sharingStem(s[i:]) {
-		if strings.HasPrefix(s[i:], value) && (len(value) >= MinLength || !inWord(s, i-1) && !inWord(s, i+len(value))) {
-			return len(value)
+// valueAt is the length of the longest value that stands at s[i], and zero if none does.
+func (m *Masker) valueAt(s string, i int) int {
+	// Of the values that begin a text, the longest sorts last. Any other that sorts before the text shows how much of it can match.
+	for rest := s[i:]; len(rest) >= stemLength; {
+		at, found := slices.BinarySearch(m.values, rest)
+		if !found {
+			at--
 		}
+		if at < 0 {
+			return 0
+		}
+		n := commonLength(rest, m.values[at])
+		if n == len(m.values[at]) && (n >= MinLength || !inWord(s, i-1) && !inWord(s, i+n)) {
+			return n
+		}
+		rest = rest[:min(n, len(m.values[at])-1)]
 	}
 	return 0
 }
 
-func (m *Masker) sharingStem(s string) []string {
-	var key stem
-	if copy(key[:], s) < len(key) {
-		return nil
+func commonLength(a, b string) (n int) {
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
 	}
-	return m.values[key]
+	return n
 }
 
 func inWord(s string, i int) bool {
@@ -149,17 +140,20 @@ func inWord(s string, i int) bool {
 
 // Settled cuts a text that is still arriving where a value may have begun. Only what comes before can be masked yet.
 func (m *Masker) Settled(s string) (settled, open string) {
+	if m == nil {
+		return s, ""
+	}
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	for i := 0; i < len(s); i++ {
-		if !m.begins[s[i]] {
+		rest := s[i:]
+		if len(rest) >= stemLength && !m.stems.has(rest) {
 			continue
 		}
-		rest := s[i:]
-		if len(rest) < len(stem{}) || slices.ContainsFunc(m.sharingStem(rest), func(v string) bool { return strings.HasPrefix(v, rest) }) {
+		if at, _ := slices.BinarySearch(m.values, rest); at < len(m.values) && strings.HasPrefix(m.values[at], rest) {
 			return s[:i], rest
 		}
-		i += max(m.match(s, i)-1, 0)
+		i += max(m.valueAt(s, i)-1, 0)
 	}
 	return s, ""
 }

@@ -31,7 +31,7 @@ func Arguments(args json.RawMessage, private []string) json.RawMessage {
 func Values(args json.RawMessage, private []string) []string {
 	var values []string
 	eachMember(args, private, func(start, end int) {
-		tokens := jsontext.NewDecoder(bytes.NewReader(args[start:end]))
+		tokens := lenientDecoder(args[start:end])
 		for token, err := tokens.ReadToken(); err == nil; token, err = tokens.ReadToken() {
 			within, length := tokens.StackIndex(tokens.StackDepth())
 			isName := within == '{' && length%2 == 1
@@ -56,12 +56,17 @@ func lines(text string) (long []string) {
 	return long
 }
 
+// lenientDecoder reads on past a repeated name or half a character, since what follows one is private too.
+func lenientDecoder(text []byte) *jsontext.Decoder {
+	return jsontext.NewDecoder(bytes.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
 // eachMember reports where the values of an object's named members stand, in any letter case.
 func eachMember(object []byte, names []string, found func(start, end int)) {
 	if len(names) == 0 {
 		return
 	}
-	members := jsontext.NewDecoder(bytes.NewReader(object), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	members := lenientDecoder(object)
 	if open, err := members.ReadToken(); err != nil || open.Kind() != '{' {
 		return
 	}

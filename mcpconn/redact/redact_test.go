@@ -2,6 +2,8 @@ package redact_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -68,12 +70,69 @@ func TestSecrets(t *testing.T) {
 	}
 }
 
+func TestAKeyInAnAddressIsASecret(t *testing.T) {
+	for _, key := range []string{
+		"3f9a1c0b-5d2e-4a64-9b1f-0c7d2e8a41b6", "fc-3f9a1c0b5d2e4a649b1f0c7d2e8a41b6", "ZjNhOWMx_GItNW-yZQ==", "ZjNhOWMxMGItNWQyZQ%3d%3d",
+		"kQzXwVbNmTrPlsJh", "4081726354908172",
+	} {
+		for _, form := range []string{"https://example.com/s/%s/mcp", "https://example.com/mcp?profile=%s"} {
+			address := fmt.Sprintf(form, key)
+			if strings.Contains(key, "%") && strings.Contains(form, "?") {
+				continue
+			}
+			for _, secrets := range [][]string{redact.Secrets(nil, nil, nil, address), redact.Secrets(nil, nil, []string{"--url=" + address}, "")} {
+				if got := redact.New(secrets...).Text(address); got != fmt.Sprintf(form, redact.Mask) {
+					t.Errorf("%s is shown as %s", address, got)
+				}
+			}
+		}
+	}
+	for path := range strings.FieldsSeq(`api/v2/mcp modelcontextprotocol/servers customer-support-tickets/sse getRecentOrdersByUser
+		server-1.2.3-linux-amd64.tar.gz k8s-oauth2proxy-eu-west-1 mcp?api-version=2027-01-01-preview Quarterly%20Report%202027`) {
+		if got := redact.Secrets(nil, nil, nil, "https://example.com/"+path); len(got) > 0 {
+			t.Errorf("%s holds the secrets %q", path, got)
+		}
+	}
+}
+
+// TestEveryValueIsFoundAmongOthersLikeIt compares the masker with a plain search, on values that share their starts and overlap.
+func TestEveryValueIsFoundAmongOthersLikeIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	word := func(length int) string {
+		return strings.Map(func(rune) rune { return 'x' + random.Int32N(3) }, strings.Repeat(" ", length))
+	}
+	for range 200 {
+		m, text := redact.New(), word(60)
+		left := []byte(text)
+		for range 6 {
+			values := []string{word(4 + random.IntN(3)), word(4 + random.IntN(3))}
+			m.Add(values...)
+			for i := range text {
+				for _, value := range values {
+					if strings.HasPrefix(text[i:], value) {
+						clear(left[i : i+len(value)])
+					}
+				}
+			}
+		}
+		if got, want := strings.ReplaceAll(m.Text(text), redact.Mask, ""), strings.ReplaceAll(string(left), "\x00", ""); got != want {
+			t.Fatalf("of %s there is left %s, want %s", text, got, want)
+		}
+	}
+}
+
 func TestPrivateArguments(t *testing.T) {
 	args, private := json.RawMessage(`{"sku":"A", "who":{"name":"C-1042","pin":7311},"n":1,"id":"x"}`), []string{"who", "id"}
 	if got := redact.Arguments(args, private); string(got) != `{"sku":"A", "who":"[private]","n":1,"id":"[private]"}` {
 		t.Errorf("got %s", got)
 	}
 	if got := redact.Values(args, private); !slices.Equal(got, []string{"C-1042", "7311", "x"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestPrivateValuesAfterARepeatedName(t *testing.T) {
+	if got := redact.Values(json.RawMessage(`{"who":{"a":"one","a":"two"}}`), []string{"who"}); !slices.Equal(got, []string{"one", "two"}) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -147,4 +206,22 @@ func FuzzJSON(f *testing.F) {
 			}
 		}
 	})
+}
+
+// BenchmarkJSON masks 10 MB of text with few secrets and with many, all of which begin as a common word of it does.
+func BenchmarkJSON(b *testing.B) {
+	const line = `the ticket says "the high task list is slow", see below` + "\n"
+	text, _ := json.Marshal(strings.Repeat(line, 10<<20/len(line)))
+	for _, count := range []int{1, 1000} {
+		m := redact.New()
+		for i := range count {
+			m.Add(fmt.Sprint("ticket-key-", i))
+		}
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				m.JSON(text)
+			}
+		})
+	}
 }

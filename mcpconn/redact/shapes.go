@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// shape is a well-known form of token. Searching for its fixed prefix first keeps a large text cheap.
+// shape is a well-known form of token. Its fixed prefix, which is at least a stem, keeps a large text cheap.
 type shape struct {
 	prefix string
 	rest   func() *regexp.Regexp
@@ -16,10 +16,12 @@ func token(prefix, rest string) shape {
 	return shape{prefix, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + rest + `)`) })}
 }
 
+const gitHubToken = `[A-Za-z0-9]{20,}`
+
 var shapes = []shape{
 	token("sk-", `(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[A-Za-z0-9]{20,}`), // Anthropic, OpenAI
 	token("sk_", `(?:live|test)_[A-Za-z0-9]{16,}`),                            // Stripe
-	token("gh", `[pousr]_[A-Za-z0-9]{20,}`),                                   // GitHub
+	token("ghp_", gitHubToken), token("gho_", gitHubToken), token("ghu_", gitHubToken), token("ghs_", gitHubToken), token("ghr_", gitHubToken),
 	token("github_pat_", `\w{20,}`),
 	token("glpat-", `[\w-]{20,}`),                              // GitLab
 	token("xox", `[abeprs]-[A-Za-z0-9-]{10,}`),                 // Slack
@@ -33,36 +35,16 @@ var shapes = []shape{
 	token("-----BEGIN ", `[A-Z ]*PRIVATE KEY-----(?:[A-Za-z0-9+/=\s]|\\[rn])*(?:-----END [A-Z ]*PRIVATE KEY-----)?`),
 }
 
-func maskShapes(s string) string {
-	for _, shape := range shapes {
-		s = shape.mask(s)
-	}
-	return s
-}
-
-func (sh shape) mask(s string) string {
-	var out strings.Builder
-	copied := 0
-	for from := 0; ; {
-		offset := strings.Index(s[from:], sh.prefix)
-		if offset < 0 {
-			break
-		}
-		start := from + offset
-		from = start + len(sh.prefix)
-		if insideWord(s, start) {
-			continue
-		}
-		if match := sh.rest().FindStringIndex(s[from:]); match != nil {
-			out.WriteString(s[copied:start] + Mask)
-			from += match[1]
-			copied = from
+// shapeAt is the length of the token that s begins with, and zero if it begins with none.
+func shapeAt(s string) int {
+	for _, sh := range shapes {
+		if rest, ok := strings.CutPrefix(s, sh.prefix); ok {
+			if match := sh.rest().FindStringIndex(rest); match != nil {
+				return len(sh.prefix) + match[1]
+			}
 		}
 	}
-	if copied == 0 {
-		return s
-	}
-	return out.String() + s[copied:]
+	return 0
 }
 
 // insideWord reports whether s[i] continues a word, as the "sk-" of "task-list" does.
