@@ -63,7 +63,7 @@ func describeText(before, after []byte, diff string) []string {
 	for _, id := range union(was, is) {
 		old, existed := was[id]
 		now, exists := is[id]
-		if old != now {
+		if !slices.Equal(old, now) {
 			changes = append(changes, sign(existed, exists)+id)
 		}
 	}

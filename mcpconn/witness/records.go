@@ -6,10 +6,10 @@ import (
 	"fmt"
 )
 
-// records finds the outermost objects with an id or a name, in JSON or JSON Lines, and returns each one's text by that label.
+// records finds the outermost objects with an id or a name, in JSON or JSON Lines, and returns their texts by that label.
 // It only words a change: whether there was one is decided on the bytes.
-func records(text []byte) map[string]string {
-	found := map[string]string{}
+func records(text []byte) map[string][]string {
+	found := map[string][]string{}
 	values := json.NewDecoder(bytes.NewReader(text))
 	values.UseNumber()
 	for {
@@ -21,7 +21,7 @@ func records(text []byte) map[string]string {
 	}
 }
 
-func collect(value any, found map[string]string) {
+func collect(value any, found map[string][]string) {
 	switch v := value.(type) {
 	case []any:
 		for _, element := range v {
@@ -31,7 +31,8 @@ func collect(value any, found map[string]string) {
 		for _, field := range []string{"id", "name"} {
 			switch label := v[field].(type) {
 			case string, json.Number:
-				found[fmt.Sprint(label)] += fmt.Sprint(v) // fmt sorts a map's keys
+				key := fmt.Sprint(label)
+				found[key] = append(found[key], fmt.Sprint(v)) // fmt sorts a map's keys
 				return
 			}
 		}

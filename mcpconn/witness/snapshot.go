@@ -69,67 +69,82 @@ func Path(ctx context.Context, path, skip string) (Snapshot, error) {
 	} else if err != nil {
 		return Snapshot{}, err
 	}
+	entries, err := list(ctx, root, skip)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	r := reader{buffer: make([]byte, 64<<10)}
+	items := make(map[string]item, len(entries))
+	for _, e := range entries {
+		if items[e.name], err = r.read(e); err != nil || ctx.Err() != nil {
+			return Snapshot{}, errors.Join(err, ctx.Err())
+		}
+	}
+	return Snapshot{items}, nil
+}
+
+type entry struct {
+	// name is the path within the folder.
+	name, path string
+	info       fs.FileInfo
+}
+
+// list finds what is to be read, so that a folder past a limit is refused before any of it is.
+func list(ctx context.Context, root, skip string) (entries []entry, err error) {
 	skipped, _ := os.Stat(skip) // nil if there is none, which matches no folder
-	r := reader{items: map[string]item{}}
-	err = filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error {
+	var size int64
+	err = filepath.WalkDir(root, func(path string, found fs.DirEntry, err error) error {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
-		info, err := entry.Info()
+		info, err := found.Info()
 		if err != nil {
 			return err
 		}
 		if os.SameFile(info, skipped) {
 			return fs.SkipDir
 		}
-		name, err := filepath.Rel(root, file)
-		if err != nil {
-			return err
+		if size += info.Size(); size > MaxBytes || len(entries) == MaxFiles {
+			return fmt.Errorf("it holds over %d files or %d MiB; witness a smaller folder", MaxFiles, MaxBytes>>20)
 		}
-		return r.add(filepath.ToSlash(name), file, info)
+		name, err := filepath.Rel(root, path)
+		entries = append(entries, entry{filepath.ToSlash(name), path, info})
+		return err
 	})
-	return Snapshot{r.items}, err
+	return entries, err
 }
 
 type reader struct {
-	items       map[string]item
-	bytes, kept int64
+	// kept counts the bytes of text that are held for a diff.
+	kept   int64
+	buffer []byte
 }
 
-func (r *reader) add(name, file string, info fs.FileInfo) (err error) {
-	if r.bytes += info.Size(); r.bytes > MaxBytes || len(r.items) == MaxFiles {
-		return fmt.Errorf("it holds over %d files or %d MiB; witness a smaller folder", MaxFiles, MaxBytes>>20)
-	}
-	it := item{mode: info.Mode()}
-	switch {
-	case info.Mode().IsRegular():
-		err = r.read(&it, file, info.Size())
-	case info.Mode()&fs.ModeSymlink != 0:
-		var target string
-		target, err = os.Readlink(file)
+func (r *reader) read(e entry) (item, error) {
+	it := item{mode: e.info.Mode()}
+	switch size := e.info.Size(); {
+	case it.mode&fs.ModeSymlink != 0:
+		target, err := os.Readlink(e.path)
 		it.sum = sha256.Sum256([]byte(target))
-	}
-	r.items[name] = it
-	return err
-}
-
-func (r *reader) read(it *item, file string, size int64) error {
-	if size <= maxText && r.kept+size <= maxTexts {
-		data, err := os.ReadFile(file)
+		return it, err
+	case !it.mode.IsRegular():
+		return it, nil
+	case size <= maxText && r.kept+size <= maxTexts:
+		data, err := os.ReadFile(e.path)
 		it.sum = sha256.Sum256(data)
 		if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
 			it.text = data
 			r.kept += size
 		}
-		return err
+		return it, err
 	}
-	content, err := os.Open(file)
+	content, err := os.Open(e.path)
 	if err != nil {
-		return err
+		return it, err
 	}
 	defer content.Close()
 	hash := sha256.New()
-	_, err = io.Copy(hash, content)
+	_, err = io.CopyBuffer(hash, struct{ io.Reader }{content}, r.buffer) // a bare file would bring a buffer of its own
 	hash.Sum(it.sum[:0])
-	return err
+	return it, err
 }

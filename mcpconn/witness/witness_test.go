@@ -1,6 +1,8 @@
 package witness_test
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -55,5 +57,52 @@ func TestEveryKindOfChangeToAFolderIsSeen(t *testing.T) {
 		if got, _ := witness.Compare("folder", before, after); got != step.want || (before.Digest() == after.Digest()) != (step.want == "") {
 			t.Errorf("got %q, want %q; the digests are %s and %s", got, step.want, before.Digest(), after.Digest())
 		}
+	}
+}
+
+func TestAFolderPastALimitIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	file, err := os.Create(filepath.Join(dir, "sparse"))
+	if err == nil {
+		err = errors.Join(file.Truncate(witness.MaxBytes+1), file.Close())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := witness.Path(t.Context(), dir, ""); !strings.Contains(fmt.Sprint(err), "witness a smaller folder") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func BenchmarkFolder(b *testing.B) {
+	for _, files := range []int{4000, 40_000} {
+		dir := b.TempDir()
+		for i := range files {
+			if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(i)), []byte(strings.Repeat("a line\n", 300)), 0o600); err != nil {
+				b.Fatal(err)
+			}
+		}
+		b.Run(fmt.Sprint(files), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := witness.Path(b.Context(), dir, ""); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkCompare rewrites every line of a log whose records share one name.
+func BenchmarkCompare(b *testing.B) {
+	for _, lines := range []int{10_000, 100_000} {
+		log := func(n int) witness.Snapshot {
+			return witness.Text(strings.Repeat(fmt.Sprintf(`{"name":"login","n":%d}`+"\n", n), lines))
+		}
+		before, after := log(1), log(2)
+		b.Run(fmt.Sprint(lines), func(b *testing.B) {
+			for b.Loop() {
+				witness.Compare("log", before, after)
+			}
+		})
 	}
 }
