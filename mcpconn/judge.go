@@ -69,7 +69,7 @@ func (r *Result) refuse(v gate.Verdict, enforcer Enforcer) {
 	switch {
 	case v.Held:
 		r.Outcome = Held
-	case v.Cause == policy.UnknownTool || v.Cause == policy.BadArguments:
+	case v.Cause.Mistake():
 		// Anyone's call would have stopped here, so a mistake never passes for a denial.
 		r.Outcome = Failed
 	case enforcer == ByOwnGate:

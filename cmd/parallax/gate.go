@@ -92,6 +92,7 @@ func (a *app) gateConfig(ws *workspace.Workspace, server, role string) (gate.Con
 		return cfg, err
 	}
 	cfg.Masker.Add(providers.Secrets()...)
+	cfg.MaskReplies = true
 	cfg.Warn = func(text string) { fmt.Fprintln(os.Stderr, "warning:", inert.Line(text)) }
 	cfg.Ledger, err = a.ledger()
 	return cfg, err

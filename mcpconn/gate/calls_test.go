@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -154,47 +153,13 @@ func TestLedgerHoldsNoSecretAndNoPrivateValue(t *testing.T) {
 	}
 }
 
-func TestPaths(t *testing.T) {
-	r := rig(t)
-	root := t.TempDir()
-	at := func(path string) string { return filepath.Join(root, path) }
-	for _, dir := range []string{"data/state/ours", "data/state/theirs", "work/public", "work/keys/deep", "work/zo\u00eb", "work/cafe\u0301"} {
-		r.Must(os.MkdirAll(at(dir), 0o700))
-	}
-	r.Must(os.WriteFile(at("work/parallax.yaml"), nil, 0o600))
-	r.Must(os.Link(at("work/parallax.yaml"), at("work/hard")))
-	for link, target := range map[string]string{
-		"work/public/data": "../../data", "work/public/new": at("data/absent"), "work/public/deep": "../keys/deep",
-		"work/public/loop": "loop", "data/state/ours/out": "../..",
-	} {
-		if err := os.Symlink(target, at(link)); err != nil {
-			t.Skip("symbolic links are not available:", err)
+func TestOnlyADenialReadsAsOne(t *testing.T) {
+	writer := rig(t).Connect("writer")
+	for _, got := range []gatetest.Reply{writer.Call("missing", `{}`, nil, policy.UnknownTool), writer.Call("reserve", `{}`, nil, policy.BadArguments)} {
+		if !strings.HasPrefix(got.Text, "FAILED: ") {
+			t.Errorf("a slip reads %q", got.Text)
 		}
 	}
-	spec := gatetest.Spec()
-	spec.Rules.Text = `forbid (principal, action, resource) when { context has path && context.path like "keys/*" };
-		forbid (principal, action, resource) when { context has dir && context.target == "live" && context.dir like "*/keys" };`
-	r.Use(spec)
-	r.Config.Dir, r.Config.Roots = at("work"), []string{root}
-	r.Config.Guarded, r.Config.State = []string{at("data"), at("work/parallax.yaml"), at("work/zo\u00eb"), at("work/cafe\u0301")}, at("data/state/ours")
-	reader := r.Connect("reader")
-	for path, want := range map[string]policy.Cause{
-		"public/a": "", at("data/state/ours/a"): "", at("data-other"): "", "public/loop": "", ".": "",
-		"parallax.yaml": policy.GuardedPath, "hard": policy.GuardedPath, "../data/ledger.db": policy.GuardedPath,
-		"data/ledger.db": policy.GuardedPath, "public/data/ledger.db": policy.GuardedPath, "public/new": policy.GuardedPath,
-		at("data/state/theirs"): policy.GuardedPath, at("data/state/ours/out/ledger.db"): policy.GuardedPath,
-		"file://" + at("d%61ta"): policy.GuardedPath,
-		"public/../keys/a":       policy.ByRule, "public/deep/a": policy.ByRule, "public/deep/../a": policy.ByRule, at("work/keys/a"): policy.ByRule,
-		"zoe\u0308/new": policy.GuardedPath, "caf\u00e9/new": policy.GuardedPath, "public/caf\u00e9": "",
-		strings.Repeat("a/", 4000): policy.BadArguments,
-	} {
-		reader.Call("lookup", fmt.Sprintf(`{"path":%q}`, path), nil, want)
-	}
-	reader.Call("lookup", fmt.Sprintf(`{"edits":[{"to":%q}]}`, at("data/ledger.db")), nil, policy.GuardedPath)
-	reader.Call("lookup", `{"query":"parallax.yaml"}`, nil, "")
-	reader.Call("lookup", `{"target":"live","dir":"public/deep/.."}`, nil, policy.ByRule)
-	reader.Call("lookup", fmt.Sprintf(`{"source":%q}`, strings.Repeat("import \"../a\"\n", 1000)), nil, "")
-	reader.Call("lookup", fmt.Sprintf(`{"source":%q}`, strings.Repeat("./", 4000)+"parallax.yaml"), nil, policy.BadArguments)
 }
 
 func TestHandoff(t *testing.T) {

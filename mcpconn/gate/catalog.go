@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/parallax/parallax/mcpconn/ledger"
@@ -106,9 +105,8 @@ func (l *link) unoffered(x *exchange) ledger.Record {
 	if l.cfg.Ledger != nil {
 		tool.Hint, _ = l.cfg.Ledger.Pinned(l.cfg.Scope, l.cfg.Server, x.Name) // the call is refused either way
 	}
-	named := slices.ContainsFunc(l.cfg.Policy.Spec().Servers[l.cfg.Server].Tiers, func(a policy.Assignment) bool { return a.Pattern == x.Name })
 	reason := fmt.Sprintf("server '%s' offers no tool '%s' to role '%s'", l.cfg.Server, x.Name, l.cfg.Role)
-	if d := l.listed(x.Request, tool); !d.Allowed && (named || tool.Hint != "") {
+	if d := l.listed(x.Request, tool); !d.Allowed && (l.cfg.Policy.Names(l.cfg.Server, x.Name) || tool.Hint != "") {
 		return l.record(l.entry(x.Request, unapprovable(d, reason)))
 	}
 	return l.noTool(x, reason)

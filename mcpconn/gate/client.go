@@ -29,7 +29,7 @@ func (l *link) readClient(frames *wire.Reader) {
 			fault = l.clientRequest(&exchange{Request: r})
 		}
 		if fault != nil {
-			_ = l.client.Send(l.malformed(r, fault))
+			l.toClient(l.malformed(r, fault))
 		}
 	}
 }

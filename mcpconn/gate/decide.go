@@ -3,22 +3,14 @@ package gate
 import (
 	"bytes"
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/parallax/parallax/mcpconn/ledger"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/redact"
-	"github.com/parallax/parallax/mcpconn/wire"
 )
-
-// maxRecorded is how many of a call's arguments its record names. The operation's digest covers all.
-const maxRecorded = 64
-
-var errNoLedger = errors.New("the gate has no ledger")
 
 // decide judges any request but an operation, and records it unless it only opens the connection or browses.
 func (g *Gate) decide(r *Request) ledger.Record {
@@ -73,9 +65,9 @@ func (g *Gate) agent(r *Request) string {
 
 // operate judges and records a call of a tool, a read of a resource or a request for a prompt.
 func (g *Gate) operate(r *Request, c policy.Capability) ledger.Record {
-	op := policy.Operation{Role: g.cfg.Role, Capability: c, Arguments: r.Arguments}
+	op := policy.Operation{Role: g.cfg.Role, Capability: c, Arguments: r.Arguments}.Decoded()
 	// The guard goes first because it also bounds the paths that the policy will have to resolve.
-	guarded := g.guard(op, policy.Decision{Allowed: true})
+	guarded := g.guard(op)
 	if guarded.Allowed {
 		op.Readings = g.readings
 	}
@@ -131,81 +123,4 @@ func holdsMask(arguments json.RawMessage) bool {
 		})
 	}
 	return found
-}
-
-// entry is the record of deciding r as d.
-func (g *Gate) entry(r *Request, d policy.Decision) ledger.Record {
-	d.Reason, d.Revision = g.shown(d.Reason), g.cfg.Policy.Revision()
-	entry := ledger.Record{
-		Action: ledger.Denied, Scope: g.cfg.Scope, Role: g.cfg.Role, Agent: g.shown(g.agent(r)), Server: g.cfg.Server,
-		Method: g.shown(r.Method), Kind: r.Kind, Tool: g.shown(r.Name), Decision: d,
-	}
-	if d.Allowed {
-		entry.Action = ledger.Allowed
-	}
-	if r.Stamp != nil {
-		entry.ID = r.Stamp.ID
-	} else {
-		entry.ID = newID()
-	}
-	return entry
-}
-
-func newID() string { return strings.ToLower(rand.Text()[:12]) }
-
-// describe adds the digests that stand for op and its arguments.
-func (g *Gate) describe(entry *ledger.Record, op policy.Operation) {
-	if g.cfg.Ledger == nil {
-		return
-	}
-	entry.Operation = g.cfg.Ledger.Digest(op.Digest())
-	members, _ := wire.Members(op.Arguments)
-	entry.Arguments = make(map[string]string, min(len(members), maxRecorded))
-	for _, m := range members[:min(len(members), maxRecorded)] {
-		entry.Arguments[g.shown(m.Name)] = g.cfg.Ledger.Digest(m.Value)
-	}
-}
-
-// record appends a decision to the audit chain, and returns what then stands.
-func (g *Gate) record(entry ledger.Record) ledger.Record {
-	if g.cfg.Ledger == nil {
-		return unrecorded(entry, errNoLedger)
-	}
-	recorded, err := g.cfg.Ledger.Append(entry)
-	if err != nil {
-		return unrecorded(entry, err)
-	}
-	return recorded
-}
-
-// admit is record for a non-read call, which may also need a key, an approval or a person's consent.
-func (g *Gate) admit(r *Request, entry ledger.Record) ledger.Record {
-	if g.cfg.Ledger == nil {
-		return unrecorded(entry, errNoLedger)
-	}
-	attempt := ledger.Attempt{Record: entry}
-	if s := r.Stamp; s != nil {
-		attempt.Keyed, attempt.Made, attempt.Hold = true, s.Time, g.shown(s.Hold)
-	}
-	if entry.Cause == policy.NeedsAdmin {
-		attempt.Shown = g.masked(r, redact.Arguments(r.Arguments, g.cfg.Private[r.Name]))
-	}
-	recorded, err := g.cfg.Ledger.Admit(attempt)
-	if err != nil {
-		return unrecorded(entry, err)
-	}
-	return recorded
-}
-
-// masked returns value without secrets, and without the values of r's private arguments.
-func (g *Gate) masked(r *Request, value json.RawMessage) json.RawMessage {
-	if private := redact.Values(r.Arguments, g.cfg.Private[r.Name]); len(private) > 0 {
-		value = redact.NewPrivate(private...).JSON(value)
-	}
-	return g.cfg.Masker.JSON(value)
-}
-
-func unrecorded(entry ledger.Record, err error) ledger.Record {
-	entry.Action, entry.Decision = ledger.Denied, entry.Deny(policy.AuditFailed, "the decision cannot be recorded: "+err.Error(), "")
-	return entry
 }

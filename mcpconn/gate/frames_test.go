@@ -148,6 +148,10 @@ func TestRootsNeverReachTheServer(t *testing.T) {
 	e.list(readTool)
 	for method, params := range map[string][2]string{
 		"initialize": {`{"capabilities":{"roots":{},"sampling":{}}}`, `{"capabilities":{"sampling":{}}}`},
+		"ping": {
+			`{"_meta":{"io.modelcontextprotocol/clientCapabilities":{"roots":{},"Roots":{}}}}`,
+			`{"_meta":{"io.modelcontextprotocol/clientCapabilities":{}}}`,
+		},
 		"server/discover": {
 			`{"_meta":{"io.modelcontextprotocol/clientCapabilities":{"roots":{}}}}`,
 			`{"_meta":{"io.modelcontextprotocol/clientCapabilities":{}}}`,
@@ -182,7 +186,7 @@ func TestEveryMethodIsDecided(t *testing.T) {
 		request("1", "prompts/get", `{}`):                                                                   policy.Malformed,
 		request("1", "tasks/cancel", `{"taskId":"another's"}`):                                              policy.UnknownTool,
 	} {
-		if got := e.client.Ask(frame); got.Cause != want || !strings.HasPrefix(got.Text, "AUTHZ_DENIED: ") {
+		if got := e.client.Ask(frame); got.Cause != want || strings.HasPrefix(got.Text, "AUTHZ_DENIED: ") == (want == policy.UnknownTool) {
 			t.Errorf("%s: got %s, want %s", frame, got.Raw, want)
 		}
 	}

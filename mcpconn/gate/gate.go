@@ -1,12 +1,13 @@
 // Package gate enforces a policy on MCP traffic: frames in, a decision, frames out.
 //
 // It forwards the bytes that it checked, and rewrites a frame only to remove what must not pass or to add a verdict.
-// It translates between neither transports nor protocol revisions, and does not look inside a tool's result.
+// It translates between neither transports nor protocol revisions, and no result bears on a decision.
 package gate
 
 import (
 	"fmt"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/parallax/parallax/mcpconn/ledger"
 	"github.com/parallax/parallax/mcpconn/policy"
@@ -39,6 +40,8 @@ type Config struct {
 	// Masker and Private, which names each tool's private arguments, mask what the ledger stores.
 	Masker  *redact.Masker      `json:"-"`
 	Private map[string][]string `json:"private,omitempty"`
+	// MaskReplies also masks Masker's secrets in all that the client is sent, for a host that would show them to its model.
+	MaskReplies bool `json:"-"`
 	// Warn is told of output that was skipped, and the like. Its text is masked, but comes from outside.
 	Warn func(string) `json:"-"`
 }
@@ -70,7 +73,7 @@ const maxShown = 500
 
 // shown masks and shortens text that came from outside.
 func (g *Gate) shown(text string) string {
-	if text = g.cfg.Masker.Text(text); len(text) > maxShown {
+	if text = g.cfg.Masker.Text(text); utf8.RuneCountInString(text) > maxShown {
 		return fmt.Sprintf("%.*s…", maxShown, text)
 	}
 	return text

@@ -12,7 +12,7 @@ const (
 	VerdictKey = "dev.parallax/verdict"
 )
 
-// DeniedMarker begins the text of every refusal, so that any host can tell it from an error.
+// DeniedMarker begins the text of every denial, so that any host can tell it from an error.
 const DeniedMarker = "AUTHZ_DENIED"
 
 // CodeRefused is the JSON-RPC error code for a refused request that has no error result, such as a

@@ -1,7 +1,8 @@
 package gate
 
 import (
-	"fmt"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,101 +67,74 @@ func absolutely(path string) string {
 	return path
 }
 
+// split parts an absolute path into its root and the names below that.
+func split(path string) (root string, names []string) {
+	volume := filepath.VolumeName(path)
+	return volume + string(filepath.Separator), strings.Split(filepath.ToSlash(path[len(volume):]), "/")
+}
+
 // asStored respells each name in a clean path that is not there, where it is there with its accents composed or decomposed.
 func asStored(path string) string {
-	dir, name := filepath.Dir(path), filepath.Base(path)
-	if dir == path || !strings.ContainsFunc(path, func(r rune) bool { return r > unicode.MaxASCII }) {
+	if !strings.ContainsFunc(path, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return path
 	}
-	dir = asStored(dir)
-	for _, spelling := range []string{name, norm.NFC.String(name), norm.NFD.String(name)} {
-		if _, err := os.Lstat(filepath.Join(dir, spelling)); err == nil {
-			return filepath.Join(dir, spelling)
+	dir, names := split(path)
+	for i, name := range names {
+		spellings := []string{name, norm.NFC.String(name), norm.NFD.String(name)}
+		stored := slices.IndexFunc(spellings, func(spelling string) bool {
+			_, err := os.Lstat(filepath.Join(dir, spelling))
+			return err == nil
+		})
+		if stored < 0 {
+			return filepath.Join(dir, filepath.Join(names[i:]...))
 		}
+		dir = filepath.Join(dir, spellings[stored])
 	}
-	return filepath.Join(dir, name)
+	return dir
 }
 
 // followLinks resolves an absolute path as the system would. Unlike filepath.EvalSymlinks it goes on past what
 // does not exist, since a write creates that, also through a link that points at nothing yet.
 func followLinks(path string) string {
-	split := func(path string) (root string, names []string) {
-		volume := filepath.VolumeName(path)
-		return volume + string(filepath.Separator), strings.Split(filepath.ToSlash(path[len(volume):]), "/")
-	}
 	resolved, rest := split(path)
+	// missing holds the names below resolved, from the first that is not there. No link can be among them.
+	var missing []string
 	for links := 0; len(rest) > 0; {
-		next := filepath.Join(resolved, rest[0])
+		name := rest[0]
 		rest = rest[1:]
-		target, err := os.Readlink(next)
-		if err != nil || links == maxLinks {
-			resolved = next
-			continue
-		}
-		links++
-		root, names := split(target)
-		if rest = append(names, rest...); filepath.IsAbs(target) {
-			resolved = root
-		}
-	}
-	return resolved
-}
-
-// maxPaths is how many paths one call may hold. Each costs system calls to resolve.
-const maxPaths = 10_000
-
-// guard refuses an operation whose paths lead to Parallax's own files.
-func (g *Gate) guard(op policy.Operation, d policy.Decision) policy.Decision {
-	var state place
-	var guarded []place
-	count := 0
-	for name, path := range op.Paths() {
-		if count++; count > maxPaths || len(path) > policy.MaxPath {
-			return d.Deny(policy.BadArguments, fmt.Sprintf("a call may hold %d paths of up to %d bytes each", maxPaths, policy.MaxPath), "")
-		}
-		if count == 1 {
-			state = locate(g.cfg.State)
-			for _, path := range g.cfg.Guarded {
-				guarded = append(guarded, locate(path))
+		switch {
+		case name == "" || name == ".":
+		case len(missing) > 0 && name == "..":
+			missing = missing[:len(missing)-1]
+		case len(missing) > 0:
+			missing = append(missing, name)
+		default:
+			next := filepath.Join(resolved, name)
+			switch target, there := linkTarget(next); {
+			case !there:
+				missing = append(missing, name)
+			case target == "" || links == maxLinks:
+				resolved = next
+			default:
+				links++
+				root, names := split(target)
+				if rest = append(names, rest...); filepath.IsAbs(target) {
+					resolved = root
+				}
 			}
 		}
-		var meant []string
-		for _, read := range g.readings {
-			absolute, _ := read(path)
-			meant = append(meant, filepath.FromSlash(absolute))
-		}
-		if slices.ContainsFunc(slices.Compact(meant), func(path string) bool { return reaches(path, guarded, state) }) {
-			return d.Deny(policy.GuardedPath, fmt.Sprintf("argument '%s' leads to Parallax's own data or its workspace file", name), "")
-		}
 	}
-	return d
+	return filepath.Join(resolved, filepath.Join(missing...))
 }
 
-// place is a file or a folder, known by its identity where it exists,
-// so that neither a hard link nor another letter case hides it.
-type place struct {
-	path string
-	info os.FileInfo
-}
-
-func locate(path string) place {
-	if path == "" {
-		return place{}
+// linkTarget returns where a link points, and "" for anything else. It also reports whether there may be anything at path.
+func linkTarget(path string) (target string, there bool) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return "", errors.Is(err, fs.ErrPermission)
 	}
-	info, _ := os.Stat(path)
-	return place{followLinks(absolutely(path)), info}
-}
-
-// reaches reports whether, going up from path, something guarded comes before the state folder.
-func reaches(path string, guarded []place, state place) bool {
-	for ; ; path = filepath.Dir(path) {
-		info, _ := os.Stat(path)
-		here := func(p place) bool { return p.path == path || os.SameFile(p.info, info) }
-		switch {
-		case slices.ContainsFunc(guarded, here):
-			return true
-		case here(state) || path == filepath.Dir(path):
-			return false
-		}
+	if info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 { // a junction of Windows is irregular
+		target, _ = os.Readlink(path)
 	}
+	return target, true
 }

@@ -152,13 +152,13 @@ func (l *link) forget(x *exchange) {
 	}
 }
 
-// answer sends the client the reply to x. A client that has gone is noticed by its reader.
+// answer sends the client the reply to x.
 func (l *link) answer(x *exchange, reply []byte) {
 	// The id is freed first, since the client may use it again at once.
 	l.answering.Add(1)
 	defer l.answering.Add(-1)
 	l.forget(x)
-	_ = l.client.Send(reply)
+	l.toClient(reply)
 }
 
 // toServer sends a frame upstream, and ends the connection if it cannot.

@@ -31,7 +31,8 @@ type Request struct {
 	Revision string
 	Stamp    *Stamp
 
-	meta json.RawMessage
+	// capabilities are the client's, from meta.
+	meta, capabilities json.RawMessage
 	// answers is what a resent request brings to the server's questions.
 	answers json.RawMessage
 	// watched holds the resources that it subscribes to, and task the task that it asks about.
@@ -87,7 +88,8 @@ func (r *Request) readParams() error {
 
 func (r *Request) readMeta() error {
 	v, err := wire.Pick(r.meta, revisionKey, StampKey, capabilitiesKey)
-	if r.Revision = wire.Text(v[0]); err != nil || v[1] == nil {
+	r.Revision, r.capabilities = wire.Text(v[0]), v[2]
+	if err != nil || v[1] == nil {
 		return err
 	}
 	var stamp Stamp
@@ -102,10 +104,10 @@ func (r *Request) readMeta() error {
 func (r *Request) outbound() json.RawMessage {
 	frame := r.Raw
 	// A client's roots replace the folders that a file server was confined to.
-	if r.Method == initialize && wire.Get(r.Params, "capabilities", "roots") != nil {
+	if r.Method == initialize && mayHold(wire.Get(r.Params, "capabilities"), "roots") {
 		frame = wire.Set(frame, nil, "params", "capabilities", "roots")
 	}
-	if wire.Get(r.meta, capabilitiesKey, "roots") != nil {
+	if mayHold(r.capabilities, "roots") {
 		frame = wire.Set(frame, nil, "params", "_meta", capabilitiesKey, "roots")
 	}
 	if r.answers != nil {
@@ -125,11 +127,17 @@ func withoutRoots(answers json.RawMessage) json.RawMessage {
 		return answers
 	}
 	for i, m := range members {
-		if v, err := wire.Pick(m.Value, "roots"); v[0] != nil || err != nil {
+		if mayHold(m.Value, "roots") {
 			members[i].Value = wire.Set(m.Value, wire.Array(nil), "roots")
 		}
 	}
 	return wire.Object(members)
+}
+
+// mayHold reports whether some parser could find the named member in object.
+func mayHold(object json.RawMessage, name string) bool {
+	v, err := wire.Pick(object, name)
+	return v[0] != nil || err != nil
 }
 
 // encode marshals one of this package's own types, which cannot fail.

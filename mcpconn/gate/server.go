@@ -48,7 +48,7 @@ func (l *link) serverNotification(f *wire.Frame) {
 		}
 	}
 	if serverNotification(f.Method) {
-		_ = l.client.Send(f.Raw)
+		l.toClient(f.Raw)
 	} else {
 		l.warn("skipped a notification of the server that the gate does not know: %s", f.Method)
 	}
@@ -75,7 +75,7 @@ func (l *link) serverRequest(r *Request) {
 	}
 	l.mu.Unlock()
 	if room {
-		_ = l.client.Send(r.Raw)
+		l.toClient(r.Raw)
 	} else {
 		l.end(fmt.Errorf("the server has more than %d requests unanswered", maxPending))
 	}

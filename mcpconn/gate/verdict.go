@@ -14,8 +14,17 @@ import (
 // its server could not be reached, or turned it away at the door.
 const CodeNotSent = 4031
 
-// heldMarker begins the text of a call that waits for a person, which must not read as a refusal.
-const heldMarker = "HELD"
+// marker begins the text of a request that is not sent. Neither a wait for a person nor a slip may read as a denial.
+func marker(entry ledger.Record) string {
+	switch {
+	case entry.Action == ledger.Held:
+		return "HELD"
+	case entry.Cause.Mistake():
+		return "FAILED"
+	default:
+		return DeniedMarker
+	}
+}
 
 // VerdictOf returns the verdict in a gate's reply.
 func VerdictOf(reply []byte) (Verdict, bool) {
@@ -52,16 +61,12 @@ func withVerdict(response json.RawMessage, failed bool, entry ledger.Record) jso
 
 // withoutVerdict removes what an upstream could pass off as this gate's account.
 func withoutVerdict(f *wire.Frame, meta json.RawMessage) json.RawMessage {
-	forged := func(object json.RawMessage) bool {
-		v, err := wire.Pick(object, VerdictKey)
-		return v[0] != nil || err != nil
-	}
 	switch {
 	case f.Error != nil && f.Code() == CodeRefused:
 		return wire.Set(f.Raw, nil, "error", "data")
-	case f.Error != nil && forged(wire.Get(f.Error, "data")):
+	case f.Error != nil && mayHold(wire.Get(f.Error, "data"), VerdictKey):
 		return wire.Set(f.Raw, nil, "error", "data", VerdictKey)
-	case forged(meta):
+	case mayHold(meta, VerdictKey):
 		return wire.Set(f.Raw, nil, "result", "_meta", VerdictKey)
 	}
 	return f.Raw
@@ -69,10 +74,7 @@ func withoutVerdict(f *wire.Frame, meta json.RawMessage) json.RawMessage {
 
 // refusal is the reply to a request that is not sent. A tool call gets an error result, which a host shows its model.
 func refusal(r *Request, entry ledger.Record) json.RawMessage {
-	text := DeniedMarker + ": " + entry.Reason
-	if entry.Action == ledger.Held {
-		text = heldMarker + ": " + entry.Reason
-	}
+	text := marker(entry) + ": " + entry.Reason
 	switch {
 	case entry.Cause == policy.UnknownMethod:
 		return withVerdict(wire.Failure(r.ID, wire.CodeUnknownMethod, text, nil), true, entry)

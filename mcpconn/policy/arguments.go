@@ -17,6 +17,25 @@ func absent(arguments json.RawMessage) bool {
 	return len(arguments) == 0 || string(arguments) == "null"
 }
 
+type decoded struct {
+	object map[string]any
+	err    error
+}
+
+// Decoded returns op with its arguments read once for all that is then asked of it. They must not be changed afterwards.
+func (op Operation) Decoded() Operation {
+	object, err := op.arguments()
+	op.decoded = &decoded{object, err}
+	return op
+}
+
+func (op Operation) arguments() (map[string]any, error) {
+	if op.decoded != nil {
+		return op.decoded.object, op.decoded.err
+	}
+	return decodeArguments(op.Arguments)
+}
+
 // decodeArguments reads an object as encoding/json would into any, except that whole numbers are exact.
 func decodeArguments(raw json.RawMessage) (map[string]any, error) {
 	if absent(raw) {

@@ -18,7 +18,8 @@ type converter struct {
 	read Reading
 
 	sawPath bool
-	err     error
+	// err is why the rule cannot be asked, and doubt why the call cannot pass even if the rule lets it.
+	err, doubt error
 }
 
 func (c *converter) record(object map[string]any) cedar.Record {
@@ -72,19 +73,30 @@ func decimal(text string) cedar.Value {
 	return cedar.String(text)
 }
 
+// text gives a path as the rule expects it, and any other string as it is.
 func (c *converter) text(name, value string) string {
-	file, ok := asPath(name, value)
-	if !ok {
+	_, named := pathName(name)
+	if uri, ok := asFileURI(value); ok {
+		plain := uri.plain()
+		// Under any other name, "File: the report" is a sentence.
+		if !plain && strings.Contains(value, " ") && !named && !hasAnySuffix(singular(name), "uri", "url") {
+			return value
+		}
+		if !plain && slices.Contains(c.rule.reads, name) {
+			c.doubt = fmt.Errorf("servers differ on which file '%s' names; write it as file:///PATH, with no '..', '?', '#' or backslash", name)
+		}
+		if !named {
+			c.sawPath = true
+			return resolveURI(value, c.read)
+		}
+		value = uri.path()
+	} else if !isPath(name, value) {
 		return value
 	}
 	c.sawPath = true
-	absolute, relative := c.read(file)
-	switch _, named := pathName(name); {
-	case file != value && !named:
-		return resolveURI(value, c.read)
-	case slices.Contains(c.rule.absolute, name):
+	absolute, relative := c.read(value)
+	if slices.Contains(c.rule.absolute, name) {
 		return absolute
-	default:
-		return relative
 	}
+	return relative
 }

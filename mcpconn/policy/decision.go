@@ -46,6 +46,9 @@ type Operation struct {
 	// Readings are the ways in which the server may resolve a path. A rule must pass under each.
 	// With none, only dot segments are resolved.
 	Readings []Reading
+
+	// decoded is set by [Operation.Decoded].
+	decoded *decoded
 }
 
 // Cause says why a call was refused or held.
@@ -98,6 +101,9 @@ func (c Cause) Evidence() bool {
 		return false
 	}
 }
+
+// Mistake reports whether the cause is the caller's slip, and no refusal: such a call has failed, and was not denied.
+func (c Cause) Mistake() bool { return c == UnknownTool || c == BadArguments }
 
 // Decision is a policy's answer on one operation.
 type Decision struct {

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -42,15 +43,18 @@ func revision(spec Spec, rules []*rule) string {
 
 // Digest identifies the operation: its role, its capability and its arguments, whatever their order and spacing.
 func (op Operation) Digest() []byte {
-	h := sha256.New()
-	fmt.Fprintf(h, "%q%q%q%q", op.Role, op.Server, op.Kind, op.Name)
+	text := make([]byte, 0, 128+len(op.Arguments))
+	for _, part := range []string{op.Role, op.Server, string(op.Kind), op.Name} {
+		text = strconv.AppendQuote(text, part)
+	}
 	if !absent(op.Arguments) {
 		// Numbers stay as written: RFC 8785 would round them, and give two large ids one digest.
 		// Arguments that are not JSON come back as they were.
-		sorted, _ := jsontext.AppendFormat(nil, []byte(op.Arguments), jsontext.ReorderRawObjects(true))
-		if string(sorted) != "{}" {
-			h.Write(sorted)
+		whole, _ := jsontext.AppendFormat(text, []byte(op.Arguments), jsontext.ReorderRawObjects(true))
+		if string(whole[len(text):]) != "{}" {
+			text = whole
 		}
 	}
-	return h.Sum(nil)
+	sum := sha256.Sum256(text)
+	return sum[:]
 }

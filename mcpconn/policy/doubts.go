@@ -71,10 +71,13 @@ func (p *Policy) doubtEntity(uid cedar.EntityUID, catalog []Capability) string {
 			return fmt.Sprintf("there is no server '%s'", id)
 		}
 	case toolType, promptType:
+		if slices.ContainsFunc(catalog, func(c Capability) bool { return QualifiedName(c.Server, c.Name) == id }) {
+			return ""
+		}
+		// A server that is not in the catalog may offer anything.
 		for server := range p.spec.Servers {
-			listed := slices.ContainsFunc(catalog, func(c Capability) bool { return c.Server == server })
-			offered := slices.ContainsFunc(catalog, func(c Capability) bool { return QualifiedName(c.Server, c.Name) == id })
-			if offered || !listed && strings.HasPrefix(id, QualifiedName(server, "")) && !strings.Contains(id, "-") {
+			if strings.HasPrefix(id, QualifiedName(server, "")) && !strings.Contains(id, "-") &&
+				!slices.ContainsFunc(catalog, func(c Capability) bool { return c.Server == server }) {
 				return ""
 			}
 		}

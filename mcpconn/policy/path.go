@@ -2,7 +2,6 @@ package policy
 
 import (
 	"iter"
-	"net/url"
 	"path"
 	"path/filepath"
 	"slices"
@@ -23,27 +22,33 @@ func (op Operation) readings() []Reading {
 	return op.Readings
 }
 
-// Paths yields each path in the operation, with the name of the argument that holds it.
+// MaxPath is the length of the longest path, in bytes.
+const MaxPath = 4096
+
+// Paths yields each path that a server could take from the operation, with the name of the argument that holds it.
 func (op Operation) Paths() iter.Seq2[string, string] {
 	return func(yield func(name, path string) bool) {
-		if file, ok := filePath(op.Name); ok && op.Kind == Resource && !yield("uri", file) {
+		visit := func(name, value string) bool {
+			return !slices.ContainsFunc(pathsIn(name, value), func(path string) bool { return !yield(name, path) })
+		}
+		if _, ok := asFileURI(op.Name); ok && op.Kind == Resource && !visit("uri", op.Name) {
 			return
 		}
-		args, _ := decodeArguments(op.Arguments)
-		walkPaths("", args, yield)
+		args, _ := op.arguments() // those that cannot be read are refused for that
+		eachString("", args, visit)
 	}
 }
 
-func walkPaths(name string, value any, yield func(name, path string) bool) bool {
+// eachString visits the strings in a value, each with the name of the nearest member, until visit reports false.
+func eachString(name string, value any, visit func(name, value string) bool) bool {
 	switch value := value.(type) {
 	case string:
-		file, ok := asPath(name, value)
-		return !ok || yield(name, file)
+		return visit(name, value)
 	case []any:
-		return !slices.ContainsFunc(value, func(item any) bool { return !walkPaths(name, item, yield) })
+		return !slices.ContainsFunc(value, func(item any) bool { return !eachString(name, item, visit) })
 	case map[string]any:
 		for key, item := range value {
-			if !walkPaths(key, item, yield) {
+			if !eachString(key, item, visit) {
 				return false
 			}
 		}
@@ -51,80 +56,66 @@ func walkPaths(name string, value any, yield func(name, path string) bool) bool 
 	return true
 }
 
-// MaxPath is the length of the longest path, in bytes.
-const MaxPath = 4096
-
-// asPath returns the path that an argument holds, if either its name or its shape says that it is one.
-func asPath(name, value string) (string, bool) {
-	if file, ok := filePath(value); ok {
-		return file, true
+// pathsIn lists the paths that one string of the arguments may mean.
+func pathsIn(name, value string) []string {
+	paths := wordsAsPaths(name, value)
+	if uri, ok := asFileURI(value); ok {
+		return append(paths, slices.DeleteFunc(uri.meanings(), tooLong)...)
 	}
-	scheme, _, found := strings.Cut(value, "://")
-	if isURL := found && !strings.ContainsAny(scheme, `/\`) && !strings.Contains(value, "/.."); isURL || value == "" {
-		return "", false
+	if isPath(name, value) {
+		return append(paths, value)
+	}
+	return paths
+}
+
+func wordsAsPaths(name, value string) (paths []string) {
+	for _, word := range commandPaths(name, value) {
+		if uri, ok := asFileURI(word); ok {
+			paths = append(paths, uri.meanings()...)
+		} else if word != "" && !isURL(word) {
+			paths = append(paths, word)
+		}
+	}
+	return slices.DeleteFunc(paths, tooLong)
+}
+
+// tooLong reports whether a text cannot name a file, and so is content, such as code or base64.
+func tooLong(text string) bool { return len(text) > MaxPath && len(path.Clean(text)) > MaxPath }
+
+// isPath reports whether either an argument's name or its shape says that it is a path.
+func isPath(name, value string) bool {
+	if value == "" || isURL(value) {
+		return false
 	}
 	shaped := filepath.IsAbs(value) || hasAnyPrefix(value, "/", "~/", "./", "../", `.\`, `..\`)
 	surely, perhaps := pathName(name)
-	// What only may be a path is content, such as code or base64, if it is too long to name a file.
-	return value, surely || (perhaps || shaped && !strings.Contains(value, "\n")) && len(path.Clean(value)) <= MaxPath
+	return surely || (perhaps || shaped && !strings.Contains(value, "\n")) && !tooLong(value)
 }
 
-// pathName reports whether an argument's name, in the singular or the plural, says that it holds a path, or that it may.
+// isURL is false for a text that would lead somewhere if it were taken for a path.
+func isURL(text string) bool {
+	scheme, _, found := strings.Cut(text, "://")
+	return found && !hasSlash(scheme) && !strings.Contains(text, "/..")
+}
+
+// pathName reports whether an argument's name says that it holds a path, or that it may.
 func pathName(name string) (surely, perhaps bool) {
-	name = strings.TrimSuffix(fold(name), "s")
-	ends := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.HasSuffix(name, word) })
-	}
-	if ends("xpath", "jsonpath", "profile") {
+	name = singular(name)
+	if hasAnySuffix(name, "xpath", "jsonpath", "profile") {
 		return false, false
 	}
-	surely = ends("path", "filename", "file_name", "dir", "directory", "directorie", "folder", "cwd")
-	return surely, surely || ends("file") || slices.Contains([]string{"source", "src", "destination", "dest", "dst", "target", "root"}, name)
+	surely = hasAnySuffix(name, "path", "filename", "file_name", "dir", "directory", "directorie", "folder", "cwd")
+	return surely, surely || strings.HasSuffix(name, "file") ||
+		slices.Contains([]string{"source", "src", "destination", "dest", "dst", "target", "root"}, name)
 }
+
+// singular returns a name in lower case, without a last s.
+func singular(name string) string { return strings.TrimSuffix(fold(name), "s") }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }
 
-// filePath returns the path of a file: URI.
-func filePath(uri string) (string, bool) {
-	if len(uri) < len("file:/") || !strings.EqualFold(uri[:len("file:/")], "file:/") {
-		return "", false
-	}
-	file := uri[len("file:"):]
-	if parsed, err := url.Parse(uri); err == nil {
-		file = parsed.Path
-	}
-	if len(file) > 1 && filepath.VolumeName(file[1:]) != "" {
-		file = file[1:]
-	}
-	return file, true
-}
-
-// spellings gives each name by which the capability may be known. A resource has one more for each way
-// to resolve its URI, so that neither an escape nor a dot segment steps round a pattern.
-func (op Operation) spellings() []string {
-	names := []string{op.Name}
-	if op.Kind == Resource {
-		for _, read := range op.readings() {
-			names = append(names, resolveURI(op.Name, read))
-		}
-	}
-	return names
-}
-
-func resolveURI(uri string, read Reading) string {
-	if file, ok := filePath(uri); ok {
-		absolute, _ := read(file)
-		return "file:///" + strings.TrimPrefix(absolute, "/")
-	}
-	parsed, err := url.Parse(uri)
-	if err != nil || parsed.Opaque != "" || parsed.Scheme == "" {
-		return uri
-	}
-	resolved := parsed.Scheme + "://" + parsed.Host + parsed.ResolveReference(&url.URL{Path: parsed.Path}).Path
-	if parsed.RawQuery != "" {
-		resolved += "?" + parsed.RawQuery
-	}
-	return resolved
+func hasAnySuffix(s string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
 }

@@ -1,10 +1,10 @@
 package policy
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -12,8 +12,10 @@ import (
 type Policy struct {
 	spec     Spec
 	revision string
-	rules    []*rule
-	schemas  schemas
+	// tiers are by server, and tools by agent.
+	tiers, tools map[string]patterns
+	rules        []*rule
+	schemas      schemas
 }
 
 // Problem is something wrong with a policy, and where it stands.
@@ -46,7 +48,14 @@ func Compile(spec Spec) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Policy{spec: spec, rules: rules, revision: revision(spec, rules)}, nil
+	p := &Policy{spec: spec, revision: revision(spec, rules), tiers: map[string]patterns{}, tools: map[string]patterns{}, rules: rules}
+	for name, server := range spec.Servers {
+		p.tiers[name] = indexTiers(server.Tiers)
+	}
+	for name, agent := range spec.Agents {
+		p.tools[name] = indexTools(agent.Tools)
+	}
+	return p, nil
 }
 
 // Revision is a short digest of what the policy decides. Names of files, lines, order and comments do not count.
@@ -57,10 +66,11 @@ func (p *Policy) Spec() Spec { return p.spec }
 
 // Decide judges one operation: [Policy.List], and then [Policy.Bounds].
 func (p *Policy) Decide(op Operation) Decision {
-	if d := p.list(op); !d.Allowed {
+	d := p.list(op)
+	if !d.Allowed {
 		return d
 	}
-	return p.Bounds(op)
+	return p.bounds(op, d)
 }
 
 // List decides whether c is offered to a role, and to an agent if one is named.
@@ -79,17 +89,20 @@ func (p *Policy) Knows(role string) Decision {
 	return d
 }
 
+// Names reports whether a server's tiers list name itself, and not only a pattern that matches it.
+func (p *Policy) Names(server, name string) bool {
+	_, ok := p.tiers[server].exact[name]
+	return ok
+}
+
 func (p *Policy) list(op Operation) Decision {
 	d, tieredBy := p.tiered(op)
 	if known := p.Knows(op.Role); !known.Allowed {
 		return d.Deny(known.Cause, known.Reason, known.Rule)
 	}
-	if agent := p.spec.Agents[op.Agent]; op.Agent != "" {
-		name := op.patternName()
-		if !slices.ContainsFunc(agent.Tools, func(pattern string) bool { return Match(pattern, name) }) {
-			return d.Deny(AgentPattern, fmt.Sprintf("agent '%s' has no tool pattern that matches '%s'", op.Agent, name),
-				p.cite("agents."+op.Agent, agent.Line))
-		}
+	if op.Agent != "" && !p.tools[op.Agent].match(op.patternName()) {
+		return d.Deny(AgentPattern, fmt.Sprintf("agent '%s' has no tool pattern that matches '%s'", op.Agent, op.patternName()),
+			p.cite("agents."+op.Agent, p.spec.Agents[op.Agent].Line))
 	}
 	tiers := "servers." + op.Server + ".tiers"
 	switch {
@@ -108,7 +121,12 @@ func (p *Policy) list(op Operation) Decision {
 // a call whose tier is another's to grant: one that a person approved, or one that its server checks.
 func (p *Policy) Bounds(op Operation) Decision {
 	d, _ := p.tiered(op)
-	args, err := decodeArguments(op.Arguments)
+	return p.bounds(op, d)
+}
+
+// bounds returns d, which allows op, unless the arguments or a rule refuse it.
+func (p *Policy) bounds(op Operation, d Decision) Decision {
+	args, err := op.arguments()
 	if err == nil {
 		err = p.schemas.check(op.Schema, args)
 	}
@@ -132,7 +150,7 @@ func (p *Policy) tiered(op Operation) (Decision, int) {
 	d := Decision{Allowed: true, Revision: p.revision, Rule: p.cite("roles."+op.Role, p.spec.Roles[op.Role].Line)}
 	var found Assignment
 	for _, name := range op.spellings() {
-		if a := server.assignment(name); a.Tier.rank() > found.Tier.rank() {
+		if a := p.tiers[op.Server].assignment(name); a.Tier.rank() > found.Tier.rank() {
 			found = a
 		}
 	}
@@ -147,20 +165,6 @@ func (p *Policy) tiered(op Operation) (Decision, int) {
 		d.Tier, d.Hinted = op.Hint, true
 	}
 	return d, found.Line
-}
-
-// assignment finds the strictest entry that names name exactly, else the strictest pattern that matches it.
-func (s Server) assignment(name string) Assignment {
-	var exact, matched Assignment
-	for _, a := range s.Tiers {
-		switch {
-		case a.Pattern == name && a.Tier.rank() > exact.Tier.rank():
-			exact = a
-		case a.Tier.rank() > matched.Tier.rank() && Match(a.Pattern, name):
-			matched = a
-		}
-	}
-	return cmp.Or(exact, matched)
 }
 
 // patternName is the name that an agent's patterns must match.
@@ -204,5 +208,5 @@ func place(file string, line int) string {
 	if line == 0 {
 		return file
 	}
-	return fmt.Sprintf("%s:%d", file, line)
+	return file + ":" + strconv.Itoa(line)
 }

@@ -127,6 +127,9 @@ func (r *rule) judge(op Operation, tier Tier, args map[string]any) (bool, error)
 			if forbidden, err := matches(r.policy, entities, request); forbidden || err != nil {
 				return forbidden, err
 			}
+			if c.doubt != nil {
+				return false, c.doubt
+			}
 		}
 		if !c.sawPath && op.Kind != Resource {
 			break

@@ -33,7 +33,16 @@ func TestRules(t *testing.T) {
 			`{"path":"/srv/public/a"}`: "", `{"path":"/srv/public/../key"}`: policy.ByRule,
 			`{"path":"file:///srv/public/%2e%2e/key"}`: policy.ByRule,
 		},
-		`when { context.path like "keys/*" }`:   {`{"path":"docs/../keys/a"}`: policy.ByRule, `{"path":"./keys/a"}`: policy.ByRule},
+		`when { context.path like "keys/*" }`: {`{"path":"docs/../keys/a"}`: policy.ByRule, `{"path":"./keys/a"}`: policy.ByRule},
+		`when { context.file like "keys/*" || context.url like "file:///keys/*" || context.body like "File:*" }`: {
+			`{"file":"a","url":"FILE://localhost/a%20b","body":""}`:   "",
+			`{"file":"a","url":"file:/k%65ys/%","body":""}`:           policy.ByRule,
+			`{"file":"a","url":" fi\tle:keys\\a","body":""}`:          policy.ByRule,
+			`{"file":"a","url":"","body":"File: the report"}`:         policy.ByRule,
+			`{"file":"file:/../keys/a","url":"","body":""}`:           policy.RuleError,
+			`{"file":"a","url":"file:///a#/../keys/a","body":""}`:     policy.RuleError,
+			`{"file":"a","url":"","body":"","other":"file://host/a"}`: "",
+		},
 		`when { context.paths.contains("/k") }`: {`{"paths":["/a/../k"]}`: policy.ByRule, `{"paths":["/a"]}`: ""},
 		`when { principal == Role::"writer" && action == Action::"write" && resource in Server::"my-shop" && resource.name == "reserve" }`: {
 			`{}`: policy.ByRule,

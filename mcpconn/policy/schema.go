@@ -6,12 +6,16 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // schemas checks arguments, and compiles each distinct schema once.
-type schemas struct{ compiled sync.Map }
+type schemas struct {
+	mu       sync.Mutex
+	compiled map[string]*jsonschema.Resolved
+}
 
 // check returns an error that names what is wrong with args, and quotes none of their values.
 // What cannot be compiled is left for the server to check: the schema is its own, and grants no authority.
@@ -31,12 +35,17 @@ func (s *schemas) check(text json.RawMessage, args map[string]any) error {
 }
 
 func (s *schemas) get(text json.RawMessage) *jsonschema.Resolved {
-	schema, ok := s.compiled.Load(string(text))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	schema, ok := s.compiled[string(text)]
 	if !ok {
-		compiled, _ := compileSchema(text)
-		schema, _ = s.compiled.LoadOrStore(string(text), compiled)
+		if s.compiled == nil {
+			s.compiled = map[string]*jsonschema.Resolved{}
+		}
+		schema, _ = compileSchema(text)
+		s.compiled[string(text)] = schema
 	}
-	return schema.(*jsonschema.Resolved)
+	return schema
 }
 
 // checkTwins refuses an undeclared argument that a server which ignores letter case would take for another.
@@ -60,7 +69,10 @@ func checkTwins(declared map[string]*jsonschema.Schema, args map[string]any) err
 	return nil
 }
 
-func fold(name string) string { return strings.ToLower(strings.ToUpper(name)) }
+// fold is the same for two names that differ only in letter case.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, name)
+}
 
 // describe rewords the validator's error, which is only text, and which quotes values.
 func describe(err error) string {

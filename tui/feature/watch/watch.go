@@ -115,7 +115,7 @@ func body(r ledger.Record) event.Body {
 			Policy: r.Revision, Sent: r.Action == ledger.Allowed, Approved: r.Approved, Effect: mcpconn.Unverified,
 		}
 		switch {
-		case r.Cause == policy.UnknownTool, r.Cause == policy.BadArguments, r.Cause == policy.BadToken:
+		case r.Cause.Mistake(), r.Cause == policy.BadToken:
 			result.Outcome = mcpconn.Failed // As in the workbench, a mistake or an outage never passes for a denial.
 		case r.Action == ledger.Denied:
 			result.DeniedBy = mcpconn.ByGate

@@ -1,0 +1,110 @@
+package gate_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/parallax/parallax/mcpconn/gate/gatetest"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+func TestPaths(t *testing.T) {
+	r := rig(t)
+	root := t.TempDir()
+	at := func(path string) string { return filepath.Join(root, path) }
+	for _, dir := range []string{"data/state/ours", "data/state/theirs", "work/public", "work/keys/deep", "work/zo\u00eb", "work/cafe\u0301"} {
+		r.Must(os.MkdirAll(at(dir), 0o700))
+	}
+	r.Must(os.WriteFile(at("work/parallax.yaml"), nil, 0o600))
+	r.Must(os.Link(at("work/parallax.yaml"), at("work/hard")))
+	for link, target := range map[string]string{
+		"work/public/data": "../../data", "work/public/new": at("data/absent"), "work/public/deep": "../keys/deep",
+		"work/public/loop": "loop", "data/state/ours/out": "../..",
+	} {
+		if err := os.Symlink(target, at(link)); err != nil {
+			t.Skip("symbolic links are not available:", err)
+		}
+	}
+	spec := gatetest.Spec()
+	spec.Rules.Text = `forbid (principal, action, resource) when { context has path && context.path like "keys/*" };
+		forbid (principal, action, resource) when { context has dir && context.target == "live" && context.dir like "*/keys" };`
+	r.Use(spec)
+	r.Config.Dir, r.Config.Roots = at("work"), []string{root}
+	r.Config.Guarded, r.Config.State = []string{at("data"), at("work/parallax.yaml"), at("work/zo\u00eb"), at("work/cafe\u0301")}, at("data/state/ours")
+	reader := r.Connect("reader")
+	for path, want := range map[string]policy.Cause{
+		"public/a": "", at("data/state/ours/a"): "", at("data-other"): "", "public/loop": "", ".": "",
+		"parallax.yaml": policy.GuardedPath, "hard": policy.GuardedPath, "../data/ledger.db": policy.GuardedPath,
+		"data/ledger.db": policy.GuardedPath, "public/data/ledger.db": policy.GuardedPath, "public/new": policy.GuardedPath,
+		at("data/state/theirs"): policy.GuardedPath, at("data/state/ours/out/ledger.db"): policy.GuardedPath,
+		"file://" + at("d%61ta"): policy.GuardedPath,
+		"public/../keys/a":       policy.ByRule, "public/deep/a": policy.ByRule, "public/deep/../a": policy.ByRule, at("work/keys/a"): policy.ByRule,
+		"zoe\u0308/new": policy.GuardedPath, "caf\u00e9/new": policy.GuardedPath, "public/caf\u00e9": "",
+		strings.Repeat("a/", 4000): policy.BadArguments,
+	} {
+		reader.Call("lookup", fmt.Sprintf(`{"path":%q}`, path), nil, want)
+	}
+	reader.Call("lookup", fmt.Sprintf(`{"edits":[{"to":%q}]}`, at("data/ledger.db")), nil, policy.GuardedPath)
+	reader.Call("lookup", `{"query":"parallax.yaml"}`, nil, "")
+	reader.Call("lookup", `{"target":"live","dir":"public/deep/.."}`, nil, policy.ByRule)
+	reader.Call("lookup", fmt.Sprintf(`{"source":%q}`, strings.Repeat("import \"../a\"\n", 1000)), nil, "")
+	reader.Call("lookup", fmt.Sprintf(`{"source":%q}`, strings.Repeat("./", 4000)+"parallax.yaml"), nil, policy.BadArguments)
+}
+
+// guarding returns a client of a server that works in root/work, beside the guarded folder "root/my data".
+func guarding(t *testing.T) (reader *gatetest.Peer, root string) {
+	r := rig(t)
+	root = t.TempDir()
+	r.Config.Dir = filepath.Join(root, "work")
+	r.Config.Guarded = []string{filepath.Join(root, "my data"), filepath.Join(root, "work", "parallax.yaml")}
+	return r.Connect("reader"), filepath.ToSlash(root)
+}
+
+func TestEachSpellingOfAFileURIIsGuarded(t *testing.T) {
+	reader, root := guarding(t)
+	for _, uri := range []string{
+		"FiLe://ROOT/my data/a", "file:ROOT/my%20data", "file://LOCALHOST" + "ROOT/my%20d%61ta/a", "file://example.com" + "ROOT/my data",
+		"file://ROOT/my%20data/100%", " file://ROOT/my data\n", "fi\tle://ROOT/my\n data", `file:\\ROOT\my data\a`, "file:.ROOT/my data",
+		"file://ROOT/my data?x", "file://ROOT/a#/../my data", "file://ROOT/a?/../my%20data",
+		"file:parallax.yaml?mode=ro", "file://parallax.yaml", "file://../my data", "file:/../parallax.yaml",
+	} {
+		reader.Call("lookup", fmt.Sprintf(`{"link":%s}`, wire.Quote(strings.ReplaceAll(uri, "ROOT", root))), nil, policy.GuardedPath)
+	}
+	for _, text := range []string{"file://" + root + "/work/a?b", "file:///parallax.yaml", "File: the report\n" + strings.Repeat("and more ", 1000)} {
+		reader.Call("lookup", fmt.Sprintf(`{"link":%s}`, wire.Quote(text)), nil, "")
+	}
+}
+
+func TestAPathInACommandIsGuarded(t *testing.T) {
+	reader, root := guarding(t)
+	for args, want := range map[string]policy.Cause{
+		`{"command":"cat parallax.yaml"}`:                       policy.GuardedPath,
+		`{"command":"ls; echo x>>./parallax.yaml"}`:             policy.GuardedPath,
+		`{"cmd":"tar --file=../my\\ data/a"}`:                   policy.GuardedPath,
+		`{"script":"# it's fine\nsh -c \"rm 'ROOT/my data'\""}`: policy.GuardedPath,
+		`{"command":"curl file://ROOT/my%20data/a"}`:            policy.GuardedPath,
+		`{"command":"cat para''llax.yaml"}`:                     policy.GuardedPath,
+		`{"args":["-r","parallax.yaml"]}`:                       policy.GuardedPath,
+		`{"code":"open('ROOT/my data/a').read()"}`:              policy.GuardedPath,
+		`{"query":"ATTACH '../my data/a' AS a"}`:                policy.GuardedPath,
+
+		`{"command":"ls -l .. && curl https://example.com/parallax.yaml"}`: "",
+		`{"query":"what is parallax.yaml and/or its rules"}`:               "",
+		`{"body":"It fails to read ./parallax.yaml"}`:                      "",
+	} {
+		reader.Call("lookup", strings.ReplaceAll(args, "ROOT", root), nil, want)
+	}
+}
+
+func TestTooManyPathsAreRefused(t *testing.T) {
+	reader, _ := guarding(t)
+	var words []string
+	for i := range 10_001 {
+		words = append(words, fmt.Sprint(i))
+	}
+	reader.Call("lookup", fmt.Sprintf(`{"paths":["%s"]}`, strings.Join(words, `","`)), nil, policy.BadArguments)
+}

@@ -1,0 +1,95 @@
+package gate
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/mcpconn/wire"
+)
+
+// maxRecorded is how many of a call's arguments its record names. The operation's digest covers all.
+const maxRecorded = 64
+
+var errNoLedger = errors.New("the gate has no ledger")
+
+// entry is the record of deciding r as d.
+func (g *Gate) entry(r *Request, d policy.Decision) ledger.Record {
+	d.Reason, d.Revision = g.shown(d.Reason), g.cfg.Policy.Revision()
+	entry := ledger.Record{
+		Action: ledger.Denied, Scope: g.cfg.Scope, Role: g.cfg.Role, Agent: g.shown(g.agent(r)), Server: g.cfg.Server,
+		Method: g.shown(r.Method), Kind: r.Kind, Tool: g.shown(r.Name), Decision: d,
+	}
+	if d.Allowed {
+		entry.Action = ledger.Allowed
+	}
+	if r.Stamp != nil {
+		entry.ID = r.Stamp.ID
+	} else {
+		entry.ID = newID()
+	}
+	return entry
+}
+
+func newID() string { return strings.ToLower(rand.Text()[:12]) }
+
+// describe adds the digests that stand for op and its arguments.
+func (g *Gate) describe(entry *ledger.Record, op policy.Operation) {
+	if g.cfg.Ledger == nil {
+		return
+	}
+	entry.Operation = g.cfg.Ledger.Digest(op.Digest())
+	members, _ := wire.Members(op.Arguments)
+	entry.Arguments = make(map[string]string, min(len(members), maxRecorded))
+	for _, m := range members[:min(len(members), maxRecorded)] {
+		entry.Arguments[g.shown(m.Name)] = g.cfg.Ledger.Digest(m.Value)
+	}
+}
+
+// record appends a decision to the audit chain, and returns what then stands.
+func (g *Gate) record(entry ledger.Record) ledger.Record {
+	if g.cfg.Ledger == nil {
+		return unrecorded(entry, errNoLedger)
+	}
+	recorded, err := g.cfg.Ledger.Append(entry)
+	if err != nil {
+		return unrecorded(entry, err)
+	}
+	return recorded
+}
+
+// admit is record for a non-read call, which may also need a key, an approval or a person's consent.
+func (g *Gate) admit(r *Request, entry ledger.Record) ledger.Record {
+	if g.cfg.Ledger == nil {
+		return unrecorded(entry, errNoLedger)
+	}
+	attempt := ledger.Attempt{Record: entry}
+	if s := r.Stamp; s != nil {
+		attempt.Keyed, attempt.Made, attempt.Hold = true, s.Time, g.shown(s.Hold)
+	}
+	if entry.Cause == policy.NeedsAdmin {
+		attempt.Shown = g.masked(r, redact.Arguments(r.Arguments, g.cfg.Private[r.Name]))
+	}
+	recorded, err := g.cfg.Ledger.Admit(attempt)
+	if err != nil {
+		return unrecorded(entry, err)
+	}
+	return recorded
+}
+
+// masked returns value without secrets, and without the values of r's private arguments.
+func (g *Gate) masked(r *Request, value json.RawMessage) json.RawMessage {
+	if private := redact.Values(r.Arguments, g.cfg.Private[r.Name]); len(private) > 0 {
+		value = redact.NewPrivate(private...).JSON(value)
+	}
+	return g.cfg.Masker.JSON(value)
+}
+
+func unrecorded(entry ledger.Record, err error) ledger.Record {
+	entry.Action, entry.Decision = ledger.Denied, entry.Deny(policy.AuditFailed, "the decision cannot be recorded: "+err.Error(), "")
+	return entry
+}
