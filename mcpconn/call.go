@@ -115,7 +115,7 @@ func (c *conn) call(ctx context.Context, call Call, expected policy.Decision) Re
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case !c.alive():
-		err = c.lastWords(err)
+		err = c.lastWords(errClosed)
 	}
 	result := c.judge(call, expected, x, err)
 	result.PID, result.Millis = c.pid(), Millis(started)

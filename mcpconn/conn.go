@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net"
 	"strings"
 	"sync"
@@ -19,6 +18,8 @@ import (
 	"github.com/parallax/parallax/mcpconn/proc"
 	"github.com/parallax/parallax/mcpconn/wire"
 )
+
+var errClosed = errors.New("the connection was closed")
 
 // conn is one server under one role: its process or HTTP stream, the gate in front of that, and the SDK's session.
 // It carries one call at a time, so progress, questions and standard error all belong to the call under way.
@@ -33,6 +34,8 @@ type conn struct {
 	link    *link
 	session *mcp.ClientSession
 	gating  sync.WaitGroup
+	// cutOff is why the gate ended the connection, if it did. It may be read once gating is over.
+	cutOff error
 
 	// turn is held for each call, and for listing again.
 	turn    chan struct{}
@@ -49,21 +52,18 @@ type running struct {
 }
 
 // open starts the server, or dials it, and puts the gate in front of it.
-func (p *Pool) open(ctx context.Context, endpoint Endpoint) (*conn, error) {
-	c := &conn{endpoint: endpoint, gate: p.options.Gate(endpoint.Key), turn: make(chan struct{}, 1)}
-	c.gate.Delegate = endpoint.Enforcer == ByServer
-	c.gate.Dir, c.gate.Roots = endpoint.Dir, gate.Roots(endpoint.Dir, endpoint.Args)
-	c.gate.Warn = func(text string) { p.options.Observer.Warned(endpoint.Key, text) }
-
-	var err error
-	if endpoint.URL != "" {
-		err = c.dial(ctx, p.options.Home)
-	} else {
-		err = c.spawn()
+func (p *Pool) open(ctx context.Context, endpoint Endpoint) (c *conn, err error) {
+	c = &conn{endpoint: endpoint, gate: endpoint.Gate(p.options.Gate(endpoint.Key)), turn: make(chan struct{}, 1)}
+	c.gate.Warn = func(text string) {
+		// A server that is being closed may still answer requests that the gate has given up.
+		if !c.link.ended() {
+			p.options.Observer.Warned(endpoint.Key, text)
+		}
 	}
-	if err != nil {
+	if c.upstream, c.token, err = endpoint.Open(ctx, p.options.Home, c.gate); err != nil {
 		return nil, err
 	}
+	c.process, _ = c.upstream.(*proc.Process)
 	if endpoint.Enforcer == ByOwnGate {
 		c.link = newLink(c.upstream, c.notified)
 		return c, nil
@@ -74,25 +74,11 @@ func (p *Pool) open(ctx context.Context, endpoint Endpoint) (*conn, error) {
 		defer gates.Close()
 		// That the server ended is told by the call that it cut off, or by the next connection.
 		if err := gate.New(c.gate).Pipe(context.Background(), gates, c.upstream); err != nil && !errors.Is(err, gate.ErrServerEnded) {
-			c.gate.Warn(err.Error())
+			c.cutOff = err
+			p.options.Observer.Warned(endpoint.Key, err.Error())
 		}
 	})
 	return c, nil
-}
-
-func (c *conn) spawn() error {
-	env := map[string]string{}
-	maps.Copy(env, c.endpoint.Env)
-	if c.endpoint.Enforcer == ByOwnGate {
-		name, value, err := c.gate.Handoff()
-		if err != nil {
-			return err
-		}
-		env[name] = value
-	}
-	process, err := proc.Start(proc.Command{Path: c.endpoint.Command, Args: c.endpoint.Args, Env: env, Dir: c.endpoint.Dir})
-	c.process, c.upstream = process, process
-	return err
 }
 
 func (c *conn) notified(n *wire.Frame) {
@@ -175,21 +161,24 @@ func (c *conn) close() {
 	}
 }
 
+// lastLines is how much of a server's standard error goes into the error that reports its end.
+const lastLines = 8
+
 // lastWords closes a connection that has broken, and adds how its server ended, and what it last said, to err.
 func (c *conn) lastWords(err error) error {
 	ended := !c.alive()
 	c.close()
-	if c.process == nil {
+	switch {
+	case c.cutOff != nil:
+		return c.cutOff
+	case c.process == nil:
 		return err
-	}
-	if ended {
+	case ended:
 		err = fmt.Errorf("the server ended (%s)", c.process.Status())
 	}
 	lines := strings.Split(strings.TrimSpace(c.process.Stderr()), "\n")
-	if tail := strings.Join(lines[max(0, len(lines)-8):], "\n"); tail != "" {
+	if tail := strings.Join(lines[max(0, len(lines)-lastLines):], "\n"); tail != "" {
 		err = fmt.Errorf("%w; its standard error ends:\n%s", err, tail)
 	}
 	return err
 }
-
-var errClosed = errors.New("the connection was closed")

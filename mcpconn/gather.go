@@ -7,10 +7,13 @@ import (
 	"time"
 )
 
+// ErrStarting reports a server that was left out because it is slow to start.
+var ErrStarting = errors.New("still starting")
+
 // Catalogs opens connections in parallel, and returns the catalogs that could be had, with the errors of the rest.
-// If patience is above zero, it leaves out a server that has been starting for that long, provided that another has answered
-// and that it has itself answered under no role.
-// That server goes on starting, and is there for a later use.
+//
+// If patience is above zero, then once that has passed and one server has answered, it leaves out each server that has
+// answered no role yet. Such a server goes on starting, and is there for a later use.
 func (p *Pool) Catalogs(ctx context.Context, keys []Key, patience time.Duration) (map[Key]Catalog, error) {
 	type arrival struct {
 		key  Key
@@ -57,7 +60,7 @@ func (p *Pool) Catalogs(ctx context.Context, keys []Key, patience time.Duration)
 			for key, s := range awaited {
 				if !closed(s.ready) && !answered[key.Server] {
 					delete(awaited, key)
-					failures = append(failures, fmt.Errorf("%s is still starting as %s", key.Server, key.Role))
+					failures = append(failures, fmt.Errorf("%s is %w as %s", key.Server, ErrStarting, key.Role))
 					p.options.Observer.Warned(key, "it is still starting, so its tools are left out for now")
 				}
 			}

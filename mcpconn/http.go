@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -53,9 +54,8 @@ func (e Endpoint) SignsIn() bool {
 	return e.URL != ""
 }
 
-// DialHTTP returns a stream of frames to an endpoint with a URL, with no gate in front of it, and what may be shown
-// of its token, if it has one. Every token goes to cfg's masker before it is used.
-func DialHTTP(ctx context.Context, e Endpoint, home string, cfg gate.Config) (*remote.Stream, *Token, error) {
+// dial opens an endpoint with a URL. Every token goes to cfg's masker before it is used.
+func (e Endpoint) dial(ctx context.Context, home string, cfg gate.Config) (io.ReadWriteCloser, *Token, error) {
 	client, logins := e.Client(cfg.Policy), Logins(home)
 	target := remote.Target{URL: e.URL, Header: client.Header, Remedy: "check the role's headers or oauth in the workspace"}
 	if cfg.Warn != nil {
@@ -82,13 +82,12 @@ func DialHTTP(ctx context.Context, e Endpoint, home string, cfg gate.Config) (*r
 	case target.Tokens == nil:
 		return remote.Dial(target), nil, nil
 	}
-	claims := target.Tokens.Claims()
-	return remote.Dial(target), &Token{Issuer: claims.Issuer, Subject: claims.Subject, Scopes: claims.Scopes}, nil
+	return remote.Dial(target), TokenOf(target.Tokens.Claims()), nil
 }
 
-func (c *conn) dial(ctx context.Context, home string) (err error) {
-	c.upstream, c.token, err = DialHTTP(ctx, c.endpoint, home, c.gate)
-	return err
+// TokenOf is what is shown of a token with these claims.
+func TokenOf(claims oauth.Claims) *Token {
+	return &Token{Issuer: claims.Issuer, Subject: claims.Subject, Scopes: claims.Scopes}
 }
 
 // httpOutcome fills in the outcome that HTTP decided, and reports whether it did.

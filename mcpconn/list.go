@@ -70,7 +70,7 @@ func (c *conn) list(ctx context.Context) error {
 
 // pages returns the items of one list, which each page holds in the named member.
 func (c *conn) pages(ctx context.Context, member string, ask func(context.Context) error) (items []json.RawMessage, err error) {
-	var cursor, firstPage json.RawMessage
+	var cursor, firstPage, lastResult json.RawMessage
 	size := 0
 	for range maxPages {
 		x, err := c.link.exchange(ctx, exchange{cursor: cursor}, ask)
@@ -87,7 +87,10 @@ func (c *conn) pages(ctx context.Context, member string, ask func(context.Contex
 			return nil, fmt.Errorf("its list of %s failed: %s", member, wire.Text(wire.Get(x.reply.Error, "message")))
 		case cursor == nil:
 			firstPage = page
+		case bytes.Equal(x.reply.Result, lastResult):
+			return nil, fmt.Errorf("its list of %s gives one page again and again; mend the server's nextCursor", member)
 		}
+		lastResult = x.reply.Result
 		if size += len(x.reply.Raw); size > maxListBytes {
 			return nil, fmt.Errorf("its list of %s is over %d MiB; have the server offer fewer", member, maxListBytes>>20)
 		}

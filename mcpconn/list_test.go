@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/wire"
@@ -34,7 +35,7 @@ func answering(t testing.TB, answer func(*wire.Frame) string) change {
 func TestCursors(t *testing.T) {
 	t.Parallel()
 	page := func(name, next string) string { return `{"tools":[{"name":"` + name + `"}],"nextCursor":` + next + `}` }
-	huge := `{"tools":[],"nextCursor":"1","padding":"` + strings.Repeat("x", 12<<20) + `"}`
+	huge := strings.Repeat("x", 11<<20)
 	// Each server's pages are under their cursors, as JSON.
 	for name, c := range map[string]struct {
 		pages map[string]string
@@ -44,8 +45,9 @@ func TestCursors(t *testing.T) {
 		"an empty cursor starts again": {map[string]string{``: page("a", `"1"`), `"1"`: page("b", `""`), `""`: page("a", `"1"`)}, "[a b]"},
 		"an empty cursor is refused":   {map[string]string{``: page("a", `""`), `""`: `{"code":-32602,"message":"bad"}`}, "[a]"},
 		"a name twice":                 {map[string]string{``: page("a", `"1"`), `"1"`: page("a", `null`)}, "[a]"},
-		"no last page":                 {map[string]string{``: page("a", `"1"`), `"1"`: page("a", `"1"`)}, "over 1000 pages"},
-		"too many bytes":               {map[string]string{``: huge, `"1"`: huge}, "over 32 MiB"},
+		"one page for ever":            {map[string]string{``: page("a", `"1"`), `"1"`: page("a", `"1"`)}, "again and again"},
+		"no last page":                 {map[string]string{``: page("a", `"1"`), `"1"`: page("a", `"2"`), `"2"`: page("a", `"1"`)}, "over 1000 pages"},
+		"too many bytes":               {map[string]string{``: page(huge, `"1"`), `"1"`: page(huge, `"2"`), `"2"`: page(huge, `null`)}, "over 32 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -86,5 +88,35 @@ func TestWhatMakesACallBeSentAgain(t *testing.T) {
 				t.Errorf("it is %s after %d sends: %s", got.Outcome, calls.Load(), got.Reason)
 			}
 		})
+	}
+}
+
+func TestAServerThatEndsItsSubscriptionIsListedAgain(t *testing.T) {
+	t.Parallel()
+	for _, ending := range []string{
+		`{"jsonrpc":"2.0","id":%s,"result":{}}`,
+		`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%s}}`,
+	} {
+		var lists atomic.Int32
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			f, _ := wire.Parse(must(io.ReadAll(r.Body)))
+			if f.Method != "subscriptions/listen" {
+				fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{"listChanged":true}},`+
+					`"tools":[{"name":"tool%d"}]}}`, f.ID, lists.Add(1))
+				return
+			}
+			w.Header().Set("Content-Type", "text/event-stream")
+			fmt.Fprintf(w, "data: "+ending+"\n\n", f.ID)
+			_ = http.NewResponseController(w).Flush()
+			<-r.Context().Done()
+		}))
+		t.Cleanup(server.Close)
+		r := newRig(t, at(server.URL))
+		first := must(r.Catalog(t.Context(), asReader)).Digest
+		for start := time.Now(); must(r.Catalog(t.Context(), asReader)).Digest == first; time.Sleep(time.Millisecond) {
+			if time.Since(start) > 30*time.Second {
+				t.Fatalf("after %s, the catalog is never read again", ending)
+			}
+		}
 	}
 }

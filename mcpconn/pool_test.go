@@ -69,6 +69,11 @@ func TestADeadServerIsReconnectedForTheNextCall(t *testing.T) {
 	}
 }
 
+func TestAReplyThatIsTooLargeIsNamedAsTheCause(t *testing.T) {
+	t.Parallel()
+	contains(t, newRig(t).call("reader", "big", `{"bytes":17000000}`).Reason, "larger than 16 MiB")
+}
+
 func TestAChildGetsOnlyASafeEnvironment(t *testing.T) {
 	t.Setenv("ANTHROPIC_API_KEY", "not-for-servers")
 	env := newRig(t).call("reader", "environment", "{}").Text

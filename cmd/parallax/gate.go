@@ -60,7 +60,8 @@ the server itself. Its decisions show in parallax audit and parallax watch.`,
 			if err != nil {
 				return err
 			}
-			cfg.Agent, cfg.Delegate, cfg.Dir, cfg.Roots = agent, e.Enforcer == mcpconn.ByServer, e.Dir, gate.Roots(e.Dir, e.Args)
+			cfg = e.Gate(cfg)
+			cfg.Agent = agent
 			open, err := a.endpointOpener(e, cfg)
 			if err != nil {
 				return err
@@ -115,11 +116,8 @@ func (a *app) endpointOpener(e mcpconn.Endpoint, cfg gate.Config) (opener, error
 		return demoOpener(serve.Flags().Arg(0), dir), nil
 	}
 	return func(ctx context.Context, _ string) (io.ReadWriteCloser, error) {
-		if e.URL != "" {
-			stream, _, err := mcpconn.DialHTTP(ctx, e, a.home(), cfg)
-			return stream, err
-		}
-		return proc.Start(proc.Command{Path: e.Command, Args: e.Args, Env: e.Env, Dir: e.Dir})
+		stream, _, err := e.Open(ctx, a.home(), cfg)
+		return stream, err
 	}, nil
 }
 

@@ -55,7 +55,7 @@ func (a *app) loginCommand() *cobra.Command {
 				return errors.New(redact.New(ws.Secrets...).Text(err.Error()))
 			}
 			if a.json {
-				return printJSON(mcpconn.Token{Issuer: claims.Issuer, Subject: claims.Subject, Scopes: claims.Scopes})
+				return printJSON(mcpconn.TokenOf(claims))
 			}
 			_, err = fmt.Println(inert.Text(fmt.Sprintf("%s is signed in at %s, with the scopes [%s]", role, claims.Issuer, strings.Join(claims.Scopes, " "))))
 			return err

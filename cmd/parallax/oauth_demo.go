@@ -74,7 +74,8 @@ func (d *oauthDemo) server(e mcpconn.Endpoint, cfg gate.Config) (*remote.Server,
 	if err != nil {
 		return nil, err
 	}
-	cfg.Role, cfg.Dir = "", e.Dir
+	cfg = e.Gate(cfg)
+	cfg.Role = "" // each token chooses
 	server, listener, err := (&httpFlags{addr: "0"}).listen(d.ctx, cfg)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/inert"
@@ -65,11 +66,11 @@ func (a *app) toolsCommand() *cobra.Command {
 				return a.printUnused(cmd.Context(), s, agent)
 			}
 			offers, unreached := s.Tools(cmd.Context(), 1, agent, role)
-			if unreached != nil {
+			if errors.Is(unreached, mcpconn.ErrStarting) {
 				unreached = fmt.Errorf("%w\n`parallax check` waits longer for each server, and lists its tools or its fault", unreached)
-				if len(offers) == 0 {
-					return unreached
-				}
+			}
+			if unreached != nil && len(offers) == 0 {
+				return unreached
 			}
 			who, _ := ws.Team.Agent(agent)
 			return errors.Join(a.printOffers(offers, agent, cmp.Or(role, who.Role, ws.Team.Agents[0].Role), all), unreached)

@@ -4,9 +4,11 @@ package proc_test
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -19,13 +21,25 @@ import (
 // stubborn ignores the end of its input and SIGTERM, and so does the child that it leaves. Both hold the fifo $1 open.
 const stubborn = `trap '' TERM; exec 3>"$1"; sleep 60 & echo ready; wait`
 
+const floodSize = 8 << 20
+
 func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == "host" {
-		if _, err := startStubborn(stubborn, os.Args[2]); err != nil {
+		_, errFirst := startStubborn(stubborn, os.Args[2])
+		brief, errBrief := startStubborn("echo ready", "")
+		_, errLast := startStubborn(stubborn, os.Args[2])
+		if errors.Join(errFirst, errBrief, errLast) != nil {
 			os.Exit(1)
 		}
+		brief.Close()
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 		time.Sleep(time.Minute)
+	}
+	if len(os.Args) == 2 && os.Args[1] == "flood" {
+		if _, err := proc.Stdio().Write(make([]byte, floodSize)); err != nil {
+			os.Exit(1)
+		}
+		return
 	}
 	m.Run()
 }
@@ -91,6 +105,27 @@ func TestTheGroupEndsWhenItsHostIsKilled(t *testing.T) {
 		t.Fatalf("the host ended with %q", got)
 	}
 	wait()
+}
+
+// That is how socat and inetd start a server.
+func TestOneSocketServesAsInputAndOutput(t *testing.T) {
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	near, far := os.NewFile(uintptr(pair[0]), "near"), os.NewFile(uintptr(pair[1]), "far")
+	defer near.Close()
+	self, _ := os.Executable()
+	server := exec.Command(self, "flood")
+	server.Stdin, server.Stdout = far, far
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	far.Close()
+	got, _ := io.ReadAll(near)
+	if err := server.Wait(); err != nil || len(got) != floodSize {
+		t.Errorf("%d bytes came, and the server ended with %v", len(got), err)
+	}
 }
 
 func TestACommandIsFoundOnItsOwnPath(t *testing.T) {

@@ -13,6 +13,9 @@ type group struct {
 	id int
 }
 
+// prepareGuard starts the watchdog, if it is not running, beside a child's own start.
+func prepareGuard() { go theWatchdog() }
+
 func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
 func guard(child *os.Process) *group {
@@ -40,8 +43,11 @@ func Alive(pid int) bool {
 
 // pollable returns standard input as a file that the runtime can poll. A blocking read of a pipe stalls frames
 // over 64 KiB for milliseconds, and cannot be interrupted by Close. A terminal is shared with the shell, and is left alone.
+// So is a socket that is also standard output, whose large writes would then fail.
 func pollable(stdin *os.File) *os.File {
-	if info, err := stdin.Stat(); err != nil || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 {
+	in, err := stdin.Stat()
+	out, _ := os.Stdout.Stat()
+	if err != nil || in.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 || os.SameFile(in, out) {
 		return stdin
 	}
 	fd, err := syscall.Dup(int(stdin.Fd()))

@@ -10,9 +10,15 @@ import (
 	"syscall"
 )
 
-// script remembers the last line of a pipe that only this process writes to, and ends those groups when the pipe ends.
-// So they die with this process even on SIGKILL, which no handler of ours would see.
-const script = `while read -r line; do groups=$line; done
+// script keeps a variable for each group that it is told of on a pipe that only this process writes to, and ends those
+// groups when the pipe ends. So they die with this process even on SIGKILL, which no handler of ours would see.
+const script = `set -f
+while read -r verb id; do
+	case $verb in watch) export "group_$id=" ;; forget) unset "group_$id" ;; esac
+done
+for word in $(set); do
+	case $word in group_*) word=${word%%=*}; groups="$groups -${word#group_}" ;; esac
+done
 [ -z "$groups" ] || { kill -s TERM -- $groups; sleep 1; kill -s KILL -- $groups; }`
 
 // watchdog is the one shell that outlives this process, and the groups that it has been told of.
@@ -35,18 +41,18 @@ var theWatchdog = sync.OnceValue(func() *watchdog {
 	return w
 })
 
-func (w *watchdog) watch(group int)  { w.update(func() { w.groups[group] = true }) }
-func (w *watchdog) forget(group int) { w.update(func() { delete(w.groups, group) }) }
-
-func (w *watchdog) update(change func()) {
+func (w *watchdog) watch(group int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	change()
-	var line []byte
-	for group := range w.groups {
-		line = fmt.Appendf(line, "-%d ", group)
-	}
-	_, _ = w.pipe.Write(append(line, '\n')) // if someone has killed the shell, there is only no watchdog
+	w.groups[group] = true
+	fmt.Fprintln(w.pipe, "watch", group) // if someone has killed the shell, there is only no watchdog
+}
+
+func (w *watchdog) forget(group int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	delete(w.groups, group)
+	fmt.Fprintln(w.pipe, "forget", group)
 }
 
 // signal signals a group that is still watched.

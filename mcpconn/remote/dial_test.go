@@ -217,6 +217,48 @@ func TestABrokenStreamIsResumedWithoutSendingAgain(t *testing.T) {
 	}
 }
 
+func TestASessionsOwnStreamOutlastsAnOutage(t *testing.T) {
+	t.Parallel()
+	const changed = `{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`
+	var gets atomic.Int32
+	url := mock(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			return
+		}
+		w.Header().Set("Content-Type", eventsType)
+		switch gets.Add(1) {
+		case 1:
+			fmt.Fprint(w, "retry: 1\n\n")
+		case 2:
+			w.WriteHeader(http.StatusBadGateway)
+		case 3:
+			fmt.Fprint(w, "data: "+changed+"\n\n")
+		default:
+			w.WriteHeader(http.StatusMethodNotAllowed)
+		}
+	})
+	stream := Dial(Target{URL: url})
+	defer stream.Close()
+	_ = stream.SetDeadline(time.Now().Add(30 * time.Second)) // a pipe takes any
+	fmt.Fprintln(stream, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	if got, err := wire.NewReader(stream).Next(); string(got) != changed {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestAStreamIsResumedOnlyWhileThatBringsSomething(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int32
+	url := mock(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", eventsType)
+		fmt.Fprintf(w, "id: %d\nretry: 1\n\n", min(requests.Add(1), 5))
+	})
+	failure, _ := FailureOf(gatetest.NewPeer(t, Dial(Target{URL: url})).Ask(legacyOrder).Raw)
+	if !failure.Lost || requests.Load() != 5+maxResumes {
+		t.Errorf("got %+v after %d requests", failure, requests.Load())
+	}
+}
+
 func TestABrokenSubscriptionIsOpenedAgainAndReportsItsGap(t *testing.T) {
 	t.Parallel()
 	const filter = `"params":{"notifications":{"toolsListChanged":true,"resourceSubscriptions":["a://b"]}}}`

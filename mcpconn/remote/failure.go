@@ -50,6 +50,11 @@ func lost(format string, args ...any) *Failure {
 	return &Failure{Reason: fmt.Sprintf(format, args...), Lost: true}
 }
 
+// passing reports whether the same request might succeed later: after an outage, or with a renewed token.
+func (f *Failure) passing() bool {
+	return f.Status == 0 || f.Status == http.StatusUnauthorized || f.Status == http.StatusTooManyRequests || f.Status >= 500
+}
+
 // frame is the failure as an answer. Its code tells a gate's ledger whether the request is settled.
 func (f *Failure) frame(id json.RawMessage) json.RawMessage {
 	code, message := gate.CodeNotSent, f.Reason

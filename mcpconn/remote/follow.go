@@ -27,8 +27,8 @@ func (s *Stream) follow(ctx context.Context, f *wire.Frame, events io.Reader, de
 	resumable := at.lastID != "" && revision(f) == ""
 	for fruitless := 0; resumable && answer == nil && fruitless < maxResumes && !errors.Is(err, wire.ErrTooLong); {
 		from := at.lastID
-		rest := s.reopen(ctx, at)
-		if rest == nil {
+		rest, failure := s.reopen(ctx, at)
+		if failure != nil {
 			break
 		}
 		answer, err = relay(&at, rest, f, deliver)
@@ -48,21 +48,36 @@ func (s *Stream) follow(ctx context.Context, f *wire.Frame, events io.Reader, de
 func (s *Stream) listen(ctx context.Context) {
 	opened := make(chan struct{})
 	s.workers.Go(func() {
-		var at cursor
-		events, _ := s.open(ctx, at) // a server need not offer one
+		events, declined := s.open(ctx, cursor{})
 		close(opened)
-		for events != nil {
-			_, err := relay(&at, events, nil, s.deliver)
-			events.Close()
-			if errors.Is(err, wire.ErrTooLong) {
-				return
-			}
-			events = s.reopen(ctx, at)
+		if declined == nil {
+			s.keepListening(ctx, events)
 		}
 	})
 	select {
 	case <-opened:
 	case <-time.After(listenWait):
+	}
+}
+
+// keepListening opens that stream again each time it ends, through any outage, until the server refuses.
+func (s *Stream) keepListening(ctx context.Context, events io.ReadCloser) {
+	var at cursor
+	for {
+		_, err := relay(&at, events, nil, s.deliver)
+		events.Close()
+		if errors.Is(err, wire.ErrTooLong) {
+			return
+		}
+		var failure *Failure
+		for backoff := at; ; backoff.retry = min(2*cmp.Or(backoff.retry, defaultRetry), maxRelisten) {
+			if events, failure = s.reopen(ctx, backoff); failure == nil {
+				break
+			}
+			if ctx.Err() != nil || !failure.passing() {
+				return
+			}
+		}
 	}
 }
 
@@ -84,14 +99,13 @@ func relay(at *cursor, events io.Reader, f *wire.Frame, deliver func([]byte)) (*
 	return nil, nil
 }
 
-// reopen waits as long as the server asked, then opens. It returns nil if that fails.
-func (s *Stream) reopen(ctx context.Context, at cursor) io.ReadCloser {
+// reopen waits as long as the server asked, then opens.
+func (s *Stream) reopen(ctx context.Context, at cursor) (io.ReadCloser, *Failure) {
 	select {
 	case <-ctx.Done():
-		return nil
+		return nil, notRun("%v", context.Cause(ctx))
 	case <-time.After(cmp.Or(at.retry, defaultRetry)):
-		events, _ := s.open(ctx, at)
-		return events
+		return s.open(ctx, at)
 	}
 }
 
@@ -110,7 +124,7 @@ func (s *Stream) open(ctx context.Context, at cursor) (io.ReadCloser, *Failure) 
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode/100 == 2 {
-		return nil, notRun("the server offers no stream of events")
+		return nil, &Failure{Reason: "the server offers no stream of events", Status: resp.StatusCode}
 	}
 	_, failure = s.rejection(new(wire.Frame), resp)
 	return nil, failure

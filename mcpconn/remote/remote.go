@@ -7,6 +7,8 @@
 package remote
 
 import (
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
@@ -14,20 +16,12 @@ import (
 const firstModern = "2026-07-28"
 
 const (
-	versionKey      = "io.modelcontextprotocol/protocolVersion"
-	capabilitiesKey = "io.modelcontextprotocol/clientCapabilities"
-	subscriptionKey = "io.modelcontextprotocol/subscriptionId"
+	versionKey      = mcp.MetaKeyProtocolVersion
+	capabilitiesKey = mcp.MetaKeyClientCapabilities
+	subscriptionKey = mcp.MetaKeySubscriptionID
 
 	jsonType   = "application/json"
 	eventsType = "text/event-stream"
-)
-
-// The error codes to which the specification gives an HTTP status.
-const (
-	codeInvalidParams      = -32602
-	codeHeaderMismatch     = -32020
-	codeMissingCapability  = -32021
-	codeUnsupportedVersion = -32022
 )
 
 // revision returns the revision that a modern request names, and "" for any other frame.

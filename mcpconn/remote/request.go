@@ -11,6 +11,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/wire"
 )
@@ -64,14 +67,14 @@ func (q *request) post(life context.Context) {
 	version, claimed := revision(f), q.r.Header.Get(versionHeader)
 	modern := version != "" || claimed >= firstModern && f.Method != "initialize"
 	if err := CheckHeaders(q.r.Header, f); err != nil {
-		q.refuse(f, codeHeaderMismatch, err.Error())
+		q.refuse(f, mcp.CodeHeaderMismatch, err.Error())
 		return
 	}
 	switch {
 	case modern && !isRequest(f):
 		q.w.WriteHeader(http.StatusAccepted) // with no session, it can concern nothing
 	case modern && version == "":
-		q.refuse(f, codeInvalidParams, "its _meta lacks "+versionKey)
+		q.refuse(f, jsonrpc.CodeInvalidParams, "its _meta lacks "+versionKey)
 	case modern && removed(f.Method):
 		q.json(http.StatusNotFound, wire.Failure(f.ID, wire.CodeUnknownMethod, f.Method+" is not in the revision "+firstModern, nil))
 	case modern:
@@ -80,7 +83,7 @@ func (q *request) post(life context.Context) {
 		q.open(life, rand.Text(), f)
 	case q.session() == "":
 		q.refuse(f, wire.CodeInvalidRequest, "it names neither a session nor a revision; begin with initialize")
-	case claimed != "" && !slices.Contains([]string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"}, claimed):
+	case claimed != "" && !slices.Contains(mcp.SupportedProtocolVersions(), claimed):
 		q.refuse(f, wire.CodeInvalidRequest, "the header "+versionHeader+" names no revision; give the one that initialize agreed on")
 	default:
 		q.inSession(func(l *link) { q.forward(l, f) })
@@ -133,7 +136,7 @@ func (q *request) open(life context.Context, session string, f *wire.Frame) {
 	} else if f.Method == "tools/call" {
 		l.list(q.r.Context(), f)
 		if err := l.tools.check(q.r.Header, f); err != nil {
-			q.refuse(f, codeHeaderMismatch, err.Error())
+			q.refuse(f, mcp.CodeHeaderMismatch, err.Error())
 			return
 		}
 	}

@@ -7,6 +7,9 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/wire"
@@ -70,13 +73,14 @@ func (q *request) status(l *link, answer json.RawMessage) int {
 		return http.StatusForbidden
 	}
 	switch code := (&wire.Frame{Error: wire.Get(answer, "error")}).Code(); {
-	case code == codeUnsupportedVersion:
+	case code == mcp.CodeUnsupportedProtocolVersion:
 		return http.StatusBadRequest
 	case l.session != "":
 		return http.StatusOK
 	case code == wire.CodeUnknownMethod:
 		return http.StatusNotFound
-	case code == wire.CodeInvalidRequest || code == codeInvalidParams || code == codeHeaderMismatch || code == codeMissingCapability:
+	case code == wire.CodeInvalidRequest, code == jsonrpc.CodeInvalidParams,
+		code == mcp.CodeHeaderMismatch, code == mcp.CodeMissingRequiredClientCapabilities:
 		return http.StatusBadRequest
 	default:
 		return http.StatusOK
