@@ -37,6 +37,13 @@ func (h *host) Record(body event.Body) (event.Body, error) {
 	return e.Body, err
 }
 
+func (h *host) WarnOnce(text string) (err error) {
+	if _, given := h.session.warned.LoadOrStore(text, true); !given {
+		_, err = h.Record(&event.Notice{Level: event.Warning, Text: text})
+	}
+	return err
+}
+
 func (h *host) Model(a agent.Agent) (model.Model, error) {
 	return h.session.model(cmp.Or(a.Model, h.config.model.Spec))
 }
@@ -47,22 +54,50 @@ func (h *host) Toolbox(ctx context.Context, a agent.Agent) (agent.Toolbox, error
 }
 
 func (h *host) toolbox(ctx context.Context, a agent.Agent) (toolbox, error) {
+	if err := h.gather(ctx); err != nil {
+		return toolbox{}, err
+	}
+	box, ok := h.boxes[a.Name]
+	if !ok {
+		box = newToolbox(h.session.offers(h.config, a, h.catalogs))
+		h.boxes[a.Name] = box
+	}
+	return box, nil
+}
+
+// Permitted builds no toolbox, since the supervisor asks it of every agent in every turn.
+func (h *host) Permitted(ctx context.Context, a agent.Agent, most int) (names []string, err error) {
+	if err := h.gather(ctx); err != nil {
+		return nil, err
+	}
+	designed, _ := h.config.workspace.Team.Agent(a.Name)
+	for _, key := range h.config.keys(a) {
+		readsResources := false
+		for _, entry := range h.catalogs[key].Entries {
+			switch {
+			case len(names) == most:
+				return names, nil
+			case entry.Kind == policy.Prompt, !h.config.policy.List(designed.Role, a.Name, entry.Capability).Allowed:
+			case entry.Kind == policy.Tool:
+				names = append(names, entry.Name)
+			case !readsResources:
+				names, readsResources = append(names, policy.ResourceTool), true
+			}
+		}
+	}
+	return names, nil
+}
+
+// gather lists the servers' catalogs, if the turn has not yet. It fails only if none can be had.
+func (h *host) gather(ctx context.Context) error {
 	if h.catalogs == nil {
 		h.catalogs, h.unreachable = h.config.pool.Catalogs(ctx, h.config.keys(h.involved()...), h.session.options.Patience)
 		h.boxes = map[string]toolbox{}
 	}
-	if len(h.catalogs) == 0 && h.unreachable != nil {
-		return toolbox{}, h.unreachable
+	if len(h.catalogs) == 0 {
+		return h.unreachable
 	}
-	box, ok := h.boxes[a.Name]
-	if !ok {
-		designed, _ := h.config.workspace.Team.Agent(a.Name)
-		box = newToolbox(h.session.offers(h.config, a, h.catalogs), func(c policy.Capability) bool {
-			return h.config.policy.List(designed.Role, a.Name, c).Allowed
-		})
-		h.boxes[a.Name] = box
-	}
-	return box, nil
+	return nil
 }
 
 // involved are the agents that can have a part in this turn.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/parallax/parallax/mcpconn"
-	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/agent"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/model"
@@ -63,7 +62,7 @@ func (s *Session) offeredIn(brief event.Event) ([]model.Tool, error) {
 		}
 	}
 	all := map[string]model.Tool{}
-	for _, tool := range newToolbox(offers, func(policy.Capability) bool { return true }).Offered {
+	for _, tool := range newToolbox(offers).Offered {
 		all[tool.Name] = tool
 	}
 	var tools []model.Tool

@@ -100,7 +100,7 @@ const listedResources = 50
 
 // newToolbox gives a model the tools, and for each server's resources one tool that reads them.
 // Where two would share a name, the first keeps it. Prompts are for people.
-func newToolbox(offers []Offer, permitted func(policy.Capability) bool) toolbox {
+func newToolbox(offers []Offer) toolbox {
 	box := toolbox{byName: map[string]Offer{}}
 	resources := map[string][]string{}
 	var named []Offer
@@ -114,9 +114,9 @@ func newToolbox(offers []Offer, permitted func(policy.Capability) bool) toolbox 
 		}
 	}
 	for _, offer := range named {
-		tool, own := model.Tool{Name: offer.Name, Description: offer.Description, Schema: offer.Schema}, offer.Entry.Name
+		tool := model.Tool{Name: offer.Name, Description: offer.Description, Schema: offer.Schema}
 		if offer.Kind == policy.Resource {
-			offer.Visible, own = resources[offer.Name] != nil, policy.ResourceTool
+			offer.Visible = resources[offer.Name] != nil
 			tool.Description = "Read one resource, by its URI. The resources are:\n" + strings.Join(resources[offer.Name], "\n")
 			tool.Schema = json.RawMessage(`{"type":"object","properties":{"uri":{"type":"string","description":"The resource's URI."}},"required":["uri"]}`)
 			box.byName[offer.Name] = offer
@@ -125,9 +125,6 @@ func newToolbox(offers []Offer, permitted func(policy.Capability) bool) toolbox 
 			box.Offered = append(box.Offered, tool)
 		} else {
 			box.Hidden = append(box.Hidden, offer.Name)
-		}
-		if permitted(offer.Capability) {
-			box.Permitted = append(box.Permitted, own)
 		}
 	}
 	return box

@@ -86,6 +86,8 @@ type Session struct {
 	cancel context.CancelFunc
 	work   sync.WaitGroup
 	halted atomic.Bool
+	// warned holds the text of each warning that is given only once.
+	warned sync.Map
 	// closers run at Close, last first.
 	closers []func() error
 

@@ -64,9 +64,13 @@ func TestOrbitThroughEachWireFormat(t *testing.T) {
 	t.Parallel()
 	server := httptest.NewServer(modeltest.Handler(modeltest.Play(offline.New())))
 	defer server.Close()
-	for _, spec := range []string{"anthropic:claude-opus-4-8", "openai:local", "ollama:local"} {
-		if out := orbitFlow(t, spec, modeltest.Env(server.URL)); bytes.Contains(out, []byte("key-for-")) {
+	for spec, warnings := range map[string]int{"anthropic:claude-opus-4-8": 0, "openai:local": 1, "ollama:local": 0} {
+		out := orbitFlow(t, spec, modeltest.Env(server.URL))
+		if bytes.Contains(out, []byte("key-for-")) {
 			t.Errorf("%s: a key is in the events", spec)
+		}
+		if got := bytes.Count(out, []byte("has no known price")); got != warnings {
+			t.Errorf("%s: %d warnings of an unknown price, want %d", spec, got, warnings)
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/model/price"
 )
 
 // Stop is why a turn ends before its answer. As the cause of a cancelled context, it is recorded as given.
@@ -23,32 +25,50 @@ func stopFor(ctx context.Context) *Stop {
 	return &Stop{event.Cancelled, "the turn was cancelled"}
 }
 
-// beforeModelCall stops a call whose request, of about this many tokens, the turn cannot afford.
-func (t *Turn) beforeModelCall(tokens int) *Stop {
+// beforeModelCall stops a call whose request the turn cannot afford.
+func (t *Turn) beforeModelCall(req model.Request) *Stop {
 	if limit := t.team.Limits.Steps; t.steps >= limit {
 		return &Stop{event.Steps, fmt.Sprintf("the turn used its limit of %d model calls%s", limit, t.loop())}
 	}
-	return t.overspent(tokens)
+	if stop := t.overspent(); stop != nil {
+		return stop
+	}
+	next, limit := tokens(req), t.team.Limits.Tokens
+	if t.spent.Tokens+next <= limit {
+		return nil
+	}
+	reason := fmt.Sprintf("the next request, of about %d tokens, would pass the turn's limit of %d", next, limit)
+	if tokens(model.Request{Tools: req.Tools}) > next/2 {
+		reason += fmt.Sprintf("; most of it describes %d tools, so narrow the agent's `tools`", len(req.Tools))
+	}
+	return &Stop{event.Tokens, reason}
 }
 
 func (t *Turn) beforeToolCall() *Stop {
 	if limit := t.team.Limits.ToolCalls; len(t.results) >= limit {
 		return &Stop{event.ToolCalls, fmt.Sprintf("the turn used its limit of %d tool calls%s", limit, t.loop())}
 	}
-	return t.overspent(0)
+	return t.overspent()
 }
 
-func (t *Turn) overspent(next int) *Stop {
+func (t *Turn) overspent() *Stop {
 	switch limits := t.team.Limits; {
 	case t.spent.Tokens >= limits.Tokens:
 		return &Stop{event.Tokens, fmt.Sprintf("the turn used %d tokens, and its limit is %d", t.spent.Tokens, limits.Tokens)}
 	case t.spent.Cost >= limits.CostUSD:
 		return &Stop{event.Cost, fmt.Sprintf("the turn cost $%.4f, and its limit is $%g", t.spent.Cost, limits.CostUSD)}
-	case t.spent.Tokens+next > limits.Tokens:
-		return &Stop{event.Tokens, fmt.Sprintf("the next request, of about %d tokens, would pass the turn's limit of %d", next, limits.Tokens)}
 	default:
 		return nil
 	}
+}
+
+// unpriced tells of a call whose cost is unknown, which the limit on cost therefore cannot count.
+func unpriced(call *event.ModelCall) string {
+	const effect = "so limits.cost_usd cannot stop it; limits.tokens still does"
+	if call.Usage.Total() == 0 {
+		return call.Model.Spec + " reports no usage, " + effect + ", by an estimate"
+	}
+	return call.Model.Spec + " has no known price, " + effect + ". Give its price in " + price.File + ", in the data folder"
 }
 
 // loop names what the turn kept doing, if it kept doing one thing.

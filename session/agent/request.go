@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/parallax/parallax/mcpconn"
-	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/model"
 )
@@ -15,8 +14,8 @@ import (
 const (
 	// bytesPerToken is a cautious guess for English and JSON. It decides only what to trim, never what is charged.
 	bytesPerToken = 3
-	// MaxResult is the most that a model is sent of one tool result. The trace keeps all of it.
-	MaxResult = 32 << 10
+	// maxResult is the most that a model is sent of one tool result. The trace keeps all of it.
+	maxResult = 32 << 10
 	// historyShare is the part of a turn's token limit that one request's history may take,
 	// so that a long conversation cannot make every turn stop.
 	historyShare = 5
@@ -31,12 +30,13 @@ func (t *Turn) Request(info model.Info, offered []model.Tool) model.Request {
 	if w.brief.Agent == event.Supervisor {
 		req.Tools = handoffTools(w.brief.Candidates)
 	}
+	req.Messages = make([]model.Message, 0, 2*len(t.remembered())+len(w.messages))
 	for _, past := range t.remembered() {
 		req.Messages = append(req.Messages,
 			model.Message{From: model.User, Text: past.Request},
 			model.Message{From: model.Assistant, Text: cmp.Or(past.Answer, unanswered)})
 	}
-	room := MaxResult
+	room := maxResult
 	if info.Context > 0 {
 		room = min(room, info.Context*bytesPerToken/4)
 	}
@@ -96,15 +96,15 @@ func report(call model.Call, result *event.ToolResult) model.Message {
 	case mcpconn.Allowed:
 		message.Text, message.IsError = result.Text, false
 	case mcpconn.Denied:
-		message.Text = gate.DeniedMarker + ": " + result.Reason
+		message.Text = model.MarkDenied + result.Reason
 	case mcpconn.Unknown:
-		message.Text = "UNKNOWN: " + result.Reason + "\nThe call may or may not have run. Do not try it again: a person must reconcile it first."
+		message.Text = model.MarkUnknown + result.Reason + "\nThe call may or may not have run. Do not try it again: a person must reconcile it first."
 	case mcpconn.Held:
-		message.Text = "HELD: " + result.Reason + "\nThe call was not sent. Do not try it again: it awaits a person."
+		message.Text = model.MarkHeld + result.Reason + "\nThe call was not sent. Do not try it again: it awaits a person."
 	case mcpconn.Failed:
-		message.Text = "FAILED: " + result.Reason
+		message.Text = model.MarkFailed + result.Reason
 		if fromServer(result) {
-			message.Text = "FAILED: " + result.Text
+			message.Text = model.MarkFailed + result.Text
 		}
 	}
 	return message

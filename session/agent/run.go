@@ -18,8 +18,13 @@ import (
 type Host interface {
 	// Record stores an event, and returns it as stored, with secrets masked. It may be called from any goroutine.
 	Record(event.Body) (event.Body, error)
+	// WarnOnce records a warning, unless the session has had the same one.
+	WarnOnce(text string) error
 	Model(Agent) (model.Model, error)
 	Toolbox(context.Context, Agent) (Toolbox, error)
+	// Permitted gives the servers' own names for the first few tools that an agent may call in the role that it was
+	// designed for. The supervisor is told these, so a role switch changes what is allowed, and not where a request goes.
+	Permitted(ctx context.Context, a Agent, most int) ([]string, error)
 	// Call makes a call under the agent's role, records it, and returns its result as stored.
 	Call(context.Context, Agent, model.Call) (*event.ToolResult, error)
 }
@@ -29,9 +34,6 @@ type Toolbox struct {
 	// Offered are the tools that its model is shown, and Hidden the names of the rest.
 	Offered []model.Tool
 	Hidden  []string
-	// Permitted are the servers' own names for the tools that it may call in the role that it was designed for.
-	// The supervisor is told these, so a role switch changes what is allowed, and not where a request goes.
-	Permitted []string
 }
 
 // Run takes the turn from wherever it stands to its end. If it stops or fails short of an answer,

@@ -21,8 +21,7 @@ const (
 	// supervisorMemory is how many earlier turns the supervisor is sent: enough to route a follow-up.
 	supervisorMemory = 4
 	// namedTools is how many of a candidate's tools its hand-off names.
-	namedTools   = 30
-	toolsHeading = "\nTools: "
+	namedTools = 30
 
 	handoffSchema = `{"type":"object","properties":{` +
 		`"reason":{"type":"string","description":"Why this agent fits, in a few words."},` +
@@ -38,13 +37,13 @@ func (t *Turn) briefSupervisor(ctx context.Context, host Host) error {
 		History: min(len(t.history), supervisorMemory),
 	}
 	for _, agent := range t.team.Candidates() {
-		box, err := host.Toolbox(ctx, agent)
+		tools, err := host.Permitted(ctx, agent, namedTools)
 		if err != nil {
 			return err
 		}
 		description := agent.Description
-		if len(box.Permitted) > 0 {
-			description += toolsHeading + strings.Join(box.Permitted[:min(len(box.Permitted), namedTools)], ", ")
+		if len(tools) > 0 {
+			description += model.ToolsHeading + strings.Join(tools, ", ")
 		}
 		brief.Candidates = append(brief.Candidates, event.Agent{Name: agent.Name, Role: agent.Role, Description: description})
 		brief.Tools = append(brief.Tools, model.HandoffPrefix+agent.Name)
@@ -54,7 +53,7 @@ func (t *Turn) briefSupervisor(ctx context.Context, host Host) error {
 
 // ownWords is a candidate's description without the tools that its role adds to it.
 func ownWords(description string) string {
-	words, _, _ := strings.Cut(description, toolsHeading)
+	words, _, _ := strings.Cut(description, model.ToolsHeading)
 	return words
 }
 
@@ -74,7 +73,7 @@ func (t *Turn) handOff(calls []model.Call) {
 		if !slices.Contains(w.brief.Tools, call.Name) {
 			w.messages = append(w.messages, model.Message{
 				From: model.ToolResult, CallID: call.ID, Tool: call.Name, IsError: true,
-				Text: "FAILED: you hold no such tool; call one of " + strings.Join(w.brief.Tools, ", "),
+				Text: model.MarkFailed + "you hold no such tool; call one of " + strings.Join(w.brief.Tools, ", "),
 			})
 			continue
 		}

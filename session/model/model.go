@@ -13,18 +13,6 @@ import (
 // ErrSpec is wrapped by the error for a model's name that could work on no machine, unlike one that only lacks a key here.
 var ErrSpec = errors.New("unknown model")
 
-// HandoffPrefix begins the name of each tool with which a supervisor hands a request to an agent.
-// The agent's name follows it, and the arguments are a [Handoff].
-const HandoffPrefix = "transfer_to_"
-
-// Handoff is the arguments of a hand-off tool.
-type Handoff struct {
-	// Reason says why this agent fits.
-	Reason string `json:"reason"`
-	// Task is the part of the request that the agent is to do. Empty means all of it.
-	Task string `json:"task,omitempty"`
-}
-
 // A Model answers requests. It is safe for concurrent use.
 type Model interface {
 	Info() Info

@@ -27,10 +27,10 @@ func report(result model.Message) string {
 	}
 	lead := "That failed: "
 	for _, o := range [][2]string{
-		{"AUTHZ_DENIED: ", "That was refused: "},
-		{"FAILED: ", lead},
-		{"UNKNOWN: ", "I do not know whether that ran, and have not tried again: "},
-		{"HELD: ", "That was not sent, and waits for a person: "},
+		{model.MarkDenied, "That was refused: "},
+		{model.MarkFailed, lead},
+		{model.MarkUnknown, "I do not know whether that ran, and have not tried again: "},
+		{model.MarkHeld, "That was not sent, and waits for a person: "},
 	} {
 		if reason, ok := strings.CutPrefix(text, o[0]); ok {
 			lead, text = o[1], reason
@@ -46,7 +46,7 @@ func report(result model.Message) string {
 // withoutFlag drops the warning that is put above a suspect result. It is meant for a model, and the trace shows it to people.
 func withoutFlag(text string) string {
 	first, rest, ok := strings.Cut(text, "]\n")
-	if outcome, _, flagged := strings.Cut(first, "[Flagged: "); ok && flagged && (outcome == "" || outcome == "FAILED: ") {
+	if outcome, _, flagged := strings.Cut(first, model.MarkFlagged); ok && flagged && (outcome == "" || outcome == model.MarkFailed) {
 		return outcome + rest
 	}
 	return text

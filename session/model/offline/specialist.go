@@ -97,10 +97,11 @@ func rank(p part, tools []tool, earlier []string) []candidate {
 	}
 	scores := terms.Score(subject, entries)
 	fitting := slices.DeleteFunc(slices.Clone(tools), func(t tool) bool { return !t.serves(p) })
+	canSearch, noun := slices.ContainsFunc(tools, tool.searches), p.readNoun(tools)
 
 	var ranked []candidate
 	for i, t := range tools {
-		if !t.serves(p) || p.action == other && p.isNounPhrase(t, tools) {
+		if !t.serves(p) || noun != "" && !t.Name[noun] && !t.Body[noun] {
 			continue
 		}
 		c := candidate{form: fill(t, p, earlier), score: scores[i]}
@@ -112,7 +113,7 @@ func rank(p part, tools []tool, earlier []string) []candidate {
 		fits := c.score > 0 || ownVerb && (p.action == other || t.searches()) || sole && p.action != look ||
 			t.searches() && len(c.missing) == 0
 		// A question is better put to a search than answered with a demand for an id.
-		if !fits || p.verb == "" && len(c.missing) > 0 && slices.ContainsFunc(tools, tool.searches) {
+		if !fits || p.verb == "" && len(c.missing) > 0 && canSearch {
 			continue
 		}
 		if ownVerb {
@@ -140,14 +141,17 @@ func rank(p part, tools []tool, earlier []string) []candidate {
 	return ranked
 }
 
-// isNounPhrase reports whether p's first word, though it is t's verb, only describes
-// the subject of some read tool, as "deploy" does in "deploy status".
-func (p part) isNounPhrase(t tool, tools []tool) bool {
-	if len(p.head) == 0 || p.head[0].shape != word {
-		return false
+// readNoun returns the stem of the word after an unknown verb, if it is the subject of some read tool.
+// The verb may then only describe it, as "deploy" does in "deploy status", and selects no tool that lacks that word.
+func (p part) readNoun(tools []tool) string {
+	if p.action != other || len(p.head) == 0 || p.head[0].shape != word {
+		return ""
 	}
 	next := terms.Stem(p.head[0].lower)
-	return !t.Name[next] && !t.Body[next] && slices.ContainsFunc(tools, func(o tool) bool { return o.action == look && o.Name[next] })
+	if !slices.ContainsFunc(tools, func(t tool) bool { return t.action == look && t.Name[next] }) {
+		return ""
+	}
+	return next
 }
 
 func tooMany() string {

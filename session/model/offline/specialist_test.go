@@ -3,6 +3,7 @@ package offline_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -215,5 +216,22 @@ func BenchmarkReply(b *testing.B) {
 	tools, messages := catalog(b, orbit.New(b.TempDir())), said("Create a ticket: the SSO docs omit SCIM limits.")
 	for b.Loop() {
 		reply(b, tools, messages)
+	}
+}
+
+func BenchmarkReplyAmongManyTools(b *testing.B) {
+	for _, n := range []int{500, 5000} {
+		tools := make([]model.Tool, n)
+		for i := range tools {
+			tools[i] = model.Tool{
+				Name: fmt.Sprint("s__get_thing_", i), Description: "Gets a thing by its id.",
+				Schema: json.RawMessage(`{"type":"object","properties":{"id":{"type":"string"}},"required":["id"]}`),
+			}
+		}
+		b.Run(fmt.Sprint(n, " tools"), func(b *testing.B) {
+			for b.Loop() {
+				reply(b, tools, said("Where is the thing?"))
+			}
+		})
 	}
 }

@@ -18,7 +18,7 @@ type agent struct {
 }
 
 func readAgent(handoff model.Tool) agent {
-	description, names, _ := strings.Cut(handoff.Description, "\nTools: ")
+	description, names, _ := strings.Cut(handoff.Description, model.ToolsHeading)
 	a := agent{name: strings.TrimPrefix(handoff.Name, model.HandoffPrefix), description: description}
 	for name := range strings.FieldsSeq(names) {
 		a.tools = append(a.tools, readTool(model.Tool{Name: strings.TrimSuffix(name, ",")}))

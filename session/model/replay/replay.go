@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"github.com/parallax/parallax/mcpconn"
-	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/model"
@@ -177,11 +176,11 @@ func outcome(result model.Message) mcpconn.Outcome {
 	switch {
 	case !result.IsError:
 		return mcpconn.Allowed
-	case strings.HasPrefix(result.Text, gate.DeniedMarker):
+	case strings.HasPrefix(result.Text, model.MarkDenied):
 		return mcpconn.Denied
-	case strings.HasPrefix(result.Text, "UNKNOWN"):
+	case strings.HasPrefix(result.Text, model.MarkUnknown):
 		return mcpconn.Unknown
-	case strings.HasPrefix(result.Text, "HELD"):
+	case strings.HasPrefix(result.Text, model.MarkHeld):
 		return mcpconn.Held
 	}
 	return mcpconn.Failed
