@@ -68,16 +68,24 @@ var hexColour = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
 
 // Builtin lists the built-in themes, [Dark] and [Light] first.
 func Builtin() []Theme {
-	var all []Theme
-	for _, name := range []string{Dark, Light, HighContrast, ColourBlind} {
-		theme := Theme{Name: name}
-		data, err := builtin.ReadFile("builtin/" + name + ".yaml")
-		if err = errors.Join(err, theme.decode(data)); err != nil {
-			panic(err) // The files are compiled in, and a test reads each.
-		}
-		all = append(all, theme)
+	return []Theme{compiled(Dark), compiled(Light), compiled(HighContrast), compiled(ColourBlind)}
+}
+
+// ForTerminal gives the theme that suits a terminal's own background.
+func ForTerminal(dark bool) Theme {
+	if dark {
+		return compiled(Dark)
 	}
-	return all
+	return compiled(Light)
+}
+
+func compiled(name string) Theme {
+	theme := Theme{Name: name}
+	data, err := builtin.ReadFile("builtin/" + name + ".yaml")
+	if err = errors.Join(err, theme.decode(data)); err != nil {
+		panic(err) // The files are compiled in, and a test reads each.
+	}
+	return theme
 }
 
 // List gives the built-in themes, then those of the YAML files in dir. It goes on past a file that it cannot read.
@@ -135,8 +143,12 @@ func parse(data []byte) (Theme, error) {
 	if len(data) > maxFile {
 		return Theme{}, fmt.Errorf("it is larger than %d KiB, so it cannot be a theme; check the path", maxFile>>10)
 	}
-	own := Theme{Version: version, Base: Dark}
-	if err := own.decode(data); err != nil {
+	own := struct {
+		Version int
+		Base    string
+	}{version, Dark}
+	// Only these two keys are read at first: a newer format may have others.
+	if err := yaml.Unmarshal(data, &own); err != nil {
 		return Theme{}, err
 	}
 	if own.Version != version {

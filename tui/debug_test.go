@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -8,9 +9,13 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"pgregory.net/rapid"
 
+	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/look"
+	"github.com/parallax/parallax/tui/tracepane"
 )
 
 func TestNoDebuggingViewOverflowsOrCarriesAnEscape(t *testing.T) {
@@ -85,4 +90,75 @@ func TestTheChosenCandidateStaysInSightOnAResize(t *testing.T) {
 	d.want("● chosen")
 	d.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
 	d.want("● chosen")
+}
+
+func TestAFilterShowsEveryRowThatItKeepsAsTurnsArrive(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(rt *rapid.T) {
+		r, denials := newRecord("ticket"), 0
+		for turn, role := range rapid.SliceOfN(rapid.SampledFrom([]string{"writer", "writer", "reader"}), 1, 8).Draw(rt, "roles") {
+			r.turn(1, turn+1, role)
+		}
+		d := watch(t, nil, 120, 60)
+		d.desk.Exec("/filter outcome:denied")
+		for _, e := range r.events {
+			if result, ok := e.Body.(*event.ToolResult); ok && result.Outcome == mcpconn.Denied {
+				denials++
+			}
+			d.desk.Add(e)
+			if shown := strings.Count(strings.Join(d.desk.Stage.Trace.View(), ""), "✗ denied"); shown != denials {
+				rt.Fatalf("%d of %d denials are shown:\n%s", shown, denials, d.screen())
+			}
+		}
+	})
+}
+
+func TestAFrameDoesNotPassThroughWhatAFilterHides(t *testing.T) {
+	d := watch(t, compared("ticket", 1000), 120, 36)
+	tried := 0
+	d.desk.Stage.Trace.Filter = &tracepane.Filter{Keep: func(row *trace.Row) bool {
+		tried++
+		return row.Operation() != nil && row.Operation().ID == "1-500"
+	}}
+	d.want("+ T-500")
+	tried = 0
+	if d.press("up", "down"); d.screen() == "" || tried > 20 {
+		t.Errorf("the filter was tried on %d rows", tried)
+	}
+}
+
+func TestTheWorkbenchRefusesWhatIsPastItsLimits(t *testing.T) {
+	t.Parallel()
+	r := newRecord("ticket")
+	r.add(1, 1, &event.Message{Text: "Count."}, &event.Answer{Agent: "a", Text: strings.Repeat("one more\n\n", 1500) + strings.Repeat("x", 500<<10)})
+	d := watch(t, r.events, 120, 36)
+	for line, want := range map[string]string{
+		"/copy-answer":     "is over 512 KiB",
+		"/search one MORE": "Match 1000 of 1000",
+		"/filter " + strings.Repeat("word ", 300): "a filter may be 1000 bytes long",
+	} {
+		d.send(desk.Executing(line))
+		d.want(want)
+	}
+	d.Update(tea.WindowSizeMsg{Width: 39, Height: 12})
+	d.want("Make the window larger.")
+}
+
+// BenchmarkKeyInALongSession is one key and its frame: in a trace that a filter has all but emptied, in the filter's dialog, and in the search.
+func BenchmarkKeyInALongSession(b *testing.B) {
+	for _, events := range []int{10_000, 1_000_000} {
+		session := compared("ticket", events/7)
+		for name, opener := range map[string]string{"filtered": "/filter role:reader", "filter": "/filter", "search": "/search"} {
+			b.Run(fmt.Sprint(name, "/", events), func(b *testing.B) {
+				d := watch(b, session, 120, 36)
+				d.send(desk.Executing(opener))
+				d.press("j")
+				keys := []tea.KeyPressMsg{{Code: 'k', Text: "k"}, {Code: tea.KeyBackspace}}
+				for i := 0; b.Loop(); i++ {
+					d.Update(keys[i%2])
+					d.View()
+				}
+			})
+		}
+	}
 }

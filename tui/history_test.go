@@ -77,11 +77,29 @@ func TestAPageAndTheWholeSessionMayBeReadAtOnce(t *testing.T) {
 	page, whole := d.desk.PageBack(), d.desk.Whole(nil)
 	d.send(page())
 	d.send(whole())
+	d.wantNo("Reading the session")
 	for turn := 1; turn <= 200; turn++ {
 		if rows := d.desk.Board.Turns(turn)[0].Rows; len(rows) != 3 {
 			t.Fatalf("turn %d has %d rows, want 3", turn, len(rows))
 		}
 	}
+}
+
+func TestReadingALongSessionKeepsKeysFromThePanesAndCanBeStopped(t *testing.T) {
+	t.Parallel()
+	d := reopen(t, stored(t, 700))
+	defer d.desk.Session.Close()
+	d.press("tab")
+	_, first := d.Update(tea.KeyPressMsg{Code: 'f', Text: "f"})
+	d.press("t")
+	d.want("Reading the session", "0% of")
+	d.press("esc")
+	d.Update(first())
+	if from, _ := d.desk.Board.Range(); from == 1 || d.desk.Top() != nil {
+		t.Errorf("after esc it has read back to turn %d, and shows:\n%s", from, d.screen())
+	}
+	d.press("f")
+	d.want("Filter the trace", "Keeps 1,401 of 1,401 steps.")
 }
 
 // BenchmarkResume opens a stored session, takes one key, and draws the frame.

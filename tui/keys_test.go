@@ -20,7 +20,7 @@ func TestTheKeysPageIsTheTableOfCommands(t *testing.T) {
 	const path, intro = "../docs/keys.md", `# Keys and commands
 
 Every action is a slash command, so no key is essential. ` + "`/`" + ` searches them and ` + "`?`" + ` lists them.
-In the composer, those two keys work while it is empty.
+In the composer, those two keys work while it is empty. A dialog has [keys of its own](#dialogs).
 
 <!-- Written by: go test ./tui -run KeysPage -update -->
 `
@@ -54,4 +54,18 @@ func TestEveryCommandCanBeFoundAndReached(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestEveryKeyOfADialogIsInTheHelp(t *testing.T) {
+	for _, c := range Commands() {
+		for _, b := range c.Dialog {
+			if b.Help == "" || len(b.Keys) == 0 {
+				t.Errorf("in /%s, %v needs a key and a help", c.Name, b.Keys)
+			}
+		}
+	}
+	d := watch(t, nil, 200, 200)
+	d.press("?")
+	d.want("In any dialog", "In /inspect", "open the model call that led to the step")
+	d.wantNo("In /tiers") // It needs a session.
 }

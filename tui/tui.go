@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -45,6 +46,9 @@ type Options struct {
 	Features []desk.Feature
 }
 
+// settling is how long the end of the workbench waits for work that was cancelled, such as the matrix with its throwaway folder.
+const settling = 3 * time.Second
+
 // Run shows the workbench until the user quits or ctx ends. It cancels whatever is still running then.
 // Should the process crash meanwhile, the terminal is put back as it was.
 func Run(ctx context.Context, opts Options) error {
@@ -72,10 +76,14 @@ func show(ctx context.Context, opts Options) error {
 	program := tea.NewProgram(eager{r, profile}, settings...)
 	// A signal ends ctx. Given ctx itself, Bubble Tea would stop dead, and leave up a first frame that it has not drawn.
 	context.AfterFunc(ctx, func() { program.Send(tea.QuitMsg{}) })
-	switch _, err = program.Run(); {
+	_, err = program.Run()
+	signalled := ctx.Err() != nil
+	cancel()
+	r.desk.Settle(settling)
+	switch {
 	case errors.Is(err, tea.ErrProgramPanic):
 		return errors.New("the workbench stopped on a fault of its own; please report it with the trace above")
-	case ctx.Err() != nil:
+	case signalled:
 		return nil
 	default:
 		return err

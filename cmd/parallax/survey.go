@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/workspace"
@@ -33,24 +32,15 @@ func survey(ctx context.Context, options session.Options) (workspace.Survey, err
 	if err != nil {
 		return workspace.Survey{}, err
 	}
-	offers := make([][]session.Offer, len(ws.Roles))
-	var listing sync.WaitGroup
-	for i, role := range ws.Roles {
-		listing.Go(func() { offers[i], _ = s.Tools(ctx, 1, "", role) }) // each failure is a notice too
-	}
-	listing.Wait()
+	listed := s.Catalogs(ctx, 1)
 	if err := cmp.Or(s.Close(), ctx.Err()); err != nil {
 		return workspace.Survey{}, err
 	}
 
-	entries := map[string][]mcpconn.Entry{}
-	for _, offer := range slices.Concat(offers...) {
-		entries[offer.Server] = append(entries[offer.Server], offer.Entry)
-	}
 	found := workspace.Survey{Catalogs: workspace.Catalogs{}, Failures: map[string]error{}, Notices: notices}
 	for _, server := range ws.ServerNames() {
 		if !slices.ContainsFunc(ws.Roles, func(role string) bool { return !slices.Contains(connected[server], role) }) {
-			found.Catalogs.Add(server, entries[server]...)
+			found.Catalogs.Add(server, listed[server]...)
 			continue
 		}
 		// The last notice is of a failure. The others mostly say the same of another role.

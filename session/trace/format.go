@@ -101,11 +101,7 @@ func Summary(t event.Tally) Line {
 
 // Count words a number of things: "1 tool", "1,204 tokens".
 func Count(n int, noun string) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0 && n > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	switch {
+	switch digits := Number(n); {
 	case n == 1:
 		return "1 " + noun
 	case strings.HasSuffix(noun, "ch"):
@@ -113,6 +109,15 @@ func Count(n int, noun string) string {
 	default:
 		return digits + " " + noun + "s"
 	}
+}
+
+// Number groups a number's digits: "12,000".
+func Number(n int) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0 && n > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
 }
 
 // Some lists names, and counts those past the first few.

@@ -159,6 +159,9 @@ func (b *Board) Latest(match func(*trace.Turn) bool) *trace.Turn {
 	return nil
 }
 
+// Begun gives the newest turn that has begun in a lane in view, or nil.
+func (b *Board) Begun() *trace.Turn { return b.Latest(func(t *trace.Turn) bool { return t.Begun }) }
+
 // Key holds all that the drawing of one turn depends on, for a pane's cache.
 type Key struct {
 	Turns    Turns

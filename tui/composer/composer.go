@@ -56,6 +56,9 @@ func (c *Composer) Set(text string) {
 	c.Paste(text)
 }
 
+// NewlineKeys are those that call for [Composer.Newline]. Not every terminal tells the last two from enter.
+func NewlineKeys() []string { return []string{"ctrl+j", "shift+enter", "alt+enter"} }
+
 // Newline breaks the line at the cursor.
 func (c *Composer) Newline() { c.Press(tea.KeyPressMsg{Code: tea.KeyEnter}) }
 

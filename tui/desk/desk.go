@@ -6,6 +6,7 @@ package desk
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -61,7 +62,7 @@ type Note struct {
 
 // New makes a desk. Ending ctx ends all of its work. s may be nil.
 func New(ctx context.Context, s *session.Session, features []Feature) *Desk {
-	b := board.New(look.New(themes.Builtin()[0]))
+	b := board.New(look.New(themes.ForTerminal(true)))
 	d := &Desk{Session: s, Board: b, Stage: stage.New(b), Composer: composer.New(), Mouse: true, features: features}
 	d.ctx = ctx
 	for _, f := range features {
@@ -136,6 +137,28 @@ func Saying(text string) Action {
 	return func(d *Desk) tea.Cmd {
 		d.Say(text)
 		return nil
+	}
+}
+
+// Failing is an action that shows an error.
+func Failing(err error) Action {
+	return func(d *Desk) tea.Cmd {
+		d.Fail(err)
+		return nil
+	}
+}
+
+// maxCopy bounds a copy. A terminal drops or cuts a longer one without a word.
+const maxCopy = 512 << 10
+
+// Copying is an action that sends inert text to the clipboard and says so, followed by a caveat if there is one.
+func Copying(name, text, caveat string) Action {
+	if len(text) > maxCopy {
+		return Failing(fmt.Errorf("%s is over %d KiB, too much for a terminal's clipboard; copy a part of it, or /export jsonl", name, maxCopy>>10))
+	}
+	return func(d *Desk) tea.Cmd {
+		d.Say("Sent " + name + " to the terminal's clipboard. " + caveat)
+		return tea.SetClipboard(text)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -91,4 +92,30 @@ func TestWhatIsOwedOutlastsACancel(t *testing.T) {
 	if finish(d, first); d.Note.Text != "reloaded" {
 		t.Errorf("the note is %v", d.Note)
 	}
+}
+
+func TestSettleWaitsForWorkToClearUpButNotForEver(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	d, begun, stuck := desk.New(ctx, nil, nil), make(chan bool), make(chan bool)
+	defer close(stuck)
+	var cleared atomic.Bool
+	go d.Go(func(ctx context.Context) (desk.Action, error) {
+		begun <- true
+		<-ctx.Done()
+		time.Sleep(20 * time.Millisecond)
+		cleared.Store(true)
+		return nil, nil
+	})()
+	<-begun
+	cancel()
+	if d.Settle(time.Minute); !cleared.Load() {
+		t.Error("it did not wait")
+	}
+	go d.Go(func(context.Context) (desk.Action, error) {
+		begun <- true
+		<-stuck
+		return nil, nil
+	})()
+	<-begun
+	d.Settle(time.Millisecond)
 }

@@ -5,8 +5,6 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-
-	"github.com/parallax/parallax/tui/look"
 )
 
 // Pause is how long the keyboard must have been still before a dialog opened with [Desk.Ask] takes a key.
@@ -14,18 +12,38 @@ const Pause = 400 * time.Millisecond
 
 // A Dialog lies over the panes, and takes all input while it is on top. It must be a pointer.
 type Dialog interface {
-	// Update is given keys and pastes; the wheel comes as up and down keys. It changes nothing but the dialog itself.
-	Update(tea.Msg) Action
+	// Keys is the dialog's table of keys as they stand now, in the order of their hints. The first that has a key takes it.
+	// The wheel comes as up and down. So that the help can ask, it must work on a dialog that has nothing to show.
+	Keys() []Binding
 	// View draws the dialog's contents in at most width by height cells.
 	View(d *Desk, width, height int) Sheet
 }
+
+// A Typist is a dialog that takes text.
+type Typist interface {
+	// Type is given each paste, and each key that no binding has.
+	Type(tea.Msg) Action
+}
+
+// Binding is one row of the table that drives a dialog's keys, its hints, the help and docs/keys.md.
+type Binding struct {
+	// Keys, Help and Hint are as in a [Command].
+	Keys       []string
+	Help, Hint string
+	// Off is set while the keys do nothing.
+	Off bool
+	// Run is told which key it was. It changes nothing but the dialog itself.
+	Run func(key string) Action
+}
+
+// Always makes a binding's Run of an action.
+func Always(action Action) func(string) Action { return func(string) Action { return action } }
 
 // Sheet is a dialog's contents. The root model draws the frame around it, as wide as its widest line.
 type Sheet struct {
 	// Title is plain text.
 	Title string
 	Lines []string
-	Hints []look.Hint
 	// Cursor, if set, is counted from the first cell of Lines.
 	Cursor *tea.Cursor
 	// Full makes it a view in place of the panes, with no frame.
@@ -74,7 +92,17 @@ func (d *Desk) Tell(msg tea.Msg) tea.Cmd {
 		top.stirred = time.Now()
 		return nil
 	}
-	return d.Run(top.Update(msg))
+	if press, ok := msg.(tea.KeyPressMsg); ok {
+		for _, b := range top.Keys() {
+			if !b.Off && slices.Contains(b.Keys, press.String()) {
+				return d.Run(b.Run(press.String()))
+			}
+		}
+	}
+	if typist, ok := top.Dialog.(Typist); ok {
+		return d.Run(typist.Type(msg))
+	}
+	return nil
 }
 
 // Close is the action with which a dialog closes itself, and then runs another, which may be nil.

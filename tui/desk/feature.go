@@ -59,6 +59,8 @@ type Command struct {
 	Hint string
 	// Live is set on a command that needs a session, and so is left out of a read-only workbench.
 	Live bool
+	// Dialog is the table of keys of the dialog that it opens, for the help to list.
+	Dialog []Binding
 	// Unavailable, if set, says why the command cannot run now, or gives "". It is asked on every frame.
 	Unavailable func(*Desk) string
 	// Run is given what followed the name, or "" for a key. Like an [Action], it does no I/O.

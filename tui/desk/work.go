@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -23,10 +24,12 @@ type work struct {
 	waiting []Action
 	// owed waits too, and outlasts a cancel.
 	owed []Action
+	// running is held, for reading, by each piece of work.
+	running sync.RWMutex
 }
 
 // Go does work in the background, beside any turn.
-func (d *Desk) Go(work Work) tea.Cmd { return start(d.ctx, work, nil) }
+func (d *Desk) Go(work Work) tea.Cmd { return d.start(d.ctx, work, nil) }
 
 // Turn does work that uses the lanes. Such work runs one at a time, in order, and [Desk.Cancel] ends it.
 // Where the work depends on what came before it, prepare it inside [Desk.WhenIdle].
@@ -34,7 +37,7 @@ func (d *Desk) Turn(work Work) tea.Cmd {
 	return d.WhenIdle(func(d *Desk) tea.Cmd {
 		ctx, cancel := context.WithCancel(d.ctx)
 		d.cancel = cancel
-		return start(ctx, work, func() {
+		return d.start(ctx, work, func() {
 			cancel()
 			d.cancel = nil
 		})
@@ -88,6 +91,21 @@ func (d *Desk) Cancel() {
 	}
 }
 
+// Settle gives the work that still runs a time in which to finish its files and clear up after itself.
+// Call it once the desk's context has ended.
+func (d *Desk) Settle(patience time.Duration) {
+	settled := make(chan struct{})
+	go func() {
+		d.running.Lock()
+		defer d.running.Unlock()
+		close(settled)
+	}()
+	select {
+	case <-settled:
+	case <-time.After(patience):
+	}
+}
+
 // news drops an error that the user has seen already: their own cancelling, or a turn's end that the trace shows.
 func news(err error) error {
 	if errors.Is(err, context.Canceled) || errors.Is(err, session.ErrUnanswered) {
@@ -97,8 +115,10 @@ func news(err error) error {
 }
 
 // start runs work, and then on the UI's goroutine: ended, the work's own action, and whatever waited.
-func start(ctx context.Context, work Work, ended func()) tea.Cmd {
+func (d *Desk) start(ctx context.Context, work Work, ended func()) tea.Cmd {
 	return func() tea.Msg {
+		d.running.RLock()
+		defer d.running.RUnlock()
 		then, err := work(ctx)
 		return Action(func(d *Desk) tea.Cmd {
 			if ended != nil {

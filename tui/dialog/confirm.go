@@ -3,8 +3,6 @@ package dialog
 import (
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
-
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/look"
 )
@@ -24,21 +22,22 @@ type Confirm struct {
 	onYes bool
 }
 
-// Update implements [desk.Dialog].
-func (c *Confirm) Update(msg tea.Msg) desk.Action {
-	switch key := Key(msg); {
-	case key == "enter" && c.onYes:
-		return desk.Close(c.Yes.Run)
-	case key == "enter", key == "esc":
-		return desk.Close(c.No.Run)
-	case key == "left", key == "right":
-		c.onYes = key == "right"
-	case key == "tab", key == "shift+tab":
-		c.onYes = !c.onYes
-	default:
-		c.Scroll(key)
+// Keys implements [desk.Dialog].
+func (c *Confirm) Keys() []desk.Binding {
+	answer := c.No.Run
+	if c.onYes {
+		answer = c.Yes.Run
 	}
-	return nil
+	choose := func(yes bool) desk.Action {
+		c.onYes = yes
+		return nil
+	}
+	return append(c.Scrolling("", false),
+		Stepping("choose no or yes", "choose", func(way int) desk.Action { return choose(way > 0) }, "left", "right"),
+		Cycling("choose the other answer", "", func(int) desk.Action { return choose(!c.onYes) }),
+		desk.Binding{Keys: []string{"enter"}, Help: "give the chosen answer", Hint: "confirm", Run: desk.Always(desk.Close(answer))},
+		Closing(strings.ToLower(c.No.Label), c.No.Run),
+	)
 }
 
 // View implements [desk.Dialog].
@@ -49,7 +48,6 @@ func (c *Confirm) View(d *desk.Desk, width, height int) desk.Sheet {
 	return desk.Sheet{
 		Title: c.Title,
 		Lines: append(c.Text.View(l, width, height-2), "", look.Fit(buttons, width)),
-		Hints: []look.Hint{{Key: "←→", Does: "choose"}, {Key: "enter", Does: "confirm"}, {Key: "esc", Does: strings.ToLower(c.No.Label)}},
 	}
 }
 

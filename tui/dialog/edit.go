@@ -11,9 +11,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/tui/desk"
-	"github.com/parallax/parallax/tui/look"
 )
 
 // Edit is a text for the user to change, in $VISUAL or $EDITOR or else in a dialog, and what to do with the result.
@@ -89,7 +87,7 @@ func (e Edit) finish(text string) desk.Action {
 		}
 		d.Open(&Confirm{
 			Title: "That cannot be used",
-			Text:  Text{Draw: func(_ *look.Look, width int) []string { return look.Wrap(inert.Text(err.Error()), width) }},
+			Text:  Plain(err.Error()),
 			No:    Button{Label: "Edit again", Run: func(d *desk.Desk) tea.Cmd { return e.from(d, text) }},
 			Yes:   Button{Label: "Discard"},
 		})

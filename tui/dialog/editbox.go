@@ -5,7 +5,6 @@ import (
 
 	"github.com/parallax/parallax/tui/composer"
 	"github.com/parallax/parallax/tui/desk"
-	"github.com/parallax/parallax/tui/look"
 )
 
 // editRoom keeps a text of up to 1,000 lines or 100 KiB unfolded, and so editable.
@@ -32,25 +31,35 @@ func (e Edit) inDialog(draft string) desk.Action {
 	}
 }
 
-// Update implements [desk.Dialog].
-func (b *editBox) Update(msg tea.Msg) desk.Action {
+// Keys implements [desk.Dialog].
+func (b *editBox) Keys() []desk.Binding {
+	return []desk.Binding{
+		{Keys: []string{"enter"}, Help: "run the turn with the new text", Hint: "run", Run: b.submit},
+		{Keys: []string{"ctrl+u"}, Help: "erase to the start of the line", Hint: "erase", Run: func(string) desk.Action {
+			return b.Type(tea.KeyPressMsg{Code: 'u', Mod: tea.ModCtrl})
+		}},
+		{Keys: composer.NewlineKeys(), Help: "begin a new line", Hint: "new line", Run: func(string) desk.Action {
+			b.area.Newline()
+			return nil
+		}},
+		Closing("cancel", nil),
+	}
+}
+
+func (b *editBox) submit(string) desk.Action {
+	if b.area.Text() == b.untouched {
+		return desk.Saying("Change the text first.")
+	}
+	return desk.Close(b.finish(b.area.Text()))
+}
+
+// Type implements [desk.Typist].
+func (b *editBox) Type(msg tea.Msg) desk.Action {
 	switch msg := msg.(type) {
 	case tea.PasteMsg:
 		b.area.Paste(msg.Content)
 	case tea.KeyPressMsg:
-		switch msg.String() {
-		case "esc":
-			return desk.Close(nil)
-		case "enter":
-			if b.area.Text() == b.untouched {
-				return desk.Saying("Change the text first.")
-			}
-			return desk.Close(b.finish(b.area.Text()))
-		case "ctrl+j", "shift+enter", "alt+enter":
-			b.area.Newline()
-		default:
-			b.area.Press(msg)
-		}
+		b.area.Press(msg)
 	}
 	return nil
 }
@@ -63,6 +72,8 @@ func (b *editBox) View(d *desk.Desk, width, _ int) desk.Sheet {
 	return desk.Sheet{
 		Title: "Edit " + b.Title, Cursor: b.area.Cursor(),
 		Lines: append(b.area.View(l, "", true, width), "", l.Muted.Render("Set $EDITOR to edit in your own editor.")),
-		Hints: []look.Hint{{Key: "enter", Does: "run"}, {Key: "ctrl+u", Does: "erase"}, {Key: "ctrl+j", Does: "new line"}, {Key: "esc", Does: "cancel"}},
 	}
 }
+
+// EditKeys gives the keys of the dialog that an [Edit] may open, for the help to list.
+func EditKeys() []desk.Binding { return new(editBox).Keys() }

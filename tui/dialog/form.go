@@ -3,7 +3,6 @@ package dialog
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/google/jsonschema-go/jsonschema"
@@ -15,8 +14,9 @@ import (
 
 // Submit is a key that closes a form with its values, once they fit the schema.
 type Submit struct {
-	look.Hint
-	Run func(values json.RawMessage) desk.Action
+	// Key, Help and Hint are as in a [desk.Binding].
+	Key, Help, Hint string
+	Run             func(values json.RawMessage) desk.Action
 }
 
 // Form fills in a JSON object, with a field for each property of its schema.
@@ -60,42 +60,46 @@ func (f *Form) Fill(object json.RawMessage) {
 	}
 }
 
-// Update implements [desk.Dialog].
-func (f *Form) Update(msg tea.Msg) desk.Action {
-	key, n := Key(msg), len(f.fields)
-	f.problem = ""
-	if i := slices.IndexFunc(f.Submits, func(s Submit) bool { return s.Key == key }); i >= 0 {
-		values, err := f.values()
-		if err != nil {
-			f.problem = err.Error()
+// Keys implements [desk.Dialog].
+func (f *Form) Keys() (keys []desk.Binding) {
+	for _, s := range f.Submits {
+		keys = append(keys, desk.Binding{Keys: []string{s.Key}, Help: s.Help, Hint: s.Hint, Run: func(string) desk.Action { return f.submit(s) }})
+	}
+	n, current := len(f.fields), new(field)
+	if n > 0 {
+		current = f.fields[f.at]
+	}
+	step := func(at *int, n int) func(int) desk.Action {
+		return func(way int) desk.Action {
+			*at, f.problem = (*at+way+n)%n, ""
 			return nil
 		}
-		return desk.Close(f.Submits[i].Run(values))
 	}
-	switch {
-	case key == "esc":
-		return desk.Close(f.Cancel)
-	case key == "pgup", key == "pgdown", n == 0:
-		f.intro.Scroll(key)
-	case key == "tab", key == "down":
-		f.at = (f.at + 1) % n
-	case key == "shift+tab", key == "up":
-		f.at = (f.at + n - 1) % n
-	default:
-		f.fields[f.at].edit(msg)
+	option := step(&current.chosen, len(current.options))
+	keys = append(keys,
+		When(n > 1, Cycling("go to the next field, or the one before", fmt.Sprintf("field %d of %d", f.at+1, n), step(&f.at, n))),
+		When(n > 0, Stepping("go to the field above or below", "", step(&f.at, n), "up", "down")),
+		When(len(current.options) > 0, Stepping("choose among a field's options", "", option, "left", "right")),
+		When(len(current.options) > 0, desk.Binding{Keys: []string{"space"}, Help: "take a field's next option", Run: func(string) desk.Action { return option(1) }}),
+	)
+	return append(append(keys, f.intro.Scrolling("", n > 0)...), Closing(f.CancelHint, f.Cancel))
+}
+
+// Type implements [desk.Typist].
+func (f *Form) Type(msg tea.Msg) desk.Action {
+	if f.problem = ""; len(f.fields) > 0 && len(f.fields[f.at].options) == 0 {
+		f.fields[f.at].input.Update(msg)
 	}
 	return nil
 }
 
-func (f *field) edit(msg tea.Msg) {
-	switch key, n := Key(msg), len(f.options); {
-	case n == 0:
-		f.input.Update(msg)
-	case key == "right", key == "space":
-		f.chosen = (f.chosen + 1) % n
-	case key == "left":
-		f.chosen = (f.chosen + n - 1) % n
+func (f *Form) submit(s Submit) desk.Action {
+	values, err := f.values()
+	if err != nil {
+		f.problem = err.Error()
+		return nil
 	}
+	return desk.Close(s.Run(values))
 }
 
 // values also moves to the first field that is at fault.
@@ -140,10 +144,8 @@ func (f *Form) View(d *desk.Desk, width, height int) desk.Sheet {
 		x := labelWidth + 4
 		text, cursor := field.view(l, x, len(sheet.Lines), width-x)
 		line := look.Fit(field.title(l), labelWidth) + "  " + text
-		if top+i == f.at {
-			sheet.Lines, sheet.Cursor = append(sheet.Lines, l.Selected(l.Accent.Render("▌ ")+line, width)), cursor
-		} else {
-			sheet.Lines = append(sheet.Lines, "  "+line)
+		if sheet.Lines = append(sheet.Lines, l.Row(line, top+i == f.at, width)); top+i == f.at {
+			sheet.Cursor = cursor
 		}
 	}
 	var foot string
@@ -153,13 +155,6 @@ func (f *Form) View(d *desk.Desk, width, height int) desk.Sheet {
 		foot = l.Muted.Render(inert.Line(f.fields[f.at].about))
 	}
 	sheet.Lines = append(append(sheet.Lines, ""), look.Fill(look.Wrap(foot, width), 2)...)
-	for _, submit := range f.Submits {
-		sheet.Hints = append(sheet.Hints, submit.Hint)
-	}
-	if len(f.fields) > 1 {
-		sheet.Hints = append(sheet.Hints, look.Hint{Key: "tab", Does: fmt.Sprintf("field %d of %d", f.at+1, len(f.fields))})
-	}
-	sheet.Hints = append(sheet.Hints, look.Hint{Key: "esc", Does: f.CancelHint})
 	return sheet
 }
 

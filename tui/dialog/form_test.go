@@ -8,7 +8,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/tui/desk"
-	"github.com/parallax/parallax/tui/look"
 )
 
 const schema = `{"type": "object", "required": ["sku"], "properties": {
@@ -34,10 +33,12 @@ func TestAFormGivesValuesThatFitItsSchema(t *testing.T) {
 			t.Fatal(err)
 		}
 		var sent json.RawMessage
-		f.Submits = []Submit{{Hint: look.Hint{Key: "enter"}, Run: func(values json.RawMessage) desk.Action {
+		f.Submits = []Submit{{Key: "enter", Run: func(values json.RawMessage) desk.Action {
 			sent = values
 			return nil
 		}}}
+		d := desk.New(t.Context(), nil, nil)
+		d.Open(f)
 		for _, r := range typed + "\r" {
 			key := tea.KeyPressMsg{Code: r}
 			if r == '>' {
@@ -45,7 +46,7 @@ func TestAFormGivesValuesThatFitItsSchema(t *testing.T) {
 			} else if r > ' ' {
 				key.Text = string(r)
 			}
-			f.Update(key)
+			d.Tell(key)
 		}
 		if got := string(sent) + f.problem; !strings.Contains(got, want) {
 			t.Errorf("%q gives %s, want %s", typed, got, want)

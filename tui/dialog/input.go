@@ -12,14 +12,6 @@ import (
 // Measure is the width of a dialog's contents where the screen has room.
 const Measure = 76
 
-// Key names the key that msg is, or gives "" if it is none.
-func Key(msg tea.Msg) string {
-	if key, ok := msg.(tea.KeyPressMsg); ok {
-		return key.String()
-	}
-	return ""
-}
-
 // Input is one line of text that the user edits. The zero value is empty and ready.
 type Input struct {
 	field *textinput.Model
@@ -36,7 +28,12 @@ func (in *Input) model() *textinput.Model {
 }
 
 // Text is what has been typed.
-func (in *Input) Text() string { return in.model().Value() }
+func (in *Input) Text() string {
+	if in.field == nil {
+		return ""
+	}
+	return in.field.Value()
+}
 
 // Set replaces the text, and puts the cursor at its end.
 func (in *Input) Set(text string) {
@@ -55,9 +52,10 @@ func (in *Input) Update(msg tea.Msg) {
 
 // View draws the text, or placeholder while there is none, and gives the cursor for a line that begins at x, y.
 func (in *Input) View(l *look.Look, placeholder string, x, y, width int) (string, *tea.Cursor) {
-	text := []rune(in.Text())
-	before, after := string(text[:in.field.Position()]), string(text[in.field.Position():])
-	before = look.Tail(before, width-1)
+	text := []rune(in.model().Value())
+	// Only what is near the cursor is measured, for a paste may be long. A cell holds a few runes at most.
+	at, near := in.field.Position(), 8*max(0, width)
+	before, after := look.Tail(string(text[max(0, at-near):at]), width-1), string(text[at:min(len(text), at+near)])
 	cursor := tea.NewCursor(x+look.Width(before), y)
 	cursor.Shape = tea.CursorBar
 	if len(text) == 0 {

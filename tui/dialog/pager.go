@@ -1,60 +1,65 @@
 package dialog
 
 import (
-	tea "charm.land/bubbletea/v2"
-
+	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/look"
 )
 
+// Scroll is a position among lines that may be more than there is room for.
+type Scroll struct{ top, height, total int }
+
+// Scrolling gives the keys that scroll.
+func (s *Scroll) Scrolling(hint string, typing bool) []desk.Binding {
+	return Moving(hint, typing, s.height, func(lines int) desk.Action {
+		s.move(lines)
+		return nil
+	})
+}
+
+func (s *Scroll) move(lines int) { s.top = max(0, min(s.top+lines, s.total-s.height)) }
+
+// Window draws those of total lines that are in view. Where there are more, the last line says so.
+func (s *Scroll) Window(l *look.Look, total, width, height int, draw func(line int) string) (lines []string) {
+	if s.total, s.height = total, total; total > height {
+		s.height = max(1, height-1)
+	}
+	s.move(0)
+	for i := s.top; i < min(total, s.top+s.height); i++ {
+		lines = append(lines, draw(i))
+	}
+	if total <= height {
+		return lines
+	}
+	more := "↑ " + trace.Count(s.top, "line") + " above"
+	if below := total - s.top - s.height; below > 0 {
+		more = "↓ " + trace.Count(below, "more line")
+	}
+	return append(lines, look.Spread("", l.Accent.Render(more), width))
+}
+
 // Text is a body that scrolls where it is taller than its room. It is drawn once for each width and look.
 type Text struct {
 	Draw func(l *look.Look, width int) []string
+	Scroll
 
-	look        *look.Look
-	width       int
-	lines       []string
-	top, height int
+	look  *look.Look
+	width int
+	lines []string
 }
 
-// Redraw has the text drawn again, after a change to what it shows.
-func (t *Text) Redraw() { t.look = nil }
-
-// Scroll takes the keys that scroll, and ignores any other.
-func (t *Text) Scroll(key string) {
-	switch key {
-	case "up", "k":
-		t.top--
-	case "down", "j":
-		t.top++
-	case "pgup":
-		t.top -= t.height
-	case "pgdown", "space":
-		t.top += t.height
-	case "home", "g":
-		t.top = 0
-	case "end", "G":
-		t.top = len(t.lines)
-	}
-	t.top = max(0, min(t.top, len(t.lines)-t.height))
+// Plain is the text of a few words, which may come from outside.
+func Plain(words string) Text {
+	return Text{Draw: func(_ *look.Look, width int) []string { return look.Wrap(inert.Text(words), width) }}
 }
 
-// View gives the lines in view. Where there are more, the last line says so.
+// View gives the lines in view.
 func (t *Text) View(l *look.Look, width, height int) []string {
 	if t.look != l || t.width != width {
 		t.look, t.width, t.lines = l, width, t.Draw(l, width)
 	}
-	if t.height = len(t.lines); t.height <= height {
-		return look.Fill(t.lines, t.height)
-	}
-	t.height = max(1, height-1)
-	t.Scroll("")
-	more := "↑ " + trace.Count(t.top, "line") + " above"
-	if below := len(t.lines) - t.top - t.height; below > 0 {
-		more = "↓ " + trace.Count(below, "more line")
-	}
-	return append(look.Fill(t.lines[t.top:], t.height), look.Spread("", l.Accent.Render(more), width))
+	return t.Window(l, len(t.lines), width, height, func(i int) string { return t.lines[i] })
 }
 
 // Pager shows a text in place of the panes.
@@ -63,21 +68,12 @@ type Pager struct {
 	Text
 }
 
-// Update implements [desk.Dialog].
-func (p *Pager) Update(msg tea.Msg) desk.Action {
-	switch key := Key(msg); key {
-	case "esc", "q", "?", "enter":
-		return desk.Close(nil)
-	default:
-		p.Scroll(key)
-		return nil
-	}
+// Keys implements [desk.Dialog].
+func (p *Pager) Keys() []desk.Binding {
+	return append(p.Scrolling("scroll", false), Closing("close", nil, "q", "?", "enter"))
 }
 
 // View implements [desk.Dialog].
 func (p *Pager) View(d *desk.Desk, width, height int) desk.Sheet {
-	return desk.Sheet{
-		Title: p.Title, Full: true, Lines: p.Text.View(d.Look(), width, height),
-		Hints: []look.Hint{{Key: "↑↓", Does: "scroll"}, {Key: "esc", Does: "close"}},
-	}
+	return desk.Sheet{Title: p.Title, Full: true, Lines: p.Text.View(d.Look(), width, height)}
 }

@@ -1,6 +1,7 @@
 package dialog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,13 +33,14 @@ type Item struct {
 
 // Choice is a key that closes a picker and acts on the chosen item.
 type Choice struct {
-	look.Hint
-	Run func(Item) desk.Action
+	// Key, Help and Hint are as in a [desk.Binding].
+	Key, Help, Hint string
+	Run             func(Item) desk.Action
 }
 
 // Enter is the choice that most pickers have.
-func Enter(does string, run func(Item) desk.Action) Choice {
-	return Choice{look.Hint{Key: "enter", Does: does}, run}
+func Enter(hint string, run func(Item) desk.Action) Choice {
+	return Choice{Key: "enter", Help: hint, Hint: hint, Run: run}
 }
 
 // Picker chooses one of a list.
@@ -49,7 +51,9 @@ type Picker struct {
 	// Items is asked on every frame, so the list may change while it is open. See [Fixed].
 	Items func(query string) []Item
 	// Prompt, if set, gives the picker a line to type in, and is its placeholder.
-	Prompt  string
+	Prompt string
+	// Empty, if set, is said in place of a list with no items.
+	Empty   string
 	Choices []Choice
 	// Preview, if set, runs as the cursor comes to an item. The panes then keep their colours.
 	Preview func(Item) desk.Action
@@ -57,32 +61,56 @@ type Picker struct {
 	Cancel desk.Action
 	// Wide gives long labels more room.
 	Wide bool
-	// At is the index of the item under the cursor.
-	At int
+	Cursor
 
 	query Input
-	top   int
 }
 
 // Fixed gives a picker a list that does not change, narrowed to the labels that match what is typed.
 func Fixed(items []Item) func(string) []Item {
-	return func(query string) []Item { return Match(items, query) }
+	var asked string
+	var found []Item
+	return func(query string) []Item {
+		if query == "" {
+			return items
+		}
+		if query != asked {
+			asked, found = query, Match(items, query)
+		}
+		return found
+	}
 }
 
-// Match keeps the items whose labels hold the letters of query in order, best first.
+// Match gives a new list of the items whose labels hold the letters of query in order, best first.
+// The very label comes before all others, so that enter never takes one that merely resembles it.
 func Match(items []Item, query string) []Item {
 	if query == "" {
-		return items
+		return slices.Clone(items)
 	}
 	labels := make([]string, len(items))
 	for i, item := range items {
 		labels[i] = item.Label
 	}
-	var matched []Item
+	var exact, others []Item
 	for _, m := range fuzzy.Find(query, labels) {
-		matched = append(matched, items[m.Index])
+		if m.Str == query {
+			exact = append(exact, items[m.Index])
+		} else {
+			others = append(others, items[m.Index])
+		}
 	}
-	return matched
+	return append(exact, others...)
+}
+
+// MatchOrTyped is [Match] for a picker that also takes what is not in its list. Where no label is the query,
+// and whole says that it has the shape of such a value, the query itself comes first.
+func MatchOrTyped(items []Item, query string, whole func(query string) bool) []Item {
+	query = strings.TrimSpace(query)
+	found := Match(items, query)
+	if whole(query) && (len(found) == 0 || found[0].Label != query) {
+		return slices.Insert(found, 0, Item{Label: query, Detail: "as typed"})
+	}
+	return found
 }
 
 // Named finds the item with a label, for a command that takes as its argument what a picker would offer.
@@ -96,40 +124,46 @@ func Named(items []Item, label string) (Item, error) {
 	return Item{}, fmt.Errorf("%q is not one of: %s", label, strings.Join(labels, ", "))
 }
 
-// Update implements [desk.Dialog].
-func (p *Picker) Update(msg tea.Msg) desk.Action {
-	items, key := p.items(), Key(msg)
-	if i := slices.IndexFunc(p.Choices, func(c Choice) bool { return c.Key == key }); i >= 0 && len(items) > 0 {
-		return desk.Close(p.Choices[i].Run(items[p.At]))
+// Keys implements [desk.Dialog].
+func (p *Picker) Keys() (keys []desk.Binding) {
+	items, typing := p.items(), p.Prompt != ""
+	for _, c := range p.Choices {
+		keys = append(keys, desk.Binding{Keys: []string{c.Key}, Help: c.Help, Hint: c.Hint, Off: len(items) == 0, Run: func(string) desk.Action {
+			return desk.Close(c.Run(items[p.At]))
+		}})
 	}
-	switch typing := p.Prompt != ""; {
-	case key == "esc":
-		return desk.Close(p.Cancel)
-	case key == "up", key == "ctrl+p", key == "k" && !typing:
-		p.At = (p.At + len(items) - 1) % max(1, len(items))
-	case key == "down", key == "ctrl+n", key == "j" && !typing:
-		p.At = (p.At + 1) % max(1, len(items))
-	case key == "pgup":
-		p.At -= maxRows
-	case key == "pgdown":
-		p.At += maxRows
-	case key == "tab" && typing && len(items) > 0:
-		p.query.Set(items[p.At].Label + " ")
-		p.At = 0
-	case typing:
+	keys = append(keys, Moving("", typing, p.rows, func(by int) desk.Action {
+		if p.Move(by, len(items)); p.Preview == nil || len(items) == 0 {
+			return nil
+		}
+		return p.Preview(items[p.At])
+	})...)
+	if typing {
+		keys = append(keys, desk.Binding{Keys: []string{"tab"}, Help: "type the chosen line", Off: len(items) == 0, Run: func(string) desk.Action {
+			p.query.Set(items[p.At].Label + " ")
+			p.At = 0
+			return nil
+		}})
+	}
+	return append(keys, Closing("close", p.Cancel))
+}
+
+// Type implements [desk.Typist].
+func (p *Picker) Type(msg tea.Msg) desk.Action {
+	if p.Prompt != "" {
 		p.query.Update(msg)
 		p.At = 0
-	}
-	if items = p.items(); p.Preview != nil && len(items) > 0 {
-		return p.Preview(items[p.At])
 	}
 	return nil
 }
 
 // items also keeps the cursor within them.
 func (p *Picker) items() []Item {
+	if p.Items == nil {
+		return nil
+	}
 	items := p.Items(p.query.Text())
-	p.At = max(0, min(p.At, len(items)-1))
+	p.Move(0, len(items))
 	return items
 }
 
@@ -152,24 +186,19 @@ func (p *Picker) View(d *desk.Desk, width, height int) desk.Sheet {
 		rows = max(rows, len(p.Items(""))) // The box keeps its size while the list narrows.
 	}
 	rows = max(1, min(rows, maxRows, height-len(sheet.Lines)))
-	p.top = max(0, min(max(p.top, p.At-rows+1), p.At, len(items)-rows))
-	lines := p.rows(l, items, rows, width)
+	from, to := p.Window(len(items), rows)
+	lines := p.draw(l, items[from:to], p.At-from, width)
 	if len(items) == 0 {
-		lines = []string{look.Fit(l.Muted.Render("  nothing to choose"), width)}
+		lines = []string{look.Fit(l.Muted.Render("  "+cmp.Or(p.Empty, "nothing to choose")), width)}
 	}
 	sheet.Lines = append(sheet.Lines, look.Fill(lines, rows)...)
 	if len(items) > rows {
 		sheet.Title += fmt.Sprintf(" · %d of %d", p.At+1, len(items))
 	}
-	for _, c := range p.Choices {
-		sheet.Hints = append(sheet.Hints, c.Hint)
-	}
-	sheet.Hints = append(sheet.Hints, look.Hint{Key: "esc", Does: "close"})
 	return sheet
 }
 
-func (p *Picker) rows(l *look.Look, items []Item, rows, width int) []string {
-	shown := items[p.top:min(len(items), p.top+rows)]
+func (p *Picker) draw(l *look.Look, shown []Item, chosen, width int) []string {
 	cells := make([][]string, len(shown))
 	for i, item := range shown {
 		label := inert.Line(item.Label)
@@ -189,12 +218,7 @@ func (p *Picker) rows(l *look.Look, items []Item, rows, width int) []string {
 	}
 	lines := look.Table(cells, limit)
 	for i, line := range lines {
-		line = look.Spread(line, look.Cut(inert.Line(shown[i].Aside), width/3), width-3)
-		if p.top+i == p.At {
-			lines[i] = l.Selected(l.Accent.Render("▌ ")+line, width)
-		} else {
-			lines[i] = "  " + line
-		}
+		lines[i] = l.Row(look.Spread(line, look.Cut(inert.Line(shown[i].Aside), width*2/5), width-3), i == chosen, width)
 	}
 	return lines
 }

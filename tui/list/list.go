@@ -16,6 +16,9 @@ type Line struct{ Item, Index int }
 type Window struct {
 	Source        Source
 	Width, Height int
+	// Skip, if set, passes over items that take no lines: it gives the nearest to item, going up (-1) or down (1), that may take any.
+	// That may be item itself, or lie outside the range.
+	Skip func(item, way int) int
 
 	top    Line
 	pinned bool
@@ -26,7 +29,7 @@ func (w *Window) Visible() []Line {
 	at := w.settle()
 	_, last := w.Source.Range()
 	lines := make([]Line, 0, max(0, w.Height))
-	for ; at.Item <= last && len(lines) < w.Height; at = (Line{Item: at.Item + 1}) {
+	for ; at.Item <= last && len(lines) < w.Height; at = (Line{Item: w.Next(at.Item, 1)}) {
 		for height := w.Source.Span(at.Item); at.Index < height && len(lines) < w.Height; at.Index++ {
 			lines = append(lines, at)
 		}
@@ -50,7 +53,7 @@ func (w *Window) Texts(draw func(item int) []string) []string {
 
 // Scroll moves down by n lines, or up where n is negative. On reaching the end, the window follows it again.
 func (w *Window) Scroll(n int) {
-	w.top, w.pinned = move(w.Source, w.settle(), n), true
+	w.top, w.pinned = w.move(w.settle(), n), true
 	w.settle()
 }
 
@@ -60,7 +63,7 @@ func (w *Window) Show(item, line int) { w.top, w.pinned = Line{item, line}, true
 // Reveal scrolls as little as it must to bring lines from up to, but not including, to of an item into view.
 func (w *Window) Reveal(item, from, to int) {
 	top, start := w.settle(), Line{item, from}
-	lowest := move(w.Source, Line{item, to}, -w.Height)
+	lowest := w.move(Line{item, to}, -w.Height)
 	switch {
 	case start.before(top), start.before(lowest):
 		w.Show(item, from)
@@ -78,7 +81,15 @@ func (w *Window) Following() bool { return !w.pinned }
 // NearStart reports whether less than a screenful lies above the view, which is the time to fetch older items.
 func (w *Window) NearStart() bool {
 	first, _ := w.Source.Range()
-	return move(w.Source, w.settle(), -w.Height).Item <= first
+	return w.move(w.settle(), -w.Height).Item <= first
+}
+
+// Next gives the nearest item above (-1) or below (1) another that may take any lines. It may lie outside the range.
+func (w *Window) Next(item, way int) int {
+	if w.Skip == nil {
+		return item + way
+	}
+	return w.Skip(item+way, way)
 }
 
 // settle gives the first line in view, and lets go of a position that leaves blank lines at the bottom.
@@ -88,26 +99,26 @@ func (w *Window) settle() Line {
 		if w.top.Item < first {
 			w.top = Line{Item: first}
 		}
-		if w.top = move(w.Source, w.top, 0); move(w.Source, w.top, w.Height).Item <= last {
+		if w.top = w.move(w.top, 0); w.move(w.top, w.Height).Item <= last {
 			return w.top
 		}
 		w.pinned = false
 	}
-	return move(w.Source, Line{Item: last + 1}, -w.Height)
+	return w.move(Line{Item: last + 1}, -w.Height)
 }
 
 // move steps n lines from p. It stops at the first line, and just past the last item.
-func move(src Source, p Line, n int) Line {
-	first, last := src.Range()
+func (w *Window) move(p Line, n int) Line {
+	first, last := w.Source.Range()
 	p.Item = min(p.Item, last+1)
-	for p.Index += n; p.Index < 0; p.Index += src.Span(p.Item) {
+	for p.Index += n; p.Index < 0; p.Index += w.Source.Span(p.Item) {
 		if p.Item <= first {
 			return Line{Item: first}
 		}
-		p.Item--
+		p.Item = max(first, w.Next(p.Item, -1))
 	}
-	for ; p.Item <= last; p.Item++ {
-		height := src.Span(p.Item)
+	for ; p.Item <= last; p.Item = w.Next(p.Item, 1) {
+		height := w.Source.Span(p.Item)
 		if p.Index < height {
 			return p
 		}

@@ -38,7 +38,7 @@ func New(theme themes.Theme) *Look {
 
 // Colourless is the look for a terminal that is to show no colour: what would be muted is faint instead.
 func Colourless() *Look {
-	l := New(themes.Builtin()[0])
+	l := New(themes.ForTerminal(true))
 	l.Muted, l.Rule = lipgloss.NewStyle().Faint(true), lipgloss.NewStyle().Faint(true)
 	return l
 }

@@ -52,10 +52,14 @@ func Spread(left, right string, width int) string {
 // Wrap breaks styled text into lines of at most width. Each line stands alone: none leaves a style open.
 func Wrap(text string, width int) []string {
 	text, width = strings.ReplaceAll(text, "\t", "    "), max(2, width)
+	// Wrapping at words lets a hyphen hang over the edge, so the lines are broken once more.
+	text = ansi.Hardwrap(ansi.Wrap(text, width, ""), width, true)
+	if !strings.Contains(text, "\x1b") || !strings.Contains(text, "\n") && strings.HasSuffix(text, ansi.ResetStyle) {
+		return strings.Split(text, "\n") // No style is open at the end of a line.
+	}
 	var out strings.Builder
 	styles := lipgloss.NewWrapWriter(&out)
-	// Wrapping at words lets a hyphen hang over the edge, so the lines are broken once more.
-	_, _ = io.WriteString(styles, ansi.Hardwrap(ansi.Wrap(text, width, ""), width, true))
+	_, _ = io.WriteString(styles, text)
 	_ = styles.Close() // A strings.Builder cannot fail.
 	return strings.Split(out.String(), "\n")
 }

@@ -5,7 +5,6 @@ import (
 	"image"
 
 	"github.com/parallax/parallax/session/inert"
-	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/board"
 	"github.com/parallax/parallax/tui/chat"
 	"github.com/parallax/parallax/tui/list"
@@ -83,7 +82,7 @@ func (s *Stage) Window() *list.Window {
 func (s *Stage) Welcoming() bool {
 	first, _ := s.board.Range()
 	return s.Welcome != nil && s.focus == Composer && s.Zoom == 0 && !s.board.Split() && first <= 1 &&
-		s.board.Latest(func(t *trace.Turn) bool { return t.Begun }) == nil
+		s.board.Begun() == nil
 }
 
 // Layout places the panes. It must be called after any change, before the stage is drawn.

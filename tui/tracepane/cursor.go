@@ -78,7 +78,7 @@ func (p *Pane) Seek(back bool, match func(*trace.Row) bool) bool {
 	if from >= 0 {
 		turn = p.cursor.turn
 	}
-	for ; first <= turn && turn <= last; turn, from = turn+way, -1 {
+	for ; first <= turn && turn <= last; turn, from = p.Next(turn, way), -1 {
 		steps := p.drawing(turn).steps
 		i := from + way
 		if from < 0 && back {

@@ -26,12 +26,7 @@ type Pane struct {
 	board  *board.Board
 	cursor cursor
 	drawn  list.Cache[key, drawing]
-}
-
-// Filter narrows the trace. Label is shown in the pane's heading.
-type Filter struct {
-	Label string
-	Keep  func(*trace.Row) bool
+	index  index
 }
 
 type key struct {
@@ -57,7 +52,7 @@ type step struct {
 // New makes a pane that follows the board's newest turn.
 func New(b *board.Board) *Pane {
 	p := &Pane{board: b}
-	p.Source, p.drawn.Size = p, func(d drawing) int { return len(d.lines) }
+	p.Source, p.Skip, p.drawn.Size = p, p.skip, func(d drawing) int { return len(d.lines) }
 	return p
 }
 
@@ -77,7 +72,7 @@ func (p *Pane) Difference() trace.Difference {
 	if p.cursor.seq != 0 {
 		return p.drawing(p.cursor.turn).difference
 	}
-	if turn := p.board.Latest(func(t *trace.Turn) bool { return t.Begun }); turn != nil {
+	if turn := p.board.Begun(); turn != nil {
 		return p.drawing(turn.Number).difference
 	}
 	return trace.Difference{}
@@ -148,13 +143,8 @@ func (p *Pane) row(row *trace.Row, marked, selected bool, width int) []string {
 	l := p.board.Look
 	lines := p.board.Row(row, width-gutter)
 	for i, line := range lines {
-		switch {
-		case selected:
-			lines[i] = l.Selected(l.Accent.Render("▌ ")+line, width)
-		case marked && i == 0:
+		if lines[i] = l.Row(line, selected, width); marked && !selected && i == 0 {
 			lines[i] = l.Warning.Render("▶ ") + line
-		default:
-			lines[i] = "  " + line
 		}
 	}
 	return lines

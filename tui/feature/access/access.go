@@ -3,11 +3,16 @@ package access
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/agent"
+	"github.com/parallax/parallax/session/workspace"
 	"github.com/parallax/parallax/tui/desk"
 )
 
@@ -19,19 +24,38 @@ type Tool struct {
 	Allowed      map[string]bool
 }
 
-// Table lists the tools under the left lane's policy, from the mildest tier to none. It needs a session.
-// It starts no server: a role that has not connected is judged on what the other roles were offered.
-func Table(d *desk.Desk) ([]Tool, error) {
-	ws := d.Session.Workspace()
-	rules, err := compile(d)
-	if err != nil {
-		return nil, err
-	}
+// Overview is who may call what, by the catalogs that the board has seen, under the left lane's setup.
+// A role that has not connected is judged on what the other roles were offered.
+type Overview struct {
+	// Tools go from the mildest tier to none.
+	Tools []Tool
+	// Reach gives, for each agent, the servers that have listed something which its patterns match.
+	Reach map[string][]string
+	Offer Offer
+}
+
+type catalogs = map[mcpconn.Key]mcpconn.Catalog
+
+// Judge makes the overview in the background, since there may be thousands of tools, and gives it to then.
+// After an error, which is shown, it is empty. Judge needs a session, and starts no server.
+func Judge(d *desk.Desk, then func(*desk.Desk, Overview) tea.Cmd) tea.Cmd {
+	ws, setup, seen := d.Session.Workspace(), d.Board.Lanes()[0].Setup, maps.Clone(d.Board.Catalogs)
+	return d.Go(func(context.Context) (desk.Action, error) {
+		var overview Overview
+		rules, err := policy.Compile(*cmp.Or(setup.Policy, &ws.Policy))
+		if err == nil {
+			overview = Overview{table(ws, rules, seen), reach(ws, ws.Team.With(setup), rules, seen), assess(ws, seen)}
+		}
+		return func(d *desk.Desk) tea.Cmd { return then(d, overview) }, err
+	})
+}
+
+func table(ws *workspace.Workspace, rules *policy.Policy, seen catalogs) []Tool {
 	var tools []Tool
 	for _, server := range ws.Servers {
 		offered, all := map[string]map[string]policy.Capability{}, map[string]policy.Capability{}
 		for _, role := range ws.Roles {
-			if catalog, ok := d.Board.Catalogs[mcpconn.Key{Server: server.Name, Role: role}]; ok {
+			if catalog, ok := seen[mcpconn.Key{Server: server.Name, Role: role}]; ok {
 				offered[role] = byName(catalog)
 				maps.Copy(all, offered[role])
 			}
@@ -48,31 +72,22 @@ func Table(d *desk.Desk) ([]Tool, error) {
 	}
 	order := []policy.Tier{policy.Read, policy.Write, policy.Admin, ""}
 	slices.SortStableFunc(tools, func(a, b Tool) int { return slices.Index(order, a.Tier) - slices.Index(order, b.Tier) })
-	return tools, nil
+	return tools
 }
 
-// Reach gives, for each agent of the left lane, the servers that have listed something which its patterns match. It needs a session.
-func Reach(d *desk.Desk) (map[string][]string, error) {
-	rules, err := compile(d)
-	if err != nil {
-		return nil, err
-	}
-	ws, reach := d.Session.Workspace(), map[string][]string{}
-	for _, agent := range ws.Team.With(d.Board.Lanes()[0].Setup).Agents {
+func reach(ws *workspace.Workspace, team agent.Team, rules *policy.Policy, seen catalogs) map[string][]string {
+	servers := map[string][]string{}
+	for _, a := range team.Agents {
 		matches := func(entry mcpconn.Entry) bool {
-			return rules.List(agent.Role, agent.Name, entry.Capability).Cause != policy.AgentPattern
+			return rules.List(a.Role, a.Name, entry.Capability).Cause != policy.AgentPattern
 		}
 		for _, server := range ws.Servers {
-			if slices.ContainsFunc(d.Board.Catalogs[mcpconn.Key{Server: server.Name, Role: agent.Role}].Entries, matches) {
-				reach[agent.Name] = append(reach[agent.Name], server.Name)
+			if slices.ContainsFunc(seen[mcpconn.Key{Server: server.Name, Role: a.Role}].Entries, matches) {
+				servers[a.Name] = append(servers[a.Name], server.Name)
 			}
 		}
 	}
-	return reach, nil
-}
-
-func compile(d *desk.Desk) (*policy.Policy, error) {
-	return policy.Compile(*cmp.Or(d.Board.Lanes()[0].Setup.Policy, &d.Session.Workspace().Policy))
+	return servers
 }
 
 func byName(catalog mcpconn.Catalog) map[string]policy.Capability {

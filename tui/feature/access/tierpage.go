@@ -33,7 +33,7 @@ type tierPage struct {
 	rows, proposed []workspace.ToolTier
 	nameWidth      int
 
-	at, top, shown int
+	dialog.Cursor
 	naming, saving bool
 	path           dialog.Input
 }
@@ -47,64 +47,57 @@ func newTierPage(ws *workspace.Workspace, rows []workspace.ToolTier, reopen desk
 	return p
 }
 
-// Update implements [desk.Dialog].
-func (p *tierPage) Update(msg tea.Msg) desk.Action {
-	switch key := dialog.Key(msg); {
-	case key == "enter" && p.naming:
-		return p.save
-	case key == "esc" && !p.naming:
-		return desk.Close(nil)
-	case key == "enter", key == "esc":
+// Keys implements [desk.Dialog].
+func (p *tierPage) Keys() []desk.Binding {
+	flip := func(string) desk.Action {
 		p.naming = !p.naming
-	case p.naming:
+		return nil
+	}
+	if p.naming {
+		return []desk.Binding{
+			{Keys: []string{"enter"}, Hint: "save", Run: desk.Always(p.save)},
+			{Keys: []string{"esc"}, Hint: "back to the list", Run: flip},
+		}
+	}
+	tiers, initials := order(), []string{"r", "w", "a"}
+	set := func(i int) desk.Action {
+		p.rows[p.At].Tier = tiers[max(0, min(i, len(tiers)-1))]
+		return nil
+	}
+	return append(p.Moving("tool", false, len(p.rows)),
+		dialog.Sideways("take a milder or a stricter tier", "tier", func(way int) desk.Action { return set(slices.Index(tiers, p.rows[p.At].Tier) + way) }),
+		desk.Binding{Keys: initials, Help: "take read, write or admin", Run: func(key string) desk.Action { return set(slices.Index(initials, key)) }},
+		desk.Binding{Keys: []string{"enter"}, Help: "name the file, and then save it", Hint: "save…", Run: flip},
+		dialog.Cycling("go to the next tool that deserves a second look, or the one before", "next △", p.seekConcern),
+		dialog.Closing("discard", nil),
+	)
+}
+
+// Type implements [desk.Typist].
+func (p *tierPage) Type(msg tea.Msg) desk.Action {
+	if p.naming {
 		p.path.Update(msg)
-	default:
-		p.press(key)
 	}
 	return nil
 }
 
-func (p *tierPage) press(key string) {
-	tiers, tier := order(), &p.rows[p.at].Tier
-	switch key {
-	case "up", "k":
-		p.at--
-	case "down", "j":
-		p.at++
-	case "pgup":
-		p.at -= p.shown
-	case "pgdown":
-		p.at += p.shown
-	case "home", "g":
-		p.at = 0
-	case "end", "G":
-		p.at = len(p.rows)
-	case "tab":
-		for step := 1; step <= len(p.rows); step++ {
-			if next := (p.at + step) % len(p.rows); p.concern(next) != "" {
-				p.at = next
-				break
-			}
+func (p *tierPage) seekConcern(way int) desk.Action {
+	for step, n := 1, len(p.rows); step < n; step++ {
+		if next := (p.At + way*step + n) % n; p.concern(next) != "" {
+			p.At = next
+			break
 		}
-	case "left", "h":
-		*tier = tiers[max(0, slices.Index(tiers, *tier)-1)]
-	case "right", "l":
-		*tier = tiers[min(len(tiers)-1, slices.Index(tiers, *tier)+1)]
-	case "r", "w", "a":
-		*tier = tiers[strings.Index("rwa", key)]
 	}
-	p.at = max(0, min(p.at, len(p.rows)-1))
+	return nil
 }
 
 // View implements [desk.Dialog].
 func (p *tierPage) View(d *desk.Desk, width, height int) desk.Sheet {
 	l := d.Look()
 	width = min(width, measure)
-	sheet := desk.Sheet{Title: fmt.Sprintf("Review the tiers · %d of %d", p.at+1, len(p.rows)), Full: true}
+	sheet := desk.Sheet{Title: fmt.Sprintf("Review the tiers · %d of %d", p.At+1, len(p.rows)), Full: true}
 	sheet.Lines = append(look.Wrap(l.Muted.Render(intro), width), "")
-	p.shown = max(1, min(len(p.rows), height-len(sheet.Lines)-about-1))
-	p.top = max(0, min(max(p.top, p.at-p.shown+1), p.at, len(p.rows)-p.shown))
-	for i := p.top; i < p.top+p.shown; i++ {
+	for i, end := p.Window(len(p.rows), height-len(sheet.Lines)-about-1); i < end; i++ {
 		sheet.Lines = append(sheet.Lines, p.line(l, i, width))
 	}
 	sheet.Lines = append(sheet.Lines, "")
@@ -114,19 +107,15 @@ func (p *tierPage) View(d *desk.Desk, width, height int) desk.Sheet {
 		var line string
 		line, sheet.Cursor = p.path.View(l, "a file that ends in .yaml", len(label), len(sheet.Lines), width-len(label))
 		sheet.Lines = append(sheet.Lines, l.Accent.Bold(true).Render(label)+line)
-		sheet.Hints = []look.Hint{{Key: "enter", Does: "save"}, {Key: "esc", Does: "back to the list"}}
 		return sheet
 	}
-	row := p.rows[p.at]
+	row := p.rows[p.At]
 	text := l.Strong.Render(name(p.ws, row)) + "  "
-	if concern := p.concern(p.at); concern != "" {
+	if concern := p.concern(p.At); concern != "" {
 		text += l.Warning.Render("△ " + concern)
 	}
 	details := look.Wrap(text+"\n"+l.Muted.Render(trace.Excerpt(row.Description)), width)
 	sheet.Lines = append(sheet.Lines, look.Few(details, about, width)...)
-	sheet.Hints = []look.Hint{
-		{Key: "↑↓", Does: "tool"}, {Key: "←→", Does: "tier"}, {Key: "enter", Does: "save…"}, {Key: "tab", Does: "next △"}, {Key: "esc", Does: "discard"},
-	}
 	return sheet
 }
 
@@ -166,8 +155,5 @@ func (p *tierPage) line(l *look.Look, i, width int) string {
 	default:
 		line += l.Muted.Render(cmp.Or(row.Guess, "in the workspace"))
 	}
-	if i == p.at {
-		return l.Selected(l.Accent.Render("▌ ")+line, width)
-	}
-	return look.Cut("  "+line, width)
+	return l.Row(line, i == p.At, width)
 }

@@ -33,9 +33,9 @@ type browser struct {
 	failure error
 	offers  []session.Offer
 	query   dialog.Input
-	// found holds the indexes of the offers that match the query, and at and top count in it.
-	found         []int
-	at, top, rows int
+	// found holds the indexes of the offers that match the query, and the cursor counts in it.
+	found []int
+	dialog.Cursor
 	// filled holds what each form was last sent with.
 	filled map[identity]json.RawMessage
 }
@@ -73,7 +73,7 @@ func (b *browser) load(d *desk.Desk) tea.Cmd {
 			b.offers, b.failure, b.loading, b.again = offers, err, false, nil
 			b.narrow()
 			i := slices.IndexFunc(b.found, func(i int) bool { return identify(offers[i]) == wanted })
-			if b.at = max(0, i); again != nil && i >= 0 && d.Top() == desk.Dialog(b) {
+			if b.At = max(0, i); again != nil && i >= 0 && d.Top() == desk.Dialog(b) {
 				return b.fill(d)
 			}
 			return nil
@@ -100,7 +100,7 @@ func (b *browser) Len() int            { return len(b.offers) }
 // narrow lists the names that match, best first, and then the descriptions that hold the query.
 func (b *browser) narrow() {
 	query, named := strings.ToLower(strings.TrimSpace(b.query.Text())), map[int]bool{}
-	b.found, b.at = nil, 0
+	b.found, b.At = nil, 0
 	for _, match := range fuzzy.FindFrom(query, b) {
 		b.found, named[match.Index] = append(b.found, match.Index), true
 	}
@@ -115,37 +115,26 @@ func (b *browser) chosen() (session.Offer, bool) {
 	if len(b.found) == 0 {
 		return session.Offer{}, false
 	}
-	return b.offers[b.found[b.at]], true
+	return b.offers[b.found[b.At]], true
 }
 
-// Update implements [desk.Dialog].
-func (b *browser) Update(msg tea.Msg) desk.Action {
-	n := len(b.roles)
-	switch dialog.Key(msg) {
-	case "esc":
-		return desk.Close(nil)
-	case "enter":
-		return b.fill
-	case "tab":
-		b.role = (b.role + 1) % n
-		return b.load
-	case "shift+tab":
-		b.role = (b.role + n - 1) % n
-		return b.load
-	case "up", "ctrl+p":
-		b.at--
-	case "down", "ctrl+n":
-		b.at++
-	case "pgup":
-		b.at -= b.rows
-	case "pgdown":
-		b.at += b.rows
-	default:
-		before := b.query.Text()
-		if b.query.Update(msg); b.query.Text() != before {
-			b.narrow()
-		}
+// Keys implements [desk.Dialog].
+func (b *browser) Keys() []desk.Binding {
+	return append(b.Moving("choose", true, len(b.found)),
+		desk.Binding{Keys: []string{"enter"}, Help: "open the form of a call", Hint: "fill in", Run: desk.Always(b.fill)},
+		dialog.Cycling("list what the next role is offered, or the one before", "next role", func(way int) desk.Action {
+			b.role = (b.role + way + len(b.roles)) % len(b.roles)
+			return b.load
+		}),
+		dialog.Closing("close", nil),
+	)
+}
+
+// Type implements [desk.Typist].
+func (b *browser) Type(msg tea.Msg) desk.Action {
+	before := b.query.Text()
+	if b.query.Update(msg); b.query.Text() != before {
+		b.narrow()
 	}
-	b.at = max(0, min(b.at, len(b.found)-1))
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/board"
 	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/dialog"
 	"github.com/parallax/parallax/tui/feature/inspect"
 	"github.com/parallax/parallax/tui/stage"
 	"github.com/parallax/parallax/tui/tracepane"
@@ -24,6 +25,7 @@ func Feature() desk.Feature {
 	return desk.Feature{Commands: []desk.Command{{
 		Name: "call", Args: "[TOOL]", Keys: []string{"c"}, Where: stage.Trace, Group: desk.Debugging, Live: true,
 		Help: "browse tools, and call one by hand", Run: open,
+		Dialog: append(new(browser).Keys(), (&dialog.Form{Submits: submits(make([]string, 2), nil)}).Keys()...),
 	}}}
 }
 

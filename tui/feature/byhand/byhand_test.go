@@ -63,7 +63,7 @@ func TestTheBrowserFitsAndIsInert(t *testing.T) {
 	b, d := browse(t, offer(policy.Tool, "工单🎫"+strings.Repeat("很长的名字", 40), ""), offer(policy.Prompt, "x\r\x1b[2A\u202e\n", ""))
 	for width := 34; width < 200; width += 11 {
 		height := 6 + width%20
-		b.at = width % 2
+		b.At = width % 2
 		lines := b.View(d, width, height).Lines
 		for _, line := range lines {
 			if len(lines) > height || look.Width(line) > width || strings.ContainsFunc(ansi.Strip(line), inert.Active) {
@@ -81,7 +81,7 @@ func BenchmarkAKeyAmongFiveThousandTools(b *testing.B) {
 	list, d := browse(b, offers...)
 	for b.Loop() {
 		list.query.Set("tick")
-		list.Update(tea.KeyPressMsg{Code: 'e', Text: "e"})
+		list.Type(tea.KeyPressMsg{Code: 'e', Text: "e"})
 		list.View(d, 120, 36)
 	}
 }

@@ -37,30 +37,22 @@ func (b *browser) View(d *desk.Desk, width, height int) desk.Sheet {
 	if b.failure != nil {
 		lines = append(append(lines, look.Few(look.Hang(l.Warning.Render("△ "), inert.Line(b.failure.Error()), width), 2, width)...), "")
 	}
-	b.rows = max(1, height-len(lines))
-	b.top = max(0, min(max(b.top, b.at-b.rows+1), b.at, len(b.found)-b.rows))
+	rows := max(1, height-len(lines))
 	if offer, ok := b.chosen(); ok {
-		detail := b.detail(l, offer, width-listWidth-look.Gap, b.rows)
-		lines = append(lines, l.Beside(b.list(l, listWidth), look.Fill(detail, b.rows), listWidth)...)
+		detail := b.detail(l, offer, width-listWidth-look.Gap, rows)
+		lines = append(lines, l.Beside(b.list(l, listWidth, rows), look.Fill(detail, rows), listWidth)...)
 	} else if !b.loading {
 		lines = append(lines, l.Muted.Render("  nothing to choose"))
 	}
-	return desk.Sheet{Title: "Call by hand", Full: true, Lines: lines, Cursor: cursor, Hints: []look.Hint{
-		{Key: "↑↓", Does: "choose"}, {Key: "enter", Does: "fill in"}, {Key: "tab", Does: "next role"}, {Key: "esc", Does: "close"},
-	}}
+	return desk.Sheet{Title: "Call by hand", Full: true, Lines: lines, Cursor: cursor}
 }
 
-func (b *browser) list(l *look.Look, width int) (lines []string) {
-	for i, index := range b.found[b.top:min(len(b.found), b.top+b.rows)] {
-		offer := b.offers[index]
+func (b *browser) list(l *look.Look, width, rows int) (lines []string) {
+	for i, end := b.Window(len(b.found), rows); i < end; i++ {
+		offer := b.offers[b.found[i]]
 		lead, aside := mark(l, offer.Decision), l.Muted.Render(tier(offer.Decision))
 		name := look.CutQualified(trace.Excerpt(b.name(offer)), width-4-look.Width(lead+aside))
-		line := look.Spread(lead+name, aside, width-2)
-		if b.top+i == b.at {
-			lines = append(lines, l.Selected(l.Accent.Render("▌ ")+line, width))
-		} else {
-			lines = append(lines, "  "+line)
-		}
+		lines = append(lines, l.Row(look.Spread(lead+name, aside, width-2), i == b.At, width))
 	}
 	return lines
 }

@@ -42,29 +42,34 @@ func (b *browser) fill(d *desk.Desk) tea.Cmd {
 		d.Fail(fmt.Errorf("%s has no form: %w; `parallax call` needs none", offer.Entry.Name, err))
 		return nil
 	}
-	submit := func(key, does string, roles []string) dialog.Submit {
-		return dialog.Submit{Hint: look.Hint{Key: key, Does: does}, Run: func(values json.RawMessage) desk.Action {
-			call, err := blank.call(values)
-			if err != nil {
-				return desk.Saying(err.Error())
-			}
-			if b.filled[identify(offer)] = call.Arguments; offer.Template {
-				b.filled[identify(offer)] = values
-			}
-			return b.run(call, roles)
-		}}
-	}
 	roles := b.everyRole()
 	f.Title, f.Intro, f.CancelHint = b.name(offer), b.intro(offer, d.Board.Split()), "back"
-	f.Submits = []dialog.Submit{submit("enter", "call as "+look.Cut(inert.Line(roles[0]), 20), roles[:1])}
-	if len(roles) > 1 {
-		f.Submits = append(f.Submits, submit("ctrl+r", "as every role", roles))
-	}
+	f.Submits = submits(roles, func(values json.RawMessage, roles []string) desk.Action {
+		call, err := blank.call(values)
+		if err != nil {
+			return desk.Failing(err)
+		}
+		if b.filled[identify(offer)] = call.Arguments; offer.Template {
+			b.filled[identify(offer)] = values
+		}
+		return b.run(call, roles)
+	})
 	if earlier := b.filled[identify(offer)]; earlier != nil {
 		f.Fill(blank.values(earlier))
 	}
 	d.Open(f)
 	return nil
+}
+
+// submits gives the keys that make a call as the first of the roles, or as each.
+func submits(roles []string, call func(values json.RawMessage, roles []string) desk.Action) []dialog.Submit {
+	return []dialog.Submit{{
+		Key: "enter", Help: "in the form, call as the chosen role", Hint: "call as " + look.Cut(inert.Line(roles[0]), 20),
+		Run: func(values json.RawMessage) desk.Action { return call(values, roles[:1]) },
+	}, {
+		Key: "ctrl+r", Help: "in the form, call as that role and then as every other", Hint: "as every role",
+		Run: func(values json.RawMessage) desk.Action { return call(values, roles) },
+	}}[:min(2, len(roles))]
 }
 
 func (b *browser) intro(offer session.Offer, split bool) string {

@@ -13,7 +13,6 @@ import (
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/dialog"
-	"github.com/parallax/parallax/tui/look"
 )
 
 // Feature opens a dialog for each call that waits on a person, and gives /approve.
@@ -93,7 +92,7 @@ func prompt(asked event.Asked, lane string) desk.Dialog {
 		}
 	}
 	f.Title, f.Intro, f.Cancel, f.CancelHint = title, q.Message, decline, "decline"
-	f.Submits = []dialog.Submit{{Hint: look.Hint{Key: "enter", Does: "answer"}, Run: func(values json.RawMessage) desk.Action {
+	f.Submits = []dialog.Submit{{Key: "enter", Hint: "answer", Run: func(values json.RawMessage) desk.Action {
 		return reply(asked.ID, mcpconn.Response{Accept: true, Values: values})
 	}}}
 	return f

@@ -12,6 +12,7 @@ import (
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/tui/board"
+	"github.com/parallax/parallax/tui/composer"
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/stage"
 )
@@ -37,7 +38,7 @@ func Feature() desk.Feature {
 			Name: "send", Args: "[@AGENT] TEXT", Keys: []string{"enter"}, Where: stage.Composer, Group: desk.Writing,
 			Help: "send; @AGENT skips the supervisor", Hint: "send", Live: true, Run: send,
 		},
-		writing("newline", "begin a new line", func(d *desk.Desk) { d.Composer.Newline() }, "ctrl+j", "shift+enter", "alt+enter"),
+		writing("newline", "begin a new line", func(d *desk.Desk) { d.Composer.Newline() }, composer.NewlineKeys()...),
 		writing("older", "recall the message before", func(d *desk.Desk) { d.Composer.Up() }, "up"),
 		writing("newer", "recall the message after", func(d *desk.Desk) { d.Composer.Down() }, "down"),
 		wipe,

@@ -13,11 +13,10 @@ import (
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/dialog"
 	"github.com/parallax/parallax/tui/feature/replay"
-	"github.com/parallax/parallax/tui/look"
 )
 
 // maxListed is how many of the newest sessions the browser lists.
-const maxListed = 500
+const maxListed = 10_000
 
 // Sessions gives /sessions and /new. reopen is nil where the workbench must stay in its session.
 func Sessions(reopen desk.Reopen, view replay.Viewer) desk.Feature {
@@ -29,6 +28,7 @@ func Sessions(reopen desk.Reopen, view replay.Viewer) desk.Feature {
 	}
 	return desk.Feature{Commands: []desk.Command{{
 		Name: "sessions", Keys: []string{"ctrl+o"}, Group: desk.Viewing, Live: true, Help: "resume or replay a stored session", Unavailable: fixed,
+		Dialog: browser{}.picker().Keys(),
 		Run: func(d *desk.Desk, _ string) tea.Cmd {
 			home, current := d.Home, d.Session.ID()
 			return d.Go(func(context.Context) (desk.Action, error) {
@@ -65,7 +65,7 @@ func (b browser) picker() *dialog.Picker {
 	}
 	return &dialog.Picker{
 		Title: "Sessions", Prompt: "search the first requests", Items: dialog.Fixed(items), Wide: true,
-		Choices: []dialog.Choice{dialog.Enter("resume", b.resume), {Hint: look.Hint{Key: "ctrl+r", Does: "replay"}, Run: b.replay}},
+		Choices: []dialog.Choice{{Key: "enter", Help: "go on in that session", Hint: "resume", Run: b.resume}, {Key: "ctrl+r", Help: "replay it", Hint: "replay", Run: b.replay}},
 	}
 }
 

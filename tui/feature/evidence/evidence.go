@@ -33,7 +33,7 @@ func Feature() desk.Feature {
 
 // saveCase takes the selected turn, or else the newest. The work builds its own trace, since the board's may change under it.
 func saveCase(d *desk.Desk, _ string) tea.Cmd {
-	turn := cmp.Or(d.Stage.Trace.Selected().Turn, d.Board.Latest(func(t *trace.Turn) bool { return t.Begun }))
+	turn := cmp.Or(d.Stage.Trace.Selected().Turn, d.Board.Begun())
 	if turn == nil {
 		d.Say("There is no turn to save yet.")
 		return nil

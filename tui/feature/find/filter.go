@@ -1,7 +1,6 @@
 package find
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,8 +15,12 @@ import (
 	"github.com/parallax/parallax/tui/tracepane"
 )
 
-// maxSeen is how many of a field's values the dialog recalls.
-const maxSeen = 12
+const (
+	// maxSeen is how many of a field's values the dialog recalls.
+	maxSeen = 12
+	// sample is how many of the newest turns the dialog looks at, as it does on every key.
+	sample = 2000
+)
 
 func unfiltered(d *desk.Desk) string {
 	if d.Stage.Trace.Filter == nil {
@@ -50,7 +53,7 @@ func apply(d *desk.Desk, line string) error {
 		narrow(d, nil)
 	default:
 		narrow(d, &tracepane.Filter{Label: line, Keep: func(row *trace.Row) bool { return q.keeps(row, pane.Verbose) }})
-		d.Say(passing(d, q) + " esc in the trace lifts the filter.")
+		d.Say(passing(d, q, every) + " esc in the trace lifts the filter.")
 	}
 	return nil
 }
@@ -67,9 +70,10 @@ func narrow(d *desk.Desk, filter *tracepane.Filter) {
 	}
 }
 
-func passing(d *desk.Desk, q query) string {
+// passing says how much a query keeps of the newest n turns.
+func passing(d *desk.Desk, q query, n int) string {
 	kept, all := 0, 0
-	for turn := range turns(d.Board) {
+	for turn := range turns(d.Board, n) {
 		for _, row := range turn.Rows {
 			if q.keeps(row, d.Stage.Trace.Verbose) {
 				kept, all = kept+1, all+1
@@ -78,14 +82,18 @@ func passing(d *desk.Desk, q query) string {
 			}
 		}
 	}
-	return fmt.Sprintf("Keeps %d of %s.", kept, trace.Count(all, "step"))
+	text := "Keeps " + trace.Number(kept) + " of " + trace.Count(all, "step")
+	if first, last := d.Board.Range(); last-first >= n {
+		text += " in the last " + trace.Count(n, "turn")
+	}
+	return text + "."
 }
 
-// seen lists each field with the values that it has had in this session.
+// seen lists each field with the values that it has had lately.
 func seen(d *desk.Desk) (rows [][]string) {
 	for _, f := range slices.DeleteFunc(fields(), func(f field) bool { return f.name == "text" }) {
 		var values []string
-		for turn := range turns(d.Board) {
+		for turn := range turns(d.Board, sample) {
 			for _, row := range turn.Rows {
 				if have := f.of(row); len(have) > 0 && have[0] != "" && len(values) < maxSeen && !slices.Contains(values, have[0]) {
 					values = append(values, have[0])
@@ -116,29 +124,32 @@ func (p *prompt) count(d *desk.Desk) tea.Cmd {
 	if p.failed = err != nil; p.failed {
 		p.status = err.Error()
 	} else {
-		p.status = passing(d, q)
+		p.status = passing(d, q, sample)
 	}
 	return nil
 }
 
-// Update implements [desk.Dialog].
-func (p *prompt) Update(msg tea.Msg) desk.Action {
-	switch dialog.Key(msg) {
-	case "esc":
-		return desk.Close(nil)
-	case "enter":
-		return func(d *desk.Desk) tea.Cmd {
-			if err := apply(d, p.input.Text()); err != nil {
-				p.status, p.failed = err.Error(), true
-			} else {
-				d.Dismiss(p)
-			}
-			return nil
-		}
-	default:
-		p.input.Update(msg)
-		return p.count
+// Keys implements [desk.Dialog].
+func (p *prompt) Keys() []desk.Binding {
+	return []desk.Binding{
+		{Keys: []string{"enter"}, Help: "narrow the trace; an empty filter lifts it", Hint: "filter", Run: desk.Always(p.submit)},
+		dialog.Closing("close", nil),
 	}
+}
+
+func (p *prompt) submit(d *desk.Desk) tea.Cmd {
+	if err := apply(d, p.input.Text()); err != nil {
+		p.status, p.failed = err.Error(), true
+	} else {
+		d.Dismiss(p)
+	}
+	return nil
+}
+
+// Type implements [desk.Typist].
+func (p *prompt) Type(msg tea.Msg) desk.Action {
+	p.input.Update(msg)
+	return p.count
 }
 
 // View implements [desk.Dialog].
@@ -163,5 +174,5 @@ func (p *prompt) View(d *desk.Desk, width, _ int) desk.Sheet {
 	for i, line := range lines {
 		lines[i] = look.Fit(line, width)
 	}
-	return desk.Sheet{Title: "Filter the trace", Lines: lines, Cursor: cursor, Hints: []look.Hint{{Key: "enter", Does: "filter"}, {Key: "esc", Does: "close"}}}
+	return desk.Sheet{Title: "Filter the trace", Lines: lines, Cursor: cursor}
 }

@@ -4,6 +4,7 @@ package find
 import (
 	"fmt"
 	"iter"
+	"math"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -27,7 +28,7 @@ func Feature() desk.Feature {
 	}
 	commands := []desk.Command{
 		{Name: "filter", Args: "[QUERY]", Keys: []string{"f"}, Where: stage.Trace, Hint: "filter",
-			Help: "narrow the trace, as by outcome:denied", Run: whole(filter)},
+			Help: "narrow the trace, as by outcome:denied", Dialog: new(prompt).Keys(), Run: whole(filter)},
 		{Name: "unfilter", Keys: []string{"esc"}, Where: stage.Trace, Hint: "unfilter", Help: "show the whole trace again",
 			Unavailable: unfiltered, Run: desk.Do(func(d *desk.Desk) { narrow(d, nil) })},
 		{Name: "denial", Keys: []string{"n"}, Where: stage.Trace, Help: "go to the next denial",
@@ -47,10 +48,14 @@ func Feature() desk.Feature {
 	return desk.Feature{Commands: commands}
 }
 
-// turns yields each turn in view once, oldest first.
-func turns(b *board.Board) iter.Seq[*trace.Turn] {
+// every is a number of turns that takes in all of them.
+const every = math.MaxInt32
+
+// turns yields each of the newest n turns in view once, oldest first.
+func turns(b *board.Board, n int) iter.Seq[*trace.Turn] {
 	return func(yield func(*trace.Turn) bool) {
-		for number, last := b.Range(); number <= last; number++ {
+		first, last := b.Range()
+		for number := max(first, last-n+1); number <= last; number++ {
 			both := b.Turns(number)
 			if both[0] != nil && !yield(both[0]) || both[1] != nil && both[1] != both[0] && !yield(both[1]) {
 				return
@@ -69,7 +74,7 @@ func denial(d *desk.Desk, back bool) {
 		// before counts the denials ahead of the selected row.
 		before, on = -1, 0
 	)
-	for turn := range turns(d.Board) {
+	for turn := range turns(d.Board, every) {
 		for _, row := range turn.Rows {
 			if row == selected {
 				before = len(denials)

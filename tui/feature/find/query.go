@@ -11,6 +11,9 @@ import (
 	"github.com/parallax/parallax/session/trace"
 )
 
+// maxQuery bounds a filter, in bytes, since each of its terms is tried on every row.
+const maxQuery = 1000
+
 // field is something of a row that a filter can name.
 type field struct {
 	name string
@@ -80,6 +83,9 @@ type query []term
 
 // parse reads "outcome:denied,held -agent:docs_* word". To name a field twice is to give it both patterns.
 func parse(line string) (query, error) {
+	if len(line) > maxQuery {
+		return nil, fmt.Errorf("a filter may be %d bytes long; keep the words that matter", maxQuery)
+	}
 	var q query
 	for word := range strings.FieldsSeq(strings.ToLower(line)) {
 		word, negated := strings.CutPrefix(word, "-")

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/board"
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/dialog"
 	"github.com/parallax/parallax/tui/look"
@@ -25,7 +26,9 @@ type hit struct {
 	// nth counts the hits before it in its turn.
 	nth     int
 	speaker string
-	excerpt string
+	// at is where in line the match begins.
+	line string
+	at   int
 }
 
 // search is the chat's present search.
@@ -51,38 +54,67 @@ func pattern(text string) *regexp.Regexp {
 	return regexp.MustCompile("(?i)" + strings.Join(words, "[\\s\u00a0*`]+"))
 }
 
-// seek gives the hits, oldest first.
-func seek(d *desk.Desk, text string) (hits []hit) {
-	if strings.TrimSpace(text) == "" {
+// message is a request or an answer. upper is its text in capitals, in which a word is found far sooner than by a pattern.
+type message struct {
+	turn                 *trace.Turn
+	speaker, text, upper string
+}
+
+// messages lists the chat, oldest first. A request that went to both lanes is listed once.
+func messages(b *board.Board) (all []message) {
+	for turn := range turns(b, every) {
+		if left := b.Turns(turn.Number)[0]; left == nil || left == turn || left.Request != turn.Request {
+			all = append(all, message{turn, "you", turn.Request, strings.ToUpper(turn.Request)})
+		}
+		for _, reply := range turn.Replies {
+			all = append(all, message{turn, reply.Agent, reply.Text, strings.ToUpper(reply.Text)})
+		}
+	}
+	return all
+}
+
+// seek gives the newest hits, oldest first.
+func seek(chat []message, text string) (hits []hit) {
+	words := strings.Fields(strings.ToUpper(trace.Excerpt(text)))
+	if len(words) == 0 {
 		return nil
 	}
 	sought := pattern(text)
-	for turn := range turns(d.Board) {
-		first := len(hits)
-		said := func(speaker, message string) {
-			for line := range strings.Lines(message) {
-				if at := sought.FindStringIndex(line); at != nil {
-					const lead = 80
-					before := look.Tail(strings.ToValidUTF8(line[max(0, at[0]-lead):at[0]], ""), lead/4)
-					hits = append(hits, hit{turn, len(hits) - first, speaker, trace.Excerpt(before + line[at[0]:])})
-				}
+	// Newest first, and to the start of a turn, since a hit is known by its place in one.
+	for _, m := range slices.Backward(chat) {
+		if len(hits) >= maxHits && hits[len(hits)-1].turn != m.turn {
+			break
+		}
+		if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(m.upper, word) }) {
+			continue
+		}
+		for _, line := range slices.Backward(strings.Split(m.text, "\n")) {
+			if at := sought.FindStringIndex(line); at != nil {
+				hits = append(hits, hit{turn: m.turn, speaker: m.speaker, line: line, at: at[0]})
 			}
 		}
-		// A request that went to both lanes is one match.
-		if left := d.Board.Turns(turn.Number)[0]; left == nil || left == turn || left.Request != turn.Request {
-			said("you", turn.Request)
-		}
-		for _, reply := range turn.Replies {
-			said(reply.Agent, reply.Text)
+	}
+	slices.Reverse(hits)
+	for i := 1; i < len(hits); i++ {
+		if hits[i].turn == hits[i-1].turn {
+			hits[i].nth = hits[i-1].nth + 1
 		}
 	}
 	return hits[max(0, len(hits)-maxHits):]
 }
 
+// excerpt is a hit's line, from a few words before the match.
+func (h hit) excerpt() string {
+	const leadBytes, leadCells = 80, 20
+	before := look.Tail(strings.ToValidUTF8(h.line[max(0, h.at-leadBytes):h.at], ""), leadCells)
+	return before + trace.Excerpt(h.line[h.at:])
+}
+
 // open goes to the newest match of text, or with none lists the matches as the user types.
 func (s *search) open(d *desk.Desk, text string) {
+	chat := messages(d.Board)
 	if text != "" {
-		hits := seek(d, text)
+		hits := seek(chat, text)
 		s.start(d, text, hits, len(hits)-1)
 		return
 	}
@@ -96,9 +128,9 @@ func (s *search) open(d *desk.Desk, text string) {
 			return nil
 		}
 		if query != typed {
-			typed, hits, items = query, seek(d, query), nil
+			typed, hits, items = query, seek(chat, query), nil
 			for i, h := range slices.Backward(hits) {
-				items = append(items, dialog.Item{Label: h.speaker, Detail: h.excerpt, Aside: fmt.Sprint("turn ", h.turn.Number), Value: strconv.Itoa(i)})
+				items = append(items, dialog.Item{Label: h.speaker, Detail: h.excerpt(), Aside: fmt.Sprint("turn ", h.turn.Number), Value: strconv.Itoa(i)})
 			}
 		}
 		return items
@@ -110,12 +142,14 @@ func (s *search) open(d *desk.Desk, text string) {
 			return nil
 		}
 	}
-	d.Open(&dialog.Picker{Title: "Search the chat", Prompt: "a word or a phrase", Items: list, Choices: []dialog.Choice{dialog.Enter("go there", choose)}})
+	d.Open(&dialog.Picker{
+		Title: "Search the chat", Prompt: "a word or a phrase", Items: list, Empty: "no match", Choices: []dialog.Choice{dialog.Enter("go there", choose)},
+	})
 }
 
 func (s *search) start(d *desk.Desk, text string, hits []hit, at int) {
 	if s.end(d); len(hits) == 0 {
-		d.Say("No request or answer holds “" + text + "”.")
+		d.Say("No request or answer holds “" + trace.Excerpt(text) + "”.")
 		return
 	}
 	s.text, s.hits, s.at = text, hits, at

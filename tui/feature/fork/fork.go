@@ -90,11 +90,8 @@ func turnNumber(args string) (number int, rest string, ok bool) {
 }
 
 func orFail(action desk.Action, err error) desk.Action {
-	if err == nil {
-		return action
+	if err != nil {
+		return desk.Failing(err)
 	}
-	return func(d *desk.Desk) tea.Cmd {
-		d.Fail(err)
-		return nil
-	}
+	return action
 }

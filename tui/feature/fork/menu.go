@@ -1,7 +1,6 @@
 package fork
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/parallax/parallax/tui/desk"
@@ -38,17 +37,9 @@ func (m *menu) named(value string) (desk.Action, error) {
 	return m.actions[item.Label], err
 }
 
-// search puts first the very label that was typed, or else what has the shape of a path or of a model's name,
-// so that enter never takes one that merely resembles it.
+// search offers as it is typed what has the shape of a path or of a model's name.
 func (m *menu) search(query string) []dialog.Item {
-	query = strings.TrimSpace(query)
-	found := slices.Clone(dialog.Match(m.items, query))
-	if i := slices.IndexFunc(found, func(item dialog.Item) bool { return item.Label == query }); i >= 0 {
-		found[0], found[i] = found[i], found[0]
-	} else if m.typed != nil && strings.ContainsAny(query, `:./\`) {
-		found = slices.Insert(found, 0, dialog.Item{Label: query, Detail: "as typed"})
-	}
-	return found
+	return dialog.MatchOrTyped(m.items, query, func(query string) bool { return m.typed != nil && strings.ContainsAny(query, `:./\`) })
 }
 
 func (m *menu) picker(title, intro string) *dialog.Picker {

@@ -112,7 +112,7 @@ func (o Origin) run(note string) desk.Action {
 // reveal scrolls to a turn. Where the trace is in use, or the turn is an old one, it selects the row at which the lanes part.
 func reveal(d *desk.Desk, number int) {
 	turns := d.Board.Turns(number)
-	newest := d.Board.Latest(func(t *trace.Turn) bool { return t.Begun })
+	newest := d.Board.Begun()
 	if newest != nil && newest.Number > number {
 		if d.Composer.Text() == "" {
 			d.Stage.SetFocus(stage.Trace)

@@ -32,6 +32,36 @@ func inGroup(commands []desk.Command, group desk.Group) []desk.Command {
 	return slices.DeleteFunc(slices.Clone(commands), func(c desk.Command) bool { return c.Group != group })
 }
 
+// keymap is the keys of one dialog, or of one kind.
+type keymap struct {
+	title    string
+	bindings []desk.Binding
+}
+
+// keymaps lists the keys of dialogs. Those that several dialogs share are listed once, under the first.
+func keymaps(commands []desk.Command) []keymap {
+	all := []keymap{
+		{"any dialog", dialog.Usual()},
+		{"a list to search", (&dialog.Picker{Prompt: "any"}).Keys()},
+		{"a question", new(dialog.Confirm).Keys()},
+		{"a form", new(dialog.Form).Keys()},
+		{"an edit", dialog.EditKeys()},
+	}
+	for _, group := range desk.Groups() {
+		for _, c := range inGroup(commands, group) {
+			all = append(all, keymap{"/" + c.Name, slices.Clone(c.Dialog)})
+		}
+	}
+	listed := map[string]bool{}
+	for i := range all {
+		all[i].bindings = slices.DeleteFunc(all[i].bindings, func(b desk.Binding) bool { return listed[b.Help] })
+		for _, b := range all[i].bindings {
+			listed[b.Help] = true
+		}
+	}
+	return slices.DeleteFunc(all, func(k keymap) bool { return len(k.bindings) == 0 })
+}
+
 // place says where a command's keys work.
 func place(c desk.Command) string {
 	switch {
@@ -73,6 +103,14 @@ func page(l *look.Look, commands []desk.Command, width int) []string {
 			groups = append(groups, append(lines, ""))
 		}
 	}
+	for _, k := range keymaps(commands) {
+		lines := []string{l.Accent.Bold(true).Render("In " + k.title)}
+		for _, b := range k.bindings {
+			keys := look.Fit(l.Strong.Render(strings.Join(b.Keys, " ")), keysWidth+usageWidth(column))
+			lines = append(lines, look.Hang(keys+" ", b.Help, column)...)
+		}
+		groups = append(groups, append(lines, ""))
+	}
 	lines := slices.Concat(groups...)
 	if column < width {
 		var left []string
@@ -93,28 +131,50 @@ func entry(l *look.Look, c desk.Command, width int) []string {
 	if c.Where&stage.Panes != 0 {
 		text += l.Muted.Render(" (" + place(c) + ")")
 	}
-	usage := look.Fit("/"+c.Name, nameWidth)
+	usage := "/" + c.Name
 	if width >= roomy {
-		usage = look.Fit("/"+c.Name+" "+l.Muted.Render(c.Args), nameWidth+argsWidth)
+		usage += " " + l.Muted.Render(c.Args)
 	}
-	return look.Hang(look.Fit(l.Strong.Render(keys), keysWidth)+usage+" ", text, width)
+	return look.Hang(look.Fit(l.Strong.Render(keys), keysWidth)+look.Fit(usage, usageWidth(width))+" ", text, width)
 }
 
-// Markdown gives the commands as one table for each group.
+func usageWidth(width int) int {
+	if width >= roomy {
+		return nameWidth + argsWidth
+	}
+	return nameWidth
+}
+
+// Markdown gives the commands as one table for each group, and the keys of dialogs as another.
 func Markdown(commands []desk.Command) string {
 	var out strings.Builder
-	code := func(text string) string { return "`" + strings.ReplaceAll(text, "|", `\|`) + "`" }
 	for _, group := range desk.Groups() {
 		for i, c := range inGroup(commands, group) {
 			if i == 0 {
 				fmt.Fprintf(&out, "\n## %s\n\n| Command | Keys | Where the keys work | Does |\n| --- | --- | --- | --- |\n", group)
 			}
-			keys := make([]string, len(c.Keys))
-			for i, key := range c.Keys {
-				keys[i] = code(key)
-			}
-			fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", code(c.Usage()), strings.Join(keys, " "), place(c), c.Help)
+			fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", code(c.Usage()), code(c.Keys...), place(c), c.Help)
+		}
+	}
+	out.WriteString("\n## Dialogs\n\n| In | Keys | Does |\n| --- | --- | --- |\n")
+	for _, k := range keymaps(commands) {
+		title := k.title
+		if strings.HasPrefix(title, "/") {
+			title = code(title)
+		}
+		for _, b := range k.bindings {
+			fmt.Fprintf(&out, "| %s | %s | %s |\n", title, code(b.Keys...), b.Help)
+			title = ""
 		}
 	}
 	return out.String()
+}
+
+// code gives each text as a code span, for a table's cell.
+func code(texts ...string) string {
+	spans := make([]string, len(texts))
+	for i, text := range texts {
+		spans[i] = "`" + strings.ReplaceAll(text, "|", `\|`) + "`"
+	}
+	return strings.Join(spans, " ")
 }

@@ -35,12 +35,12 @@ func search(d *desk.Desk, query string) []dialog.Item {
 			all = append(all, item)
 		}
 	}
-	found := slices.Clone(dialog.Match(all, word))
-	if i := slices.IndexFunc(found, func(item dialog.Item) bool { return item.Label == "/"+word }); i > 0 {
-		found[0], found[i] = found[i], found[0]
+	if word == "" {
+		return all
 	}
+	found := dialog.Match(all, "/"+word)
 	for _, item := range all {
-		if word != "" && strings.Contains(strings.ToLower(item.Detail), word) && !slices.Contains(found, item) {
+		if strings.Contains(strings.ToLower(item.Detail), word) && !slices.Contains(found, item) {
 			found = append(found, item)
 		}
 	}

@@ -28,7 +28,7 @@ func copyCommand(step tracepane.Selection) desk.Action {
 			d.Fail(err)
 			return nil
 		}
-		return d.Run(copying("the `parallax call` command", line, caveat(step)))
+		return d.Run(desk.Copying("the `parallax call` command", line, caveat(step)))
 	}
 }
 

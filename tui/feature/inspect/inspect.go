@@ -2,7 +2,6 @@
 package inspect
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,15 +14,12 @@ import (
 	"github.com/parallax/parallax/tui/tracepane"
 )
 
-// maxCopy bounds a copy. A terminal drops or cuts a longer one without a word.
-const maxCopy = 512 << 10
-
 // Feature gives /inspect and /copy. Each acts on the selected row, or else on the newest call.
 // explain opens a routing row, which has a view of its own.
 func Feature(explain func(tracepane.Selection) desk.Action) desk.Feature {
 	return desk.Feature{Commands: []desk.Command{{
 		Name: "inspect", Keys: []string{"enter"}, Where: stage.Trace, Group: desk.Debugging, Hint: "inspect",
-		Help: "open a step: its rule, data and frames", Unavailable: noRow,
+		Help: "open a step: its rule, data and frames", Unavailable: noRow, Dialog: new(view).Keys(),
 		Run: func(d *desk.Desk, _ string) tea.Cmd {
 			if step := subject(d); step.Row.Kind == trace.Route {
 				return d.Run(explain(step))
@@ -92,17 +88,5 @@ func copyRow(d *desk.Desk, _ string) tea.Cmd {
 	for _, detail := range step.Row.Details {
 		lines = append(lines, detail.String())
 	}
-	return d.Run(copying("this step", strings.Join(lines, "\n  "), ""))
-}
-
-// copying sends inert text to the clipboard, and says so, followed by a caveat if there is one.
-func copying(name, text, caveat string) desk.Action {
-	return func(d *desk.Desk) tea.Cmd {
-		if len(text) > maxCopy {
-			d.Fail(fmt.Errorf("%s is over %d KiB, too much for a terminal's clipboard; copy a part of it, or /export jsonl", name, maxCopy>>10))
-			return nil
-		}
-		d.Say("Sent " + name + " to the terminal's clipboard. " + caveat)
-		return tea.SetClipboard(text)
-	}
+	return d.Run(desk.Copying("this step", strings.Join(lines, "\n  "), ""))
 }

@@ -58,23 +58,21 @@ func call(d *desk.Desk, step tracepane.Selection, op event.Operation) []*outline
 	if r.Outcome == mcpconn.Allowed { // The result is then what matters, and a small screen has no room for both.
 		nodes[0] = outline.Section("Decision", r.Rule, decision(op, r)).Folded()
 	}
-	add := func(title string, open bool, text string, content func(string) outline.Content) {
-		if text != "" {
-			c := content(text)
-			node := outline.Section(title, c.Size, c)
+	add := func(title string, open, present bool, content outline.Content) {
+		if present {
+			node := outline.Section(title, content.Size, content)
 			node.Open = open
 			nodes = append(nodes, node)
 		}
 	}
-	asJSON := func(text string) outline.Content { return outline.JSON([]byte(text)) }
-	add("Arguments", true, string(op.Arguments), asJSON)
-	add("Result", true, r.Text, asJSON)
+	add("Arguments", true, len(op.Arguments) > 0, outline.JSON(op.Arguments))
+	add("Result", true, r.Text != "", outline.JSON([]byte(r.Text)))
 	if s := r.State; s != nil {
 		nodes = append(nodes, outline.Section("State", trace.Effect(step.Row.Result()).Text, state(*s)))
 	}
-	add("Standard error", r.Outcome == mcpconn.Failed || r.Outcome == mcpconn.Unknown, r.Stderr, outline.Text)
-	add("Request frame", false, string(r.Request), asJSON)
-	add("Response frame", false, string(r.Response), asJSON)
+	add("Standard error", r.Outcome == mcpconn.Failed || r.Outcome == mcpconn.Unknown, r.Stderr != "", outline.Text(r.Stderr))
+	add("Request frame", false, len(r.Request) > 0, outline.JSON(r.Request))
+	add("Response frame", false, len(r.Response) > 0, outline.JSON(r.Response))
 	if line, err := command(workspaceRef(d), op); err == nil {
 		nodes = append(nodes, outline.Section("Command", "makes this call again. "+caveat(step), outline.Text(line)).Folded())
 	}

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -51,27 +52,35 @@ func (v *view) show(d *desk.Desk, at int) tea.Cmd {
 	})
 }
 
-// Update implements [desk.Dialog].
-func (v *view) Update(msg tea.Msg) desk.Action {
-	step, n := v.steps[v.at], len(v.steps)
-	switch key := dialog.Key(msg); {
-	case key == "esc", key == "q":
-		return desk.Close(nil)
-	case key == "tab" && n > 1:
-		return func(d *desk.Desk) tea.Cmd { return v.show(d, (v.at+1)%n) }
-	case key == "shift+tab" && n > 1:
-		return func(d *desk.Desk) tea.Cmd { return v.show(d, (v.at+n-1)%n) }
-	case key == "y":
-		name, text := v.outline.Selected()
-		return copying("“"+name+"”", text, "")
-	case key == "Y" && step.Row.Operation() != nil:
-		return copyCommand(step)
-	case key == "m":
-		return Prompted(step)
-	default:
-		v.outline.Press(key)
-		return nil
+// Keys implements [desk.Dialog].
+func (v *view) Keys() []desk.Binding {
+	var step tracepane.Selection
+	n := len(v.steps)
+	if n > 0 {
+		step = v.steps[v.at]
 	}
+	turn := func(way int) desk.Action { return func(d *desk.Desk) tea.Cmd { return v.show(d, (v.at+way+n)%n) } }
+	return slices.Concat(
+		[]desk.Binding{dialog.When(n > 1, dialog.Cycling("of several calls, show the next or the one before", fmt.Sprintf("call %d of %d", v.at+1, n), turn))},
+		cmp.Or(v.outline, new(outline.Outline)).Keys(),
+		[]desk.Binding{
+			{Keys: []string{"y"}, Help: "copy the value under the cursor", Hint: "copy", Run: v.copyValue},
+			{
+				Keys: []string{"Y"}, Help: "copy a call as a `parallax call` command", Hint: "copy as a command",
+				Off: n == 0 || step.Row.Operation() == nil, Run: desk.Always(copyCommand(step)),
+			},
+			{
+				Keys: []string{"m"}, Help: "open the model call that led to the step", Hint: "model call",
+				Off: n == 0 || cause(step) == nil, Run: func(string) desk.Action { return Prompted(step) },
+			},
+			dialog.Closing("close", nil, "q"),
+		},
+	)
+}
+
+func (v *view) copyValue(string) desk.Action {
+	name, text := v.outline.Selected()
+	return desk.Copying("“"+name+"”", text, "")
 }
 
 // View implements [desk.Dialog].
@@ -87,19 +96,8 @@ func (v *view) View(d *desk.Desk, width, height int) desk.Sheet {
 		lines = append(lines, look.Spread("", l.Accent.Render("↓ more"), width))
 	}
 
-	var hints []look.Hint
-	if len(v.steps) > 1 {
-		hints = append(hints, look.Hint{Key: "tab", Does: fmt.Sprintf("call %d of %d", v.at+1, len(v.steps))})
-	}
-	hints = append(hints, look.Hint{Key: "enter", Does: "fold"}, look.Hint{Key: "y", Does: "copy"})
-	if step.Row.Operation() != nil {
-		hints = append(hints, look.Hint{Key: "Y", Does: "copy as a command"})
-	}
-	if cause(step) != nil {
-		hints = append(hints, look.Hint{Key: "m", Does: "model call"})
-	}
 	title := fmt.Sprintf("Inspect · turn %d · %s", step.Turn.Number, step.Turn.Label())
-	return desk.Sheet{Title: title, Full: true, Lines: lines, Hints: append(hints, look.Hint{Key: "esc", Does: "close"})}
+	return desk.Sheet{Title: title, Full: true, Lines: lines}
 }
 
 // heads draws the steps in at most height lines: one step whole, and each of several on a line with its first detail.

@@ -13,6 +13,7 @@ import (
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/tui/board"
 	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/dialog"
 )
 
 // Feature gives the commands on lanes. usable lists the models that /model offers, and may be nil.
@@ -20,6 +21,7 @@ func Feature(usable func(context.Context) []model.Info) desk.Feature {
 	return desk.Feature{Commands: []desk.Command{{
 		Name: "role", Args: "[ROLE]", Keys: []string{"ctrl+r"}, Group: desk.Lanes, Hint: "role", Live: true,
 		Help: "run the last request again as another role", Run: roleCommand(beside),
+		Dialog: (&dialog.Picker{Choices: choices(beside(), afresh(), inPlace())}).Keys(),
 	}, {
 		Name: "afresh", Args: "[ROLE]", Group: desk.Lanes, Live: true,
 		Help: "compare with a role, reusing no model reply", Run: roleCommand(afresh),

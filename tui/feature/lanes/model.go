@@ -24,7 +24,7 @@ func modelCommand(usable func(context.Context) []model.Info) func(*desk.Desk, st
 		d.Open(&dialog.Picker{
 			Title: "Model", Prompt: "search, or type provider:name",
 			Intro:   "A provider is listed once its key is set, and Ollama while it runs. The model that you choose is sent the conversation so far.",
-			Items:   func(query string) []dialog.Item { return modelItems(models, current, strings.TrimSpace(query)) },
+			Items:   func(query string) []dialog.Item { return modelItems(models, current, query) },
 			Choices: []dialog.Choice{dialog.Enter("use", func(item dialog.Item) desk.Action { return useModel(item.Label) })},
 		})
 		if usable == nil {
@@ -50,14 +50,10 @@ func modelItems(models []model.Info, current model.Info, query string) []dialog.
 			items[i].Detail = trace.Count(m.Context, "token") + " of context"
 		}
 	}
-	items = dialog.Match(items, query)
-	// A whole name comes first, so that enter never takes a model that merely resembles it.
-	if i := slices.IndexFunc(items, func(item dialog.Item) bool { return item.Label == query }); i >= 0 {
-		items[0], items[i] = items[i], items[0]
-	} else if _, name, _ := strings.Cut(query, ":"); name != "" {
-		items = slices.Insert(items, 0, dialog.Item{Label: query, Detail: "as typed"})
-	}
-	return items
+	return dialog.MatchOrTyped(items, query, func(query string) bool {
+		_, name, _ := strings.Cut(query, ":")
+		return name != ""
+	})
 }
 
 func useModel(spec string) desk.Action {

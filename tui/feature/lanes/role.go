@@ -2,7 +2,6 @@ package lanes
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -22,26 +21,27 @@ const asDesigned = "as designed"
 
 // way is what to do with a role once it is chosen. The empty role leaves each agent in its own.
 type way struct {
-	key, does string
-	run       func(role string) desk.Action
+	key, hint, help string
+	run             func(role string) desk.Action
 }
 
 func beside() way {
-	return way{"enter", "compare", func(role string) desk.Action { return compare(role, false) }}
+	return way{"enter", "compare", "run the last request again beside the first", func(role string) desk.Action { return compare(role, false) }}
 }
 
 func afresh() way {
-	return way{"f", "compare afresh", func(role string) desk.Action { return compare(role, true) }}
+	return way{"f", "compare afresh", "the same, reusing no model reply", func(role string) desk.Action { return compare(role, true) }}
 }
 
-func inPlace() way { return way{"s", "switch in place", switchRole} }
+func inPlace() way {
+	return way{"s", "switch in place", "change the lane's role, and run nothing", switchRole}
+}
 
 // roleCommand acts on the role that is named, or else opens the switcher with enter bound to its way.
 func roleCommand(main func() way) func(*desk.Desk, string) tea.Cmd {
 	return func(d *desk.Desk, name string) tea.Cmd {
 		if name == "" {
-			openSwitcher(d, main())
-			return nil
+			return openSwitcher(d, main())
 		}
 		item, err := dialog.Named(roleItems(d, nil), name)
 		if err != nil {
@@ -52,12 +52,10 @@ func roleCommand(main func() way) func(*desk.Desk, string) tea.Cmd {
 	}
 }
 
-func openSwitcher(d *desk.Desk, main way) {
-	tools, err := access.Table(d)
-	if err != nil {
-		d.Fail(err)
-	}
-	picker := &dialog.Picker{Title: "Role", Items: dialog.Fixed(roleItems(d, tools))}
+// openSwitcher adds how many tools each role may call, once that has been worked out.
+func openSwitcher(d *desk.Desk, main way) tea.Cmd {
+	items := roleItems(d, nil)
+	picker := &dialog.Picker{Title: "Role", Items: func(string) []dialog.Item { return items }}
 	ways := []way{beside(), afresh(), inPlace()}
 	switch turn := lastRequest(d); {
 	case main.key == inPlace().key, turn == nil && !d.Busy():
@@ -70,14 +68,22 @@ func openSwitcher(d *desk.Desk, main way) {
 	if main.key == afresh().key && len(ways) > 1 {
 		ways = ways[1:]
 	}
-	for i, w := range ways {
-		choice := dialog.Choice{Hint: look.Hint{Key: w.key, Does: w.does}, Run: func(item dialog.Item) desk.Action { return w.run(item.Value) }}
-		if i == 0 {
-			choice.Key = "enter"
-		}
-		picker.Choices = append(picker.Choices, choice)
-	}
+	picker.Choices = choices(ways...)
 	d.Open(picker)
+	return access.Judge(d, func(d *desk.Desk, overview access.Overview) tea.Cmd {
+		items = roleItems(d, overview.Tools)
+		return nil
+	})
+}
+
+// choices puts the first way on enter.
+func choices(ways ...way) []dialog.Choice {
+	all := make([]dialog.Choice, len(ways))
+	for i, w := range ways {
+		all[i] = dialog.Choice{Key: w.key, Help: w.help, Hint: w.hint, Run: func(item dialog.Item) desk.Action { return w.run(item.Value) }}
+	}
+	all[0].Key = "enter"
+	return all
 }
 
 func roleItems(d *desk.Desk, tools []access.Tool) []dialog.Item {
@@ -85,8 +91,13 @@ func roleItems(d *desk.Desk, tools []access.Tool) []dialog.Item {
 	for _, role := range d.Board.Trace.Opened().Roles {
 		item := dialog.Item{Label: role.Name, Value: role.Name, Detail: Tiers(role)}
 		if len(tools) > 0 {
-			allowed := slices.DeleteFunc(slices.Clone(tools), func(t access.Tool) bool { return !t.Allowed[role.Name] })
-			item.Aside = fmt.Sprintf("may call %d of %s", len(allowed), trace.Count(len(tools), "tool"))
+			allowed := 0
+			for _, tool := range tools {
+				if tool.Allowed[role.Name] {
+					allowed++
+				}
+			}
+			item.Aside = "may call " + trace.Number(allowed) + " of " + trace.Count(len(tools), "tool")
 		}
 		items = append(items, item)
 	}

@@ -8,10 +8,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/mcpconn/ledger"
-	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/dialog"
-	"github.com/parallax/parallax/tui/look"
 )
 
 // reconcile says nothing itself: the session records what it learns, and the trace shows that.
@@ -28,7 +26,7 @@ func reconcile(d *desk.Desk, _ string) tea.Cmd {
 
 func release(d *desk.Desk, _ string) tea.Cmd {
 	return withLost(d, "release", func(lost ledger.Request) desk.Action {
-		warning := "Nobody knows whether this call to " + inert.Line(lost.Tool) + " ran. Once it is released, an agent may " +
+		warning := "Nobody knows whether this call to " + lost.Tool + " ran. Once it is released, an agent may " +
 			"call the tool again, and so may do the same thing twice. /reconcile tries to find out first."
 		return func(d *desk.Desk) tea.Cmd {
 			settle := func() error {
@@ -37,7 +35,7 @@ func release(d *desk.Desk, _ string) tea.Cmd {
 			}
 			d.Ask(&dialog.Confirm{
 				Title: "Release this call?",
-				Text:  dialog.Text{Draw: func(_ *look.Look, width int) []string { return look.Wrap(warning, width) }},
+				Text:  dialog.Plain(warning),
 				No:    dialog.Button{Label: "Keep holding"},
 				Yes:   dialog.Button{Label: "Release", Run: inBackground(settle, "")},
 			})

@@ -20,7 +20,7 @@ const measure = 110
 func Feature() desk.Feature {
 	return desk.Feature{Commands: []desk.Command{{
 		Name: "why", Keys: []string{"w"}, Where: stage.Trace, Group: desk.Debugging, Hint: "why",
-		Help: "why this agent? See and fix a misroute",
+		Help: "why this agent? See and fix a misroute", Dialog: new(why).Keys(),
 		Unavailable: func(d *desk.Desk) string {
 			if subject(d).Row == nil {
 				return "There is no route here to explain."
@@ -30,7 +30,7 @@ func Feature() desk.Feature {
 		Run: func(d *desk.Desk, _ string) tea.Cmd { return d.Run(Explaining(subject(d))) },
 	}, {
 		Name: "route", Args: "[TEXT]", Group: desk.Debugging, Live: true,
-		Help: "route a text several times, running no tool", Run: routeCommand,
+		Help: "route a text several times, running no tool", Dialog: new(spread).Keys(), Run: routeCommand,
 	}}}
 }
 

@@ -153,24 +153,21 @@ func (l *samples) draw(b *board.Board, width int) []string {
 	return lines
 }
 
-// Update implements [desk.Dialog].
-func (s *spread) Update(msg tea.Msg) desk.Action {
-	switch key := dialog.Key(msg); key {
-	case "esc", "q", "enter":
+// Keys implements [desk.Dialog].
+func (s *spread) Keys() []desk.Binding {
+	stop := func(*desk.Desk) tea.Cmd {
 		s.close()
-		return desk.Close(nil)
-	case "r":
-		return s.more
-	default:
-		s.body.Scroll(key)
 		return nil
 	}
+	return append(s.body.Scrolling("", false),
+		desk.Binding{Keys: []string{"r"}, Help: fmt.Sprint("ask ", round, " more times"), Hint: fmt.Sprint(round, " more"), Run: desk.Always(s.more)},
+		dialog.Closing("close", stop, "q", "enter"),
+	)
 }
 
 // View implements [desk.Dialog].
 func (s *spread) View(d *desk.Desk, width, height int) desk.Sheet {
 	return desk.Sheet{
 		Title: "Where would this go?", Lines: s.body.View(d.Look(), min(width, dialog.Measure), height),
-		Hints: []look.Hint{{Key: "r", Does: fmt.Sprint(round, " more")}, {Key: "esc", Does: "close"}},
 	}
 }

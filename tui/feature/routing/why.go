@@ -24,7 +24,8 @@ type why struct {
 	route  tracepane.Selection
 	routed *event.Routed
 	agents []event.Agent
-	seen   bool
+	// seen is set if the agents are as the supervisor saw them, and live if the turn can be run again.
+	seen, live bool
 
 	at     int
 	window list.Window
@@ -37,6 +38,7 @@ func Explaining(route tracepane.Selection) desk.Action {
 	return func(d *desk.Desk) tea.Cmd {
 		w := &why{desk: d, route: route, routed: route.Row.Events[0].Body.(*event.Routed), moved: true}
 		w.agents, w.seen = candidates(d, route)
+		w.live = d.Session != nil && len(w.agents) > 0
 		w.at = max(0, slices.IndexFunc(w.agents, func(a event.Agent) bool { return a.Name == w.routed.Agent }))
 		w.window.Source = w
 		w.window.Show(0, 0)
@@ -45,49 +47,36 @@ func Explaining(route tracepane.Selection) desk.Action {
 	}
 }
 
-// live reports whether the turn can be run again.
-func (w *why) live() bool { return w.desk.Session != nil && len(w.agents) > 0 }
-
-// Update implements [desk.Dialog].
-func (w *why) Update(msg tea.Msg) desk.Action {
-	switch key := dialog.Key(msg); key {
-	case "esc", "q":
-		return desk.Close(nil)
-	case "up", "k":
-		w.at, w.moved = max(0, w.at-1), true
-	case "down", "j":
-		w.at, w.moved = max(0, min(len(w.agents)-1, w.at+1)), true
-	case "pgup":
-		w.window.Scroll(-w.window.Height)
-	case "pgdown":
-		w.window.Scroll(w.window.Height)
-	case "m":
-		return inspect.Prompted(w.route)
-	default:
-		if w.live() {
-			return w.fix(key)
+// Keys implements [desk.Dialog].
+func (w *why) Keys() []desk.Binding {
+	move := func(lines int) desk.Action {
+		if lines == 1 || lines == -1 {
+			w.at, w.moved = max(0, min(w.at+lines, len(w.agents)-1)), true
+		} else {
+			w.window.Scroll(lines)
 		}
-	}
-	return nil
-}
-
-func (w *why) fix(key string) desk.Action {
-	origin, name := fork.From(w.desk, w.route.Turn), w.agents[w.at].Name
-	origin.Within = w
-	switch key {
-	case "enter":
-		return origin.SendTo(name)
-	case "e":
-		return origin.EditDescription(name)
-	case "p":
-		return origin.EditPrompt(name)
-	case "s":
-		return origin.EditPrompt(event.Supervisor)
-	case "r":
-		return spreading(w.route.Turn.Request)
-	default:
 		return nil
 	}
+	// A fix runs the turn again, for the agent under the cursor.
+	fix := func(key, help, hint string, try func(fork.Origin, string) desk.Action) desk.Binding {
+		return desk.Binding{Keys: []string{key}, Help: help, Hint: hint, Off: !w.live, Run: func(string) desk.Action {
+			origin := fork.From(w.desk, w.route.Turn)
+			origin.Within = w
+			return try(origin, w.agents[w.at].Name)
+		}}
+	}
+	return append(dialog.Moving("agent", false, w.window.Height, move),
+		fix("enter", "send the request straight to the agent", "", fork.Origin.SendTo),
+		fix("e", "edit its description, and run the turn again", "", fork.Origin.EditDescription),
+		fix("p", "edit its prompt, and run the turn again", "", fork.Origin.EditPrompt),
+		fix("s", "edit the supervisor's prompt, and run the turn again", "supervisor's prompt",
+			func(o fork.Origin, _ string) desk.Action { return o.EditPrompt(event.Supervisor) }),
+		desk.Binding{Keys: []string{"r"}, Help: "route the request several times", Hint: "spread", Off: !w.live,
+			Run: func(string) desk.Action { return spreading(w.route.Turn.Request) }},
+		desk.Binding{Keys: []string{"m"}, Help: "open the supervisor's model call", Hint: "model call", Off: !w.seen,
+			Run: func(string) desk.Action { return inspect.Prompted(w.route) }},
+		dialog.Closing("close", nil, "q"),
+	)
 }
 
 // Range implements [list.Source].
@@ -103,12 +92,7 @@ func (w *why) lines(i int) []string {
 	if agent.Name == w.routed.Agent {
 		aside = l.Strong.Render("● chosen ")
 	}
-	head = look.Spread(head, aside, width-2)
-	if i == w.at {
-		head = l.Selected(l.Accent.Render("▌ ")+head, width)
-	} else {
-		head = "  " + head
-	}
+	head = l.Row(look.Spread(head, aside, width-2), i == w.at, width)
 	description := inert.Text(agent.Description)
 	if description == "" {
 		description = l.Warning.Render("no description")
@@ -138,16 +122,11 @@ func (w *why) View(d *desk.Desk, width, height int) desk.Sheet {
 	lines = append(lines, "", look.Cut("  "+l.Strong.Render(heading)+l.Muted.Render(fmt.Sprintf("  %d of %d", min(w.at+1, len(w.agents)), len(w.agents))), width), "")
 
 	var foot []string
-	hints := []look.Hint{{Key: "↑↓", Does: "agent"}}
-	if w.live() {
-		hints = append(hints, look.Hint{Key: "s", Does: "supervisor's prompt"}, look.Hint{Key: "r", Does: "spread"})
+	if w.live {
 		foot = []string{look.Cut("  "+l.Strong.Render("Try a fix beside the original"), width), "  " + l.Hints([]look.Hint{
 			{Key: "enter", Does: "send to " + look.Cut(inert.Line(w.agents[w.at].Name), max(8, width-62))},
 			{Key: "e", Does: "edit its description"}, {Key: "p", Does: "edit its prompt"},
 		}, width-2)}
-	}
-	if w.seen {
-		hints = append(hints, look.Hint{Key: "m", Does: "model call"})
 	}
 	room := max(1, height-len(lines)-len(foot))
 	resized := w.window.Width != width || w.window.Height != room
@@ -162,6 +141,6 @@ func (w *why) View(d *desk.Desk, width, height int) desk.Sheet {
 	}
 	return desk.Sheet{
 		Title: fmt.Sprintf("Why this route? · turn %d · %s", w.route.Turn.Number, w.route.Turn.Label()), Full: true,
-		Lines: append(lines, foot...), Hints: append(hints, look.Hint{Key: "esc", Does: "close"}),
+		Lines: append(lines, foot...),
 	}
 }

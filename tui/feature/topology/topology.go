@@ -41,7 +41,7 @@ func panel(d *desk.Desk, width, height int) []string {
 		return nil
 	}
 	selected := d.Stage.Trace.Selected()
-	turn := cmp.Or(selected.Turn, b.Latest(func(t *trace.Turn) bool { return t.Begun }))
+	turn := cmp.Or(selected.Turn, b.Begun())
 	var sides [2][]string
 	for side, lane := range b.Lanes() {
 		m := moment{setup: lane.Setup}

@@ -49,3 +49,16 @@ func TestABadTourNamesItsFault(t *testing.T) {
 		}
 	}
 }
+
+// The file is never changed: a new format gets another.
+func TestATourOfFormat1Opens(t *testing.T) {
+	got, err := Load("testdata/format1.yaml", []desk.Command{{Name: "send"}, {Name: "role"}, {Name: "topology"}})
+	want := &Tour{Version: 1, Workspace: "storeops", Steps: []Step{
+		{Say: "A writer files a ticket.", Do: []string{"/send Create a ticket: the SSO docs omit SCIM limits."}, Expect: []string{"allowed create_ticket"}},
+		{Say: "A reader is refused, and nothing changes.", Do: []string{"/topology on", "/role reader"}, Expect: []string{"denied create_ticket", "tickets.json unchanged"}},
+		{Say: "That is all."},
+	}}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}

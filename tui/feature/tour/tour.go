@@ -26,7 +26,9 @@ func Feature(t *Tour) desk.Feature {
 	return desk.Feature{
 		Start: g.begin,
 		Observe: func(_ *desk.Desk, e event.Event) tea.Cmd {
-			g.events = append(g.events, e)
+			if g.at < len(g.steps) {
+				g.events = append(g.events, e)
+			}
 			return nil
 		},
 		Commands: []desk.Command{{

@@ -129,6 +129,5 @@ func copyAnswer(d *desk.Desk, _ string) tea.Cmd {
 		d.Say("There is no answer yet.")
 		return nil
 	}
-	d.Say("Sent the last answer to the terminal's clipboard.")
-	return tea.SetClipboard(turn.Answer())
+	return d.Run(desk.Copying("the last answer", turn.Answer(), ""))
 }

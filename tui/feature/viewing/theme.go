@@ -22,7 +22,7 @@ func ChooseTheme(d *desk.Desk, theme themes.Theme) { d.Board.Look, d.Chosen = lo
 // FollowTerminal takes the light theme on a light terminal, unless the user has chosen one.
 func FollowTerminal(d *desk.Desk, dark bool) {
 	if !d.Chosen && !d.Colourless && !dark {
-		d.Board.Look = look.New(themes.Builtin()[1])
+		d.Board.Look = look.New(themes.ForTerminal(false))
 	}
 }
 
@@ -80,7 +80,7 @@ func themePicker(d *desk.Desk, all []themes.Theme) *dialog.Picker {
 	themeOf := func(item dialog.Item) themes.Theme { return all[slices.Index(items, item)] }
 	return &dialog.Picker{
 		Title: "Theme", Items: dialog.Fixed(items),
-		At:      slices.IndexFunc(items, func(item dialog.Item) bool { return item.Current }),
+		Cursor:  dialog.Cursor{At: slices.IndexFunc(items, func(item dialog.Item) bool { return item.Current })},
 		Preview: func(item dialog.Item) desk.Action { return choosing(themeOf(item), "") },
 		Choices: []dialog.Choice{dialog.Enter("keep", func(item dialog.Item) desk.Action {
 			return choosing(themeOf(item), "To start with this theme, set PARALLAX_THEME="+item.Label+".")

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/board"
 	"github.com/parallax/parallax/tui/desk"
@@ -24,10 +22,11 @@ import (
 func Feature() desk.Feature {
 	return desk.Feature{Commands: []desk.Command{{
 		Name: "waterfall", Keys: []string{"t"}, Where: stage.Trace, Group: desk.Debugging, Help: "see where a turn's time went",
+		Dialog: new(view).Keys(),
 		Run: desk.Do(func(d *desk.Desk) {
 			turn := d.Stage.Trace.Selected().Turn
 			if turn == nil || !turn.Begun {
-				turn = d.Board.Latest(func(t *trace.Turn) bool { return t.Begun })
+				turn = d.Board.Begun()
 			}
 			if turn == nil {
 				d.Say("There is no turn yet.")
@@ -38,8 +37,12 @@ func Feature() desk.Feature {
 	}}}
 }
 
-// timeWidth holds the longest duration.
-const timeWidth = 8
+const (
+	// timeWidth holds the longest duration.
+	timeWidth = 8
+	// page is how many steps a page key passes.
+	page = 10
+)
 
 type view struct {
 	board *board.Board
@@ -57,36 +60,38 @@ func (v *view) timelines(number int) (all []timeline) {
 	return all
 }
 
-// Update implements [desk.Dialog].
-func (v *view) Update(msg tea.Msg) desk.Action {
-	var steps []tracepane.Selection
+// Keys implements [desk.Dialog].
+func (v *view) Keys() []desk.Binding {
+	move := func(by int) desk.Action {
+		v.at = max(0, min(v.at+by, len(v.steps())-1))
+		return nil
+	}
+	turn := func(way int) desk.Action {
+		if len(v.timelines(v.number+way)) > 0 {
+			v.number, v.at = v.number+way, 0
+		}
+		return nil
+	}
+	open := func(string) desk.Action {
+		if steps := v.steps(); v.at < len(steps) {
+			return inspect.Opening(steps[v.at])
+		}
+		return nil
+	}
+	return append(dialog.Moving("step", false, page, move),
+		desk.Binding{Keys: []string{"enter"}, Help: "inspect the step", Hint: "inspect", Run: open},
+		dialog.Sideways("show the turn before or after", "turn", turn),
+		dialog.Closing("close", nil, "q"),
+	)
+}
+
+func (v *view) steps() (steps []tracepane.Selection) {
 	for _, t := range v.timelines(v.number) {
 		for _, s := range t.spans {
 			steps = append(steps, tracepane.Selection{Turn: t.turn, Row: s.row})
 		}
 	}
-	turnTo := func(number int) {
-		if len(v.timelines(number)) > 0 {
-			v.number, v.at = number, 0
-		}
-	}
-	switch dialog.Key(msg) {
-	case "esc", "q":
-		return desk.Close(nil)
-	case "up", "k":
-		v.at = max(0, v.at-1)
-	case "down", "j":
-		v.at = max(0, min(len(steps)-1, v.at+1))
-	case "left", "h":
-		turnTo(v.number - 1)
-	case "right", "l":
-		turnTo(v.number + 1)
-	case "enter":
-		if v.at < len(steps) {
-			return inspect.Opening(steps[v.at])
-		}
-	}
-	return nil
+	return steps
 }
 
 // View implements [desk.Dialog].
@@ -112,12 +117,11 @@ func (v *view) View(d *desk.Desk, width, height int) desk.Sheet {
 		lines = append(lines, look.Spread("  "+l.Strong.Render(t.turn.Label()), l.Strong.Render(t.length()), width))
 		for _, s := range t.spans {
 			line := look.Fit(v.board.Paint(s.label...), labelWidth) + l.Muted.Render(fmt.Sprintf("%*s", timeWidth, words(s.to-s.from))) + "  " + v.bar(s, scale, track)
-			if n++; n-1 == v.at {
-				cursor, line = len(lines), l.Selected(l.Accent.Render("▌ ")+line, width)
-			} else {
-				line = look.Cut("  "+line, width)
+			if n == v.at {
+				cursor = len(lines)
 			}
-			lines = append(lines, line)
+			lines = append(lines, l.Row(line, n == v.at, width))
+			n++
 		}
 		lines = slices.Concat(lines, []string{""}, look.Hang("  ", t.shares(l), width), []string{""})
 	}
@@ -126,7 +130,6 @@ func (v *view) View(d *desk.Desk, width, height int) desk.Sheet {
 	axis := strings.Repeat(" ", x) + l.Muted.Render(look.Spread("0", words(scale), track))
 	return desk.Sheet{
 		Title: title, Full: true, Lines: append([]string{look.Cut(axis, width)}, lines[v.top:min(len(lines), v.top+room)]...),
-		Hints: []look.Hint{{Key: "↑↓", Does: "step"}, {Key: "enter", Does: "inspect"}, {Key: "←→", Does: "turn"}, {Key: "esc", Does: "close"}},
 	}
 }
 

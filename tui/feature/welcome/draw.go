@@ -27,8 +27,8 @@ func (s *screen) draw(width, height int) []string {
 	sections := slices.DeleteFunc([]section{
 		{"who does what", s.topology(height >= tall && len(s.desk.Board.Trace.Opened().Agents) <= height/10)},
 		{"who may call what", s.tiers(height)},
-		{"tiers to review", s.offer(column - 2)},
-		{"connections", s.connections(column - 2)},
+		{"tiers to review", s.overview.Offer.Lines(l, column-2)},
+		{"connections", s.connections(column-2, height)},
 		{"doubts about the workspace", s.warnings(column - 2)},
 		{"try", s.tries()},
 	}, func(s section) bool { return len(s.lines) == 0 })

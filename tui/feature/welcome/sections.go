@@ -10,7 +10,6 @@ import (
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
-	"github.com/parallax/parallax/tui/feature/access"
 	"github.com/parallax/parallax/tui/look"
 )
 
@@ -63,32 +62,24 @@ func tree(i, n int) (branch, below string) {
 
 // reach names the servers whose tools an agent is given.
 func (s *screen) reach(agent string) string {
-	if s.servers == nil {
-		s.servers, _ = access.Reach(s.desk) // The tier table shows the same error.
-	}
-	if len(s.servers[agent]) == 0 {
+	servers := s.overview.Reach[agent]
+	if len(servers) == 0 {
 		return ""
 	}
-	return s.desk.Look().Muted.Render("→  ") + inert.Line(strings.Join(s.servers[agent], ", "))
+	return s.desk.Look().Muted.Render("→  ") + inert.Line(strings.Join(servers, ", "))
 }
 
 // tiers draws no more tools than there are lines on the screen.
 func (s *screen) tiers(height int) []string {
-	l, opened := s.desk.Look(), s.desk.Board.Trace.Opened()
-	if s.tools == nil {
-		var err error
-		if s.tools, err = access.Table(s.desk); err != nil {
-			return []string{l.Denied.Render(inert.Line(err.Error()))}
-		}
-	}
-	if len(s.tools) == 0 {
+	l, opened, tools := s.desk.Look(), s.desk.Board.Trace.Opened(), s.overview.Tools
+	if len(tools) == 0 {
 		return nil
 	}
-	rows := [][]string{{l.Muted.Render(trace.Count(len(s.tools), "tool")), l.Muted.Render("tier")}}
+	rows := [][]string{{l.Muted.Render(trace.Count(len(tools), "tool")), l.Muted.Render("tier")}}
 	for _, role := range opened.Roles {
 		rows[0] = append(rows[0], l.Strong.Render(look.Cut(inert.Line(role.Name), maxLabel)))
 	}
-	for _, t := range s.tools[:min(len(s.tools), height)] {
+	for _, t := range tools[:min(len(tools), height)] {
 		name, tier := inert.Line(t.Name), cmp.Or(string(t.Tier), l.Warning.Render("none"))
 		if len(opened.Servers) > 1 {
 			name = l.Muted.Render(look.Cut(inert.Line(t.Server), maxLabel)+"/") + name
@@ -109,25 +100,18 @@ func (s *screen) tiers(height int) []string {
 	return look.Table(rows, maxName)
 }
 
-func (s *screen) offer(width int) []string {
-	if s.review == nil {
-		s.review = new(access.Assess(s.desk))
-	}
-	return s.review.Lines(s.desk.Look(), width)
-}
-
 // connections shows the trace so far, with anything that went wrong first and the newest connections next.
-func (s *screen) connections(width int) []string {
+// It draws no more of each than there are lines on the screen.
+func (s *screen) connections(width, height int) []string {
 	b := s.desk.Board
 	var troubles, lines []string
 	if turn := b.Turns(1)[0]; turn != nil {
 		for _, row := range slices.Backward(turn.Rows) {
-			switch row.Kind {
-			case trace.Notice:
+			switch {
+			case row.Kind == trace.Notice && len(troubles) < height:
 				troubles = append(troubles, b.Row(row, width)...)
-			case trace.Connection:
+			case row.Kind == trace.Connection && len(lines) < height:
 				lines = append(lines, b.Row(row, width)...)
-			default:
 			}
 		}
 	}

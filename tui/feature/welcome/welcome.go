@@ -16,11 +16,9 @@ const maxTries = 4
 
 type screen struct {
 	desk *desk.Desk
-	// tools is nil until it is needed, and again after any change to it.
-	tools []access.Tool
-	// review, and the servers that each agent reaches, are kept in the same way.
-	review  *access.Offer
-	servers map[string][]string
+	// overview is the last that was made. judging is set while the next is, and stale if something has changed since that began.
+	overview       access.Overview
+	judging, stale bool
 }
 
 // Feature gives the first screen, and /try.
@@ -50,10 +48,22 @@ func (s *screen) start(d *desk.Desk) tea.Cmd {
 	return nil
 }
 
-func (s *screen) observe(_ *desk.Desk, e event.Event) tea.Cmd {
+func (s *screen) observe(d *desk.Desk, e event.Event) tea.Cmd {
 	switch e.Body.(type) {
 	case *event.Cataloged, *event.Configured:
-		s.tools, s.review, s.servers = nil, nil, nil
+		s.stale = true
 	}
-	return nil
+	return s.refresh(d)
+}
+
+// refresh makes one overview at a time, and none once the first screen has gone for good.
+func (s *screen) refresh(d *desk.Desk) tea.Cmd {
+	if !s.stale || s.judging || d.Session == nil || d.Board.Begun() != nil {
+		return nil
+	}
+	s.stale, s.judging = false, true
+	return access.Judge(d, func(d *desk.Desk, overview access.Overview) tea.Cmd {
+		s.overview, s.judging = overview, false
+		return s.refresh(d)
+	})
 }

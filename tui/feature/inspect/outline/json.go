@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -26,11 +27,15 @@ const (
 // JSON shows an object or an array as a tree, and anything else as [Text].
 // Nothing is decoded, so numbers, the order of keys and repeated keys stay as they came.
 func JSON(data []byte) Content {
-	value := bytes.TrimSpace(data)
-	if len(value) < len("[0]") || value[0] != '{' && value[0] != '[' || !json.Valid(value) {
-		return Text(string(data))
-	}
-	return Content{Size: size(len(data)), source: source(value), nodes: func() []*Node { return members(value, 0) }}
+	// Whether it is JSON is found out once it is shown or copied, which a folded frame of megabytes may never be.
+	content := sync.OnceValue(func() Content {
+		value := bytes.TrimSpace(data)
+		if len(value) < len("[0]") || value[0] != '{' && value[0] != '[' || !json.Valid(value) {
+			return Text(string(data))
+		}
+		return Group(source(value), func() []*Node { return members(value, 0) })
+	})
+	return Content{Size: size(len(data)), source: func() string { return content().source() }, nodes: func() []*Node { return content().nodes() }}
 }
 
 // Later is the [JSON] of an inert text that is not made until it is shown or copied.

@@ -9,6 +9,8 @@ import (
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/board"
+	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/dialog"
 	"github.com/parallax/parallax/tui/list"
 	"github.com/parallax/parallax/tui/look"
 )
@@ -164,33 +166,25 @@ func (o *Outline) Selected() (name, text string) {
 	return p.name, p.source()
 }
 
-// Press takes the keys that move and fold, and ignores any other.
-func (o *Outline) Press(key string) {
-	switch p := o.shown[o.at]; key {
-	case "up", "k":
-		o.move(-1)
-	case "down", "j":
-		o.move(1)
-	case "pgup":
-		o.move(-o.window.Height)
-	case "pgdown":
-		o.move(o.window.Height)
-	case "home", "g":
-		o.at, o.line = 0, 0
-	case "end", "G":
-		o.at = len(o.shown) - 1
-		o.line = o.Span(o.at) - 1
-	case "enter", "space":
-		o.fold(!p.Open)
-	case "right", "l":
-		o.fold(true)
-	case "left", "h":
-		if p.Open {
-			o.fold(false)
-		} else if p.parent >= 0 {
-			o.at, o.line = p.parent, 0
-		}
-	}
+// Keys gives the keys that fold and move.
+func (o *Outline) Keys() []desk.Binding {
+	return append([]desk.Binding{
+		{Keys: []string{"enter", "space"}, Help: "fold or unfold", Hint: "fold", Run: func(string) desk.Action {
+			o.fold(!o.shown[o.at].Open)
+			return nil
+		}},
+		dialog.Sideways("fold or go to the parent, and unfold", "", func(way int) desk.Action {
+			if p := o.shown[o.at]; way > 0 || p.Open {
+				o.fold(way > 0)
+			} else if p.parent >= 0 {
+				o.at, o.line = p.parent, 0
+			}
+			return nil
+		}),
+	}, dialog.Moving("", false, o.window.Height, func(lines int) desk.Action {
+		o.move(lines)
+		return nil
+	})...)
 }
 
 // fold opens or closes the node under the cursor. Opening also brings the start of its contents into view.
@@ -217,6 +211,15 @@ func (o *Outline) height(item int) int {
 }
 
 func (o *Outline) move(n int) {
+	switch n {
+	case -dialog.Far:
+		o.at, o.line = 0, 0
+		return
+	case dialog.Far:
+		o.at = len(o.shown) - 1
+		o.line = o.Span(o.at) - 1
+		return
+	}
 	for ; n > 0; n-- {
 		if o.line < o.Span(o.at)-1 {
 			o.line++

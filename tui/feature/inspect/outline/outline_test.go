@@ -3,6 +3,7 @@ package outline
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,11 +21,20 @@ func of(data string) *Outline {
 	return New(board.New(look.New(themes.Builtin()[0])), Section("Result", "", JSON([]byte(data))))
 }
 
+func press(o *Outline, key string) {
+	for _, b := range o.Keys() {
+		if slices.Contains(b.Keys, key) {
+			b.Run(key)
+			return
+		}
+	}
+}
+
 // after presses keys, each followed by a frame, and gives the last frame.
 func after(o *Outline, keys ...string) string {
 	lines := o.View(60, 12)
 	for _, key := range keys {
-		o.Press(key)
+		press(o, key)
 		lines = o.View(60, 12)
 	}
 	for i, line := range lines {
@@ -108,10 +118,10 @@ func FuzzAnyValueFitsAndIsInert(f *testing.F) {
 	keys := []string{"j", "k", "enter", "h", "l", "G", "pgup", "pgdown"}
 	f.Fuzz(func(t *testing.T, data string, presses []byte) {
 		o := of(data)
-		for _, press := range presses {
-			o.Press(keys[int(press)%len(keys)])
-			width := 34 + int(press)
-			for _, line := range o.View(width, 1+int(press)%9) {
+		for _, n := range presses {
+			press(o, keys[int(n)%len(keys)])
+			width := 34 + int(n)
+			for _, line := range o.View(width, 1+int(n)%9) {
 				if look.Width(line) > width || strings.ContainsFunc(ansi.Strip(line), inert.Active) {
 					t.Fatalf("at width %d: %q", width, line)
 				}
@@ -140,9 +150,9 @@ func BenchmarkTenMegabytes(b *testing.B) {
 		b.Run(fmt.Sprint(name, "/page"), func(b *testing.B) {
 			o := of(data)
 			for b.Loop() {
-				o.Press("pgdown")
+				press(o, "pgdown")
 				if o.View(120, 36); !o.More() {
-					o.Press("g")
+					press(o, "g")
 				}
 			}
 		})

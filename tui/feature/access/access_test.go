@@ -1,0 +1,62 @@
+package access
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/workspace"
+)
+
+// listing gives Orbit's policy, and a catalog of these tools for one role alone.
+func listing(t testing.TB, role string, hints map[string]policy.Tier) (*workspace.Workspace, *policy.Policy, catalogs) {
+	t.Helper()
+	ws, err := workspace.Load("orbit")
+	if err != nil {
+		t.Fatal(err)
+	}
+	rules, err := policy.Compile(ws.Policy)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var catalog mcpconn.Catalog
+	for name, hint := range hints {
+		catalog.Entries = append(catalog.Entries, mcpconn.Entry{Capability: policy.Capability{Kind: policy.Tool, Server: "orbit", Name: name, Hint: hint}})
+	}
+	return ws, rules, catalogs{{Server: "orbit", Role: role}: catalog}
+}
+
+func TestARoleIsJudgedOnItsOwnListOnceItHasOne(t *testing.T) {
+	ws, rules, seen := listing(t, "writer", map[string]policy.Tier{"create_ticket": "", "peek": policy.Read})
+	want := []Tool{
+		{Server: "orbit", Name: "peek", Tier: policy.Read, Hinted: true, Allowed: map[string]bool{"reader": true, "writer": true}},
+		{Server: "orbit", Name: "create_ticket", Tier: policy.Write, Allowed: map[string]bool{"reader": false, "writer": true}},
+	}
+	if diff := cmp.Diff(want, table(ws, rules, seen)); diff != "" {
+		t.Error(diff)
+	}
+	seen[mcpconn.Key{Server: "orbit", Role: "reader"}], want[0].Allowed["reader"] = mcpconn.Catalog{}, false
+	if diff := cmp.Diff(want, table(ws, rules, seen)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// BenchmarkOverview is the background work behind the first screen and the role switcher.
+func BenchmarkOverview(b *testing.B) {
+	for _, tools := range []int{500, 5000} {
+		b.Run(fmt.Sprint(tools, " tools"), func(b *testing.B) {
+			hints := map[string]policy.Tier{}
+			for i := range tools {
+				hints[fmt.Sprint("list_open_tickets_", i)] = policy.Read
+			}
+			ws, rules, seen := listing(b, "reader", hints)
+			for b.Loop() {
+				table(ws, rules, seen)
+				assess(ws, seen)
+			}
+		})
+	}
+}
