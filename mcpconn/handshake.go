@@ -2,6 +2,7 @@ package mcpconn
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -16,21 +17,20 @@ const (
 	initializeRevision = "2025-11-25"
 )
 
+var errNoAnswer = fmt.Errorf("no answer within %s; check that it starts by itself, and speaks MCP", connectTimeout)
+
 // connect opens a connection in the newest revision that the server speaks, and lists its catalog.
 func (p *Pool) connect(ctx context.Context, endpoint Endpoint) (*conn, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, connectTimeout,
-		fmt.Errorf("no answer within %s; check that it starts by itself, and speaks MCP", connectTimeout))
-	defer cancel()
 	// An HTTP server cannot ignore a request, and Parallax's own does not.
 	if endpoint.Protocol != "" || endpoint.URL != "" || endpoint.Enforcer == ByOwnGate {
 		return p.attempt(ctx, endpoint, endpoint.Protocol)
 	}
 	var first probe
 	c, err := p.attempt(ctx, endpoint, "", first.send)
-	if err == nil || ctx.Err() != nil {
+	if err == nil || ctx.Err() != nil || errors.Is(err, errNoAnswer) {
 		return c, err
 	}
-	// A server may exit on the other revision's greeting, so it is started again and given only its own.
+	// A server may exit on the other revision's greeting, or be held to it, so it is started again and given only its own.
 	if first.modern() {
 		return p.attempt(ctx, endpoint, perRequestRevision)
 	}
@@ -39,6 +39,8 @@ func (p *Pool) connect(ctx context.Context, endpoint Endpoint) (*conn, error) {
 
 // attempt starts or dials the server once, and asks for a revision. The empty one is the newest.
 func (p *Pool) attempt(ctx context.Context, endpoint Endpoint, revision string, sending ...mcp.Middleware) (*conn, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, connectTimeout, errNoAnswer)
+	defer cancel()
 	c, err := p.open(ctx, endpoint)
 	if err != nil {
 		return nil, err

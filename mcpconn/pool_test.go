@@ -94,31 +94,24 @@ func TestNoiseIsDrainedAndSkipped(t *testing.T) {
 	contains(t, strings.Join(r.warnings, "\n"), "a log line")
 }
 
-func TestOldServersAreGreetedWithInitialize(t *testing.T) {
+func TestTheRevisionIsTheNewestThatTheServerSpeaks(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"answer-probe", "exit-on-probe", "ignore-probe"} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			r := newRig(t, quirk(name))
+	const older, newer = "2025-11-25", "2026-07-28"
+	var servers sync.WaitGroup // Most of their time is a wait, so they need no share of the tests that run at once.
+	for quirks, want := range map[string]string{
+		"plain": older, "exit-on-probe": older, "ignore-probe": older, "download": older,
+		"new": newer, "new download": newer, "new-only download": newer,
+	} {
+		r := newRig(t, func(e *mcpconn.Endpoint) { e.Args = append(e.Args, strings.Fields(quirks)...) })
+		servers.Go(func() {
 			if got := r.call("reader", "whoami", "{}"); got.Outcome != mcpconn.Allowed {
-				t.Fatal(got.Reason)
-			}
-			if got := r.hellos[0].Protocol; got != "2025-11-25" || r.warnings != nil {
-				t.Errorf("the revision is %s, with the warnings %q", got, r.warnings)
+				t.Errorf("%s: %s", quirks, got.Reason)
+			} else if got := r.hellos[0].Protocol; got != want || r.warnings != nil {
+				t.Errorf("%s: the revision is %s, with the warnings %q", quirks, got, r.warnings)
 			}
 		})
 	}
-}
-
-func TestALateServerStillGetsTheNewRevision(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, func(e *mcpconn.Endpoint) { e.Args = []string{"late"} })
-	if got := r.call("reader", "search_docs", `{"query":"regions"}`); got.Outcome != mcpconn.Allowed {
-		t.Fatal(got.Reason)
-	}
-	if got := r.hellos[0].Protocol; got != "2026-07-28" || r.warnings != nil {
-		t.Errorf("the revision is %s, with the warnings %q", got, r.warnings)
-	}
+	servers.Wait()
 }
 
 func TestConnectionErrorsNameTheirCause(t *testing.T) {

@@ -15,10 +15,13 @@ const (
 	probeGrace = 500 * time.Millisecond
 )
 
+var errBothAccepted = errors.New("the server speaks the new revision, and may have been held to the old one")
+
 // probe learns which revision a stdio server speaks, however long it takes to start.
 //
 // Silence after server/discover may be an old server that ignores it, or a new one that is still starting.
 // So initialize is sent as well, and the probe stays open: only a server that answers initialize alone is old.
+// One that accepts both must be started again, since initialize holds a process to the old revision.
 type probe struct {
 	// initialize is nil unless it was sent early.
 	discover, initialize *flight
@@ -61,11 +64,13 @@ func (p *probe) send(next mcp.MethodHandler) mcp.MethodHandler {
 		switch {
 		case method == "server/discover" && p.discover == nil:
 			return p.ask(ctx, next, req)
-		case method == "initialize" && p.initialize != nil:
+		case method != "initialize" || p.initialize == nil:
+			return next(ctx, method, req)
+		case p.modern():
+			return nil, errBothAccepted
+		default:
 			<-p.initialize.done
 			return p.initialize.result, p.initialize.err
-		default:
-			return next(ctx, method, req)
 		}
 	}
 }
@@ -85,11 +90,13 @@ func (p *probe) ask(ctx context.Context, next mcp.MethodHandler, req mcp.Request
 	p.initialize = launch(func() (mcp.Result, error) { return next(ctx, "initialize", greeting) })
 	select {
 	case <-p.discover.done:
-		p.initialize.landed(probeGrace) // MCP forbids cancelling it
 	case <-p.initialize.done:
-		if !p.discover.landed(probeGrace) {
-			return nil, errors.New("server/discover was ignored")
-		}
+	}
+	if !p.discover.landed(probeGrace) {
+		return nil, errors.New("server/discover was ignored")
+	}
+	if p.modern() && (!p.initialize.landed(probeGrace) || p.initialize.err == nil) {
+		return nil, errBothAccepted
 	}
 	return p.discover.result, p.discover.err
 }

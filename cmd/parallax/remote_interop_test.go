@@ -80,29 +80,40 @@ func (s *site) signIn(role string) {
 }
 
 func TestFastMCP(t *testing.T) {
-	for _, transport := range []string{"stdio", "http"} {
-		for _, revision := range revisions() {
-			t.Run(transport+" "+revision, func(t *testing.T) {
-				s := newSite(t)
-				s.env["FASTMCP_CHECK_FOR_UPDATES"] = "off"
-				python, script := s.installed("venv", "bin", "python"), s.fixture("notes.py")
-				reach := fmt.Sprintf(`command: %q, args: [%q], env: {FASTMCP_CHECK_FOR_UPDATES: "off"}`, python, script)
-				if transport == "http" {
-					reach = "url: " + s.listening(python, script)
-				}
-				// On a busy machine Python can take longer to start than a stdio server is given to answer the probe.
-				if revision != "2026-07-28" || transport == "stdio" {
-					reach += ", protocol: " + revision
-				}
-				s.workspace("servers: {notes: {" + reach + ", witness: {path: notes.txt}}}")
+	const older, newer = "2025-11-25", "2026-07-28"
+	for _, c := range []struct{ way, pin, transport, revision string }{
+		{"stdio", "", "stdio", newer}, {"stdio", older, "stdio", older}, {"late", "", "stdio", newer},
+		{"http", "", "http", newer}, {"http", older, "http", older}, {"sse", "", "http", older},
+	} {
+		t.Run(c.way+" "+c.revision, func(t *testing.T) {
+			s := newSite(t)
+			s.env["FASTMCP_CHECK_FOR_UPDATES"] = "off"
+			python, script := s.installed("venv", "bin", "python"), s.fixture("notes.py")
+			reach := fmt.Sprintf(`command: %q, args: [%q, %s], env: {FASTMCP_CHECK_FOR_UPDATES: "off"}`, python, script, c.way)
+			if c.transport == "http" {
+				reach = "url: " + s.listening(python, script, c.way)
+			}
+			if c.pin != "" {
+				reach += ", protocol: " + c.pin
+			}
+			s.workspace("servers: {notes: {" + reach + ", witness: {path: notes.txt}}}")
 
-				denied := s.want(3, `"effect":"unchanged"`, "call", "add_note", `{"text":"from the reader"}`, "--role", "reader")
-				s.want(0, `"effect":"changed"`, "call", "add_note", `{"text":"from the writer"}`, "--role", "writer")
-				notes := s.want(0, "", "call", "read_notes", "--role", "reader").result.Text
-				if h := denied.hello; h.Protocol != revision || h.Transport != transport || notes != "from the writer\n" {
-					t.Errorf("it spoke %s over %s, and holds %q", h.Protocol, h.Transport, notes)
-				}
-			})
-		}
+			denied := s.want(3, `"effect":"unchanged"`, "call", "add_note", `{"text":"from the reader"}`, "--role", "reader")
+			s.want(0, `"effect":"changed"`, "call", "add_note", `{"text":"from the writer"}`, "--role", "writer")
+			read := s.want(0, "", "call", "read_notes", "--role", "reader")
+			if h := denied.hello; h.Protocol != c.revision || h.Transport != c.transport || read.result.Text != "from the writer\n" {
+				t.Errorf("it spoke %s over %s, and holds %q", h.Protocol, h.Transport, read.result.Text)
+			}
+			if strings.Contains(read.output, `"type":"notice"`) {
+				t.Errorf("there was a warning:\n%s", read.output)
+			}
+		})
 	}
+}
+
+func TestALateTypeScriptServerIsNotHeldToTheOldRevision(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.workspace(fmt.Sprintf("servers: {late: {command: node, args: [%q, %q]}}", s.fixture("late.cjs"), s.installed()))
+	s.want(0, `"text":"modern"`, "call", "era")
 }

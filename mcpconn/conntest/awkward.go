@@ -23,6 +23,8 @@ type awkward struct {
 	frames *bufio.Scanner
 	// promoted is set once write has been hinted read-only.
 	promoted bool
+	// greeted is set once initialize has been accepted.
+	greeted bool
 }
 
 type request struct {
@@ -50,6 +52,8 @@ type request struct {
 // Its quirks:
 //
 //	exit-on-probe, ignore-probe  what it does with server/discover; after ignoring that, it exits on any cancellation
+//	new, new-only                it speaks 2026-07-28 until it is greeted with initialize; it refuses initialize
+//	download                     its first start in a folder waits for two frames, as if it were being installed
 //	mute, slow, fail-to-start    it never answers; it starts a second late; it exits at once
 //	broken-prompts               its list of prompts is an error
 //	tools=N, page=N              it has that many tools; it lists that many on a page
@@ -65,24 +69,38 @@ func Awkward(quirks []string) {
 	if a.has("slow") {
 		time.Sleep(time.Second)
 	}
+	if _, err := os.Stat("downloaded"); err != nil && a.has("download") {
+		first, _ := a.next()
+		second, _ := a.next()
+		_ = os.WriteFile("downloaded", nil, 0o600) // if it fails, the next start waits too
+		a.handle(first)
+		a.handle(second)
+	}
 	for r, ok := a.next(); ok; r, ok = a.next() {
-		switch {
-		case r.Method == "notifications/cancelled" && a.has("ignore-probe"):
-			os.Exit(1)
-		case r.ID == nil || a.has("mute") || r.Method == "server/discover" && a.has("ignore-probe"):
-		case r.Method == "server/discover" && a.has("exit-on-probe"):
-			os.Exit(1)
-		case r.Method == "initialize":
-			reply(r, `{"protocolVersion":"2025-11-25","capabilities":{"tools":{"listChanged":true},"prompts":{}},"serverInfo":{"name":"awkward","version":"1"}}`)
-		case r.Method == "prompts/list" && a.has("broken-prompts"):
-			fail(r, -32603, "the database is down")
-		case r.Method == "tools/list":
-			reply(r, a.list(r.Params.Cursor))
-		case r.Method == "tools/call":
-			a.call(r)
-		default:
-			fail(r, -32601, "no such method")
-		}
+		a.handle(r)
+	}
+}
+
+func (a *awkward) handle(r request) {
+	switch probe := r.Method == "server/discover"; {
+	case probe && a.has("exit-on-probe"), r.Method == "notifications/cancelled" && a.has("ignore-probe"):
+		os.Exit(1)
+	case r.ID == nil, a.has("mute"), probe && a.has("ignore-probe"):
+	case probe && (a.has("new") || a.has("new-only")):
+		reply(r, `{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`)
+	case r.Method == "initialize" && !a.has("new-only"):
+		a.greeted = true
+		reply(r, `{"protocolVersion":"2025-11-25","capabilities":{"tools":{"listChanged":true},"prompts":{}},"serverInfo":{"name":"awkward","version":"1"}}`)
+	case r.Method == "prompts/list" && a.has("broken-prompts"):
+		fail(r, -32603, "the database is down")
+	case r.Method == "tools/list":
+		reply(r, a.list(r.Params.Cursor))
+	case r.Method == "tools/call" && a.greeted && a.has("new"):
+		say(r, "this process is held to the old revision", true)
+	case r.Method == "tools/call":
+		a.call(r)
+	default:
+		fail(r, -32601, "no such method")
 	}
 }
 

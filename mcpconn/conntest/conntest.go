@@ -2,25 +2,18 @@
 package conntest
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"io"
 	"os"
-	"strings"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/parallax/parallax/mcpconn/demo"
-	"github.com/parallax/parallax/mcpconn/demo/orbit"
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/proc"
 )
 
 // Main is a TestMain. Started as `serve NAME --state DIR`, the binary is a demo server behind the gate that it is handed,
 // so that built-in workspaces work. Started as `awkward QUIRK...`, it is the server of [Awkward].
-// Started as `late`, it is Orbit with no gate, and starts only once it has been sent two frames.
 func Main(m *testing.M) {
 	switch {
 	case len(os.Args) == 5 && os.Args[1] == "serve":
@@ -30,8 +23,6 @@ func Main(m *testing.M) {
 		}
 	case len(os.Args) > 1 && os.Args[1] == "awkward":
 		Awkward(os.Args[2:])
-	case len(os.Args) > 1 && os.Args[1] == "late":
-		late()
 	default:
 		m.Run()
 	}
@@ -47,12 +38,4 @@ func serve(name, state string) error {
 		return err
 	}
 	return gate.New(config).Pipe(context.Background(), proc.Stdio(), server)
-}
-
-func late() {
-	in := bufio.NewReader(os.Stdin)
-	first, _ := in.ReadString('\n') // at the end of its input, the server ends too
-	second, _ := in.ReadString('\n')
-	frames := io.NopCloser(io.MultiReader(strings.NewReader(first+second), in))
-	_ = orbit.New(".").Run(context.Background(), &mcp.IOTransport{Reader: frames, Writer: os.Stdout})
 }

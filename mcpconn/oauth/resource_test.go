@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -161,6 +162,20 @@ func TestKeysRotateAndForgedIDsCostNoFetch(t *testing.T) {
 	outage, v.fetched = errors.New("down"), v.fetched.Add(-keysMaxAge)
 	if err := verify(rotated); !errors.Is(err, errNoKeys) {
 		t.Errorf("with stale keys and the issuer down: %v, want %v", err, errNoKeys)
+	}
+}
+
+func TestAnOversizedKeySetIsRefused(t *testing.T) {
+	t.Parallel()
+	key := must(json.Marshal(startIssuer(t).key.Public()))
+	for padding, refused := range map[int]bool{0: false, maxKeysBytes: true} {
+		mux, address := listen(t)
+		mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `{"keys":[%s%s]}`, key, strings.Repeat(" ", padding))
+		})
+		if _, err := fetchKeys(t.Context(), newClient(true), address); (err != nil) != refused {
+			t.Errorf("with %d bytes of padding: %v", padding, err)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
-"""A FastMCP server that knows no roles. With HOST:PORT it serves HTTP, and otherwise stdio."""
+"""A FastMCP server that knows no roles. Its arguments are stdio, late (stdio after a wait), or http or sse and HOST:PORT."""
 
 import sys
+import time
 from pathlib import Path
 
 from fastmcp import FastMCP
@@ -23,8 +24,10 @@ def add_note(text: str) -> str:
     return "added"
 
 
-if len(sys.argv) > 1:
-    host, port = sys.argv[1].split(":")
-    server.run(transport="http", host=host, port=int(port))
+way = sys.argv[1]
+if way in ("http", "sse"):
+    host, port = sys.argv[2].split(":")
+    server.run(transport=way, host=host, port=int(port), path="/mcp")
 else:
+    time.sleep(3 if way == "late" else 0)
     server.run()
