@@ -2,6 +2,7 @@ package gate
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"time"
@@ -11,11 +12,8 @@ import (
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
-// Limits on the gate's own listing of a server's tools.
-const (
-	listTime = time.Minute
-	maxPages = 1000
-)
+// listTime is how long the gate's own listing of a server's tools may take.
+const listTime = time.Minute
 
 // catalog is what a link knows of its server's tools. The link's mutex guards it.
 type catalog struct {
@@ -149,39 +147,35 @@ func (l *link) unlisted(x *exchange, failure *wire.Frame) {
 
 // fetchTools asks for each page in the revision that x speaks. It returns the definitions, or an error response.
 func (l *link) fetchTools(x *exchange) (definitions []json.RawMessage, failure *wire.Frame) {
-	failed := func(message string) ([]json.RawMessage, *wire.Frame) {
-		f, _ := wire.Parse(wire.Failure(nil, wire.CodeInternal, message, nil))
-		return nil, f
-	}
 	params := json.RawMessage("{}")
 	for _, key := range []string{revisionKey, capabilitiesKey, clientKey} {
 		params = wire.Set(params, wire.Get(x.meta, key), "_meta", key)
 	}
 	deadline := time.After(listTime)
-	for range maxPages {
-		r, _ := ReadRequest(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":"parallax-%s","method":"%s","params":%s}`, newID(), listTools, params))
-		page := &exchange{Request: r, own: make(chan *wire.Frame, 1)}
-		if err := l.expect(page); err != nil {
-			return failed(err.Error())
-		}
-		l.toServer(r.outbound())
-		select {
-		case f := <-page.own:
-			if f.Error != nil {
-				return nil, f
-			}
-			definitions = append(definitions, wire.Items(wire.Get(f.Result, "tools"))...)
-			cursor := wire.Get(f.Result, "nextCursor")
-			if wire.Text(cursor) == "" {
-				return definitions, nil
-			}
-			params = wire.Set(params, cursor, "cursor")
-		case <-deadline:
-			l.forget(page)
-			return failed("it gave no answer in time")
-		case <-l.done:
-			return failed("the connection ended")
-		}
+	definitions, failure, err := wire.List("tools", func(cursor json.RawMessage) (*wire.Frame, error) {
+		return l.ask(listTools, wire.Set(params, cursor, "cursor"), deadline)
+	})
+	if err != nil {
+		failure, _ = wire.Parse(wire.Failure(nil, wire.CodeInternal, err.Error(), nil))
 	}
-	return failed(fmt.Sprintf("its list has more than %d pages", maxPages))
+	return definitions, failure
+}
+
+// ask makes a request of the gate's own, and waits for the response.
+func (l *link) ask(method string, params json.RawMessage, deadline <-chan time.Time) (*wire.Frame, error) {
+	r, _ := ReadRequest(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":"parallax-%s","method":"%s","params":%s}`, newID(), method, params))
+	x := &exchange{Request: r, own: make(chan *wire.Frame, 1)}
+	if err := l.expect(x); err != nil {
+		return nil, err
+	}
+	l.toServer(r.outbound())
+	select {
+	case response := <-x.own:
+		return response, nil
+	case <-deadline:
+		l.forget(x)
+		return nil, errors.New("it gave no answer in time")
+	case <-l.done:
+		return nil, errors.New("the connection ended")
+	}
 }

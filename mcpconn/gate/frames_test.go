@@ -21,11 +21,11 @@ const (
 
 // ends is both ends of one connection through a gate, with the test as the server too.
 type ends struct {
-	*testing.T
+	testing.TB
 	client, server *gatetest.Peer
 }
 
-func connect(t *testing.T, r *gatetest.Rig, role string) ends {
+func connect(t testing.TB, r *gatetest.Rig, role string) ends {
 	near, far := net.Pipe()
 	return ends{t, r.ConnectTo(role, func() io.ReadWriteCloser { return near }), gatetest.NewPeer(t, far)}
 }

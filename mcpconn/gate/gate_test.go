@@ -1,11 +1,13 @@
 package gate_test
 
 import (
+	"fmt"
 	"testing"
 
 	"go.uber.org/goleak"
 
 	"github.com/parallax/parallax/mcpconn/gate/gatetest"
+	"github.com/parallax/parallax/mcpconn/policy"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -20,5 +22,28 @@ func BenchmarkRead(b *testing.B) {
 	for b.Loop() {
 		reader.Send(frame)
 		reader.Next()
+	}
+}
+
+// BenchmarkManyTools filters a list of tools, each of which the workspace names.
+func BenchmarkManyTools(b *testing.B) {
+	for _, count := range []int{500, 5000} {
+		r, spec := gatetest.NewRig(b, gatetest.Pipes), gatetest.Spec()
+		var shop policy.Server
+		var tools []string
+		for i := range count {
+			shop.Tiers = append(shop.Tiers, policy.Assignment{Pattern: fmt.Sprint("tool_", i), Tier: policy.Read})
+			tools = append(tools, fmt.Sprintf(`{"name":"tool_%d","inputSchema":{"type":"object"}}`, i))
+		}
+		spec.Servers["shop"] = shop
+		r.Use(spec)
+		r.Config.HideDenied = true
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				e := connect(b, r, "reader")
+				e.list(tools...)
+				e.client.Close()
+			}
+		})
 	}
 }

@@ -203,6 +203,17 @@ func TestDeadGateLeavesItsCallUnsettled(t *testing.T) {
 	}
 }
 
+func TestAnEarlierProcessOfTheSameIDIsDead(t *testing.T) {
+	t.Parallel()
+	l := fresh(t)
+	admit(t, l, "1")
+	_, err := l.db.Exec("UPDATE requests SET time = ?", started.UnixMilli()-1)
+	must(t, err)
+	if got := admit(t, l, "2"); got.Cause != policy.Unsettled {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestCallGivenUpNeverRuns(t *testing.T) {
 	t.Parallel()
 	l := fresh(t)

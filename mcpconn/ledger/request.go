@@ -3,6 +3,7 @@ package ledger
 import (
 	"database/sql"
 	"encoding/json"
+	"os"
 	"slices"
 	"time"
 
@@ -23,6 +24,9 @@ const (
 // abandoned is when an unanswered request counts as lost although a process has its gate's id, which may be reused.
 const abandoned = time.Hour
 
+// started is when this process did, as exactly as times are stored.
+var started = time.Now().Truncate(time.Millisecond)
+
 // Request is what the ledger knows of one keyed, non-read call.
 type Request struct {
 	ID, Server, Tool, Role string
@@ -40,7 +44,9 @@ type Request struct {
 
 // InFlight reports whether a living gate still awaits the reply.
 func (r Request) InFlight() bool {
-	return r.stage == sent && !r.lost && !r.settled && time.Since(r.Time) < abandoned && proc.Alive(r.pid)
+	// In a container, the process that takes a dead one's place gets its id too.
+	inherited := r.pid == os.Getpid() && r.Time.Before(started)
+	return r.stage == sent && !r.lost && !r.settled && time.Since(r.Time) < abandoned && !inherited && proc.Alive(r.pid)
 }
 
 func requests(q querier, where string, args ...any) ([]Request, error) {

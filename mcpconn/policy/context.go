@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -11,6 +12,10 @@ import (
 	"github.com/cedar-policy/cedar-go/types"
 )
 
+// maxSets is how many arrays there may be in the arguments that one rule reads. Cedar hashes a set by the sum of its items,
+// so a set of many sets can cost the square of their number.
+const maxSets = 1000
+
 // converter turns a call's arguments into one rule's context. Cedar's own JSON reader is not used:
 // it refuses fractions and null, and lets an argument pose as an entity.
 type converter struct {
@@ -18,8 +23,20 @@ type converter struct {
 	read Reading
 
 	sawPath bool
+	sets    int
 	// err is why the rule cannot be asked, and doubt why the call cannot pass even if the rule lets it.
 	err, doubt error
+}
+
+// context leaves out the arguments that the rule cannot look at.
+func (c *converter) context(args map[string]any) cedar.Record {
+	if !c.rule.readsAll {
+		args = maps.Clone(args)
+		maps.DeleteFunc(args, func(name string, _ any) bool {
+			return !slices.ContainsFunc(c.rule.arguments, func(read string) bool { return strings.EqualFold(read, name) })
+		})
+	}
+	return c.record(args)
 }
 
 func (c *converter) record(object map[string]any) cedar.Record {
@@ -41,6 +58,10 @@ func (c *converter) value(name string, value any) cedar.Value {
 	case map[string]any:
 		return c.record(value)
 	case []any:
+		if c.sets++; c.sets > maxSets {
+			c.err = fmt.Errorf("the arguments that it reads hold more than %d arrays", maxSets)
+			return cedar.NewSet()
+		}
 		var items []cedar.Value
 		for _, item := range value {
 			if item != nil {

@@ -122,29 +122,12 @@ func (p *Policy) doubtReach(r *rule, catalog []Capability) (doubts []string) {
 			return []string{fmt.Sprintf("no call of %s has that principal and action; the action is the tool's tier", scope.Entity)}
 		}
 	}
-	for _, name := range r.arguments() {
+	for _, name := range r.arguments {
 		if len(tools) > 0 && !slices.ContainsFunc(tools, func(c Capability) bool { return p.mayTake(c, name) }) {
 			doubts = append(doubts, fmt.Sprintf("no tool in its scope has an argument '%s'", name))
 		}
 	}
 	return doubts
-}
-
-// arguments lists the names that the rule reads straight from its context.
-func (r *rule) arguments() (names []string) {
-	r.inspect(func(node ast.IsNode) {
-		var read ast.StrOpNode
-		switch node := node.(type) {
-		case ast.NodeTypeAccess:
-			read = node.StrOpNode
-		case ast.NodeTypeHas:
-			read = node.StrOpNode
-		}
-		if variable, _ := read.Arg.(ast.NodeTypeVariable); variable.Name == "context" && !slices.Contains(names, string(read.Value)) {
-			names = append(names, string(read.Value))
-		}
-	})
-	return names
 }
 
 func (p *Policy) mayTake(c Capability, argument string) bool {

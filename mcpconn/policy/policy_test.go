@@ -108,6 +108,8 @@ func TestCompileRefuses(t *testing.T) {
 	admin.Roles["root"] = policy.Role{Tiers: []policy.Tier{policy.Admin}, Line: 14}
 	for want, spec := range map[string]policy.Spec{
 		"shop.yaml:14: role 'root' cannot hold tier 'admin'": admin,
+		"shop.yaml:20: the rules are over 128 KiB":           shop(onReserve("when {" + strings.Repeat("(", 1<<20))),
+		"shop.yaml:20: a rule nests more than 100 deep":      shop(onReserve("when {" + strings.Repeat(`(")"`, 100))),
 		"shop.yaml:21: a rule can only narrow":               shop("\npermit (principal, action, resource);"),
 		"shop.yaml:22: the rule is not valid Cedar":          shop("\n\nforbid (principal action, resource);"),
 	} {

@@ -2,7 +2,7 @@ package policy
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -33,16 +33,49 @@ type rule struct {
 	// reads holds the attributes that the conditions name. Of those, decimals are compared as decimals,
 	// and absolute with a path from the root, so the rule is shown them in those forms.
 	reads, decimals, absolute []string
+	// arguments holds the attributes that are read straight from the context. readsAll is set if that is also used whole.
+	arguments []string
+	readsAll  bool
 }
 
 var (
-	parseError = regexp.MustCompile(`(?s)<input>:(\d+):\d+:? (.*)`)
+	parseError      = regexp.MustCompile(`(?s)<input>:(\d+):\d+:? (.*)`)
+	stringOrComment = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|//.*`)
 	// fromRoot matches the Cedar text of a string that begins /, */ or C:/.
 	fromRoot = regexp.MustCompile(`^"(\*?/|[A-Za-z]:/)`)
 )
 
+// Limits on the text of the rules. Cedar's parser has none, and would overflow its stack.
+const (
+	maxRules       = 128 << 10
+	maxRuleNesting = 100
+)
+
+// checkLimits names the limit that the rules' text passes, if any.
+func checkLimits(text string) string {
+	if len(text) > maxRules {
+		return fmt.Sprintf("the rules are over %d KiB; match names with like, in place of listing them", maxRules>>10)
+	}
+	depth := 0
+	for _, c := range stringOrComment.ReplaceAllString(text, "") {
+		switch c {
+		case '(', '[', '{':
+			depth++
+		case ')', ']', '}':
+			depth--
+		}
+		if depth > maxRuleNesting {
+			return fmt.Sprintf("a rule nests more than %d deep; write it as several", maxRuleNesting)
+		}
+	}
+	return ""
+}
+
 func parseRules(source Rules) ([]*rule, error) {
 	offset := max(source.Line, 1) - 1
+	if text := checkLimits(source.Text); text != "" {
+		return nil, &Problem{source.File, offset + 1, text}
+	}
 	policies, err := cedar.NewPolicyListFromBytes(source.File, []byte(strings.TrimPrefix(source.Text, "\ufeff")))
 	if err != nil {
 		line, text := 1, err.Error()
@@ -62,6 +95,7 @@ func parseRules(source Rules) ([]*rule, error) {
 		scope.Conditions = nil
 		r.scope = cedar.NewPolicyFromAST(&scope)
 		r.inspect(r.note)
+		r.noteArguments()
 		rules[i] = r
 	}
 	return rules, nil
@@ -94,6 +128,31 @@ func (r *rule) note(node ast.IsNode) {
 	}
 }
 
+func (r *rule) noteArguments() {
+	isContext := func(node ast.IsNode) bool {
+		variable, _ := node.(ast.NodeTypeVariable)
+		return variable.Name == "context"
+	}
+	uses := 0
+	r.inspect(func(node ast.IsNode) {
+		var read ast.StrOpNode
+		switch node := node.(type) {
+		case ast.NodeTypeAccess:
+			read = node.StrOpNode
+		case ast.NodeTypeHas:
+			read = node.StrOpNode
+		}
+		if isContext(read.Arg) {
+			r.arguments = append(r.arguments, string(read.Value))
+		} else if isContext(node) {
+			uses++
+		}
+	})
+	r.readsAll = uses > len(r.arguments)
+	slices.Sort(r.arguments)
+	r.arguments = slices.Compact(r.arguments)
+}
+
 // comparedFromRoot returns the attributes in a comparison, if it also holds a path from the root.
 func comparedFromRoot(comparison ast.IsNode) (names []string) {
 	rooted := false
@@ -112,70 +171,6 @@ func comparedFromRoot(comparison ast.IsNode) (names []string) {
 		return nil
 	}
 	return names
-}
-
-// judge reports whether the rule forbids op under any reading of its paths.
-func (r *rule) judge(op Operation, tier Tier, args map[string]any) (bool, error) {
-	for _, read := range op.readings() {
-		entities, request := subject(op, tier, read)
-		applies, _ := matches(r.scope, entities, request)
-		c := converter{rule: r, read: read}
-		if applies {
-			if request.Context = c.record(args); c.err != nil {
-				return false, c.err
-			}
-			if forbidden, err := matches(r.policy, entities, request); forbidden || err != nil {
-				return forbidden, err
-			}
-			if c.doubt != nil {
-				return false, c.doubt
-			}
-		}
-		if !c.sawPath && op.Kind != Resource {
-			break
-		}
-	}
-	return false, nil
-}
-
-// subject gives the principal, action and resource of op.
-func subject(op Operation, tier Tier, read Reading) (cedar.EntityMap, cedar.Request) {
-	name := op.Name
-	uid := cedar.NewEntityUID(toolType, cedar.String(QualifiedName(op.Server, name)))
-	switch op.Kind {
-	case Prompt:
-		uid.Type = promptType
-	case Resource:
-		name = resolveURI(name, read)
-		uid = cedar.NewEntityUID(resourceType, cedar.String(name))
-	}
-	resource := cedar.Entity{
-		UID:        uid,
-		Parents:    cedar.NewEntityUIDSet(cedar.NewEntityUID(serverType, cedar.String(op.Server))),
-		Attributes: cedar.NewRecord(cedar.RecordMap{"name": cedar.String(name), "server": cedar.String(op.Server)}),
-	}
-	return cedar.EntityMap{uid: resource}, cedar.Request{
-		Principal: cedar.NewEntityUID(roleType, cedar.String(op.Role)),
-		Action:    cedar.NewEntityUID(actionType, cedar.String(tier)),
-		Resource:  uid,
-	}
-}
-
-// matches evaluates one statement. Cedar itself would skip a statement that errors, and so allow the call.
-func matches(policy *cedar.Policy, entities cedar.EntityMap, request cedar.Request) (bool, error) {
-	_, diagnostic := cedar.Authorize(cedar.PolicyMap{"": policy}, entities, request)
-	if len(diagnostic.Errors) == 0 {
-		return len(diagnostic.Reasons) > 0, nil
-	}
-	// Only these two kinds of message are known to quote no value.
-	message := diagnostic.Errors[0].Message
-	if name, ok := strings.CutPrefix(message, "record does not have the attribute "); ok {
-		return false, errors.New("it needs the argument '" + strings.Trim(name, "`") + "'")
-	}
-	if strings.HasPrefix(message, "type error: expected") {
-		return false, errors.New("an argument has the wrong type (" + strings.TrimPrefix(message, "type error: ") + ")")
-	}
-	return false, errors.New("an argument's value is out of range, or not of the kind that it compares")
 }
 
 func (r *rule) annotation(key string) string {

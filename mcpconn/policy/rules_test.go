@@ -13,6 +13,7 @@ func onReserve(condition string) string {
 }
 
 func TestRules(t *testing.T) {
+	manySets := "[" + strings.Repeat("[1],", 1000) + "[]]"
 	for condition, cases := range map[string]map[string]policy.Cause{
 		"when { context.n > 10 }": {
 			`{"n":10}`: "", `{"n":10.0}`: "", `{"n":11}`: policy.ByRule, `{"n":11.0}`: policy.ByRule, `{"n":5e2}`: policy.ByRule,
@@ -43,7 +44,9 @@ func TestRules(t *testing.T) {
 			`{"file":"a","url":"file:///a#/../keys/a","body":""}`:     policy.RuleError,
 			`{"file":"a","url":"","body":"","other":"file://host/a"}`: "",
 		},
-		`when { context.paths.contains("/k") }`: {`{"paths":["/a/../k"]}`: policy.ByRule, `{"paths":["/a"]}`: ""},
+		`when { context == {"n": 1} }`:                        {`{"n":1}`: policy.ByRule, `{"n":1,"m":2}`: ""},
+		`when { context has rows && context.rows.isEmpty() }`: {`{"rows":` + manySets + `}`: policy.RuleError, `{"other":` + manySets + `}`: ""},
+		`when { context.paths.contains("/k") }`:               {`{"paths":["/a/../k"]}`: policy.ByRule, `{"paths":["/a"]}`: ""},
 		`when { principal == Role::"writer" && action == Action::"write" && resource in Server::"my-shop" && resource.name == "reserve" }`: {
 			`{}`: policy.ByRule,
 		},
