@@ -26,11 +26,13 @@ Nothing is sent now. The next call that has the same role, tool and arguments, u
 				return err
 			}
 			book, err := a.ledger()
-			if err == nil && len(calls) > 0 {
-				err = book.Approve(ws.ID, calls[0], ttl)
-			}
 			if err != nil {
 				return err
+			}
+			if len(calls) > 0 {
+				if err := book.Approve(ws.ID, calls[0], ttl); err != nil {
+					return err
+				}
 			}
 			pending, err := book.Approvals(ws.ID)
 			if err != nil {
@@ -39,23 +41,26 @@ Nothing is sent now. The next call that has the same role, tool and arguments, u
 			if len(calls) > 0 {
 				pending = slices.DeleteFunc(pending, func(p ledger.Approval) bool { return p.ID != calls[0] })
 			}
-			switch {
-			case a.json:
-				return printJSON(pending...)
-			case len(pending) == 0:
+			if len(pending) == 0 && !a.json {
 				return a.tell(nil, "No call of the workspace %s awaits approval.", ws.Name)
 			}
-			for i := 0; i < len(pending) && err == nil; i++ {
-				p, state := pending[i], "awaits approval"
-				if p.Expires.After(time.Now()) {
-					state = "may run once, until " + p.Expires.Local().Format(time.DateTime)
-				}
-				// Not a table, whose cells are cut: a person must see all that they approve.
-				err = a.tell(nil, "%s  %s on %s as %s %s\n  %s", p.ID, p.Tool, p.Server, p.Role, state, p.Arguments)
-			}
-			return err
+			return a.printApprovals(pending)
 		},
 	}
 	cmd.Flags().DurationVar(&ttl, "for", ledger.DefaultTTL, "how long the approval lasts")
 	return cmd
+}
+
+// printApprovals makes no table, whose cells are cut: a person must see all that they approve.
+func (a *app) printApprovals(pending []ledger.Approval) error {
+	for _, p := range pending {
+		state := "awaits approval"
+		if p.Expires.After(time.Now()) {
+			state = "may run once, until " + p.Expires.Local().Format(time.DateTime)
+		}
+		if err := a.tell(p, "%s  %s on %s as %s %s\n  %s", p.ID, p.Tool, p.Server, p.Role, state, p.Arguments); err != nil {
+			return err
+		}
+	}
+	return nil
 }

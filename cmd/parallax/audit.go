@@ -113,7 +113,7 @@ func auditRow(r ledger.Record) []string {
 }
 
 func (a *app) verify(book *ledger.Ledger, anchor string) error {
-	proof, err := book.Verify(anchor)
+	proof, err := book.Verify(strings.ToLower(anchor))
 	switch {
 	case err != nil:
 		return err

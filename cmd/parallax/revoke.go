@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/session/workspace"
 )
 
 // standing is whether one role of a workspace is revoked.
@@ -50,17 +51,27 @@ With no ROLE it shows which roles are revoked.`,
 			if err != nil {
 				return err
 			}
-			revoked, err := book.Revocations()
-			for i := 0; i < len(named) && err == nil; i++ {
-				s, word := standing{Revocation: ledger.Revocation{Scope: ws.ID, Role: named[i]}}, "in force"
-				if s.Revoked = slices.Contains(revoked, s.Revocation); s.Revoked {
-					word = "revoked"
-				}
-				err = a.tell(s, "The role %s of the workspace %s is %s.", s.Role, ws.Name, word)
-			}
-			return err
+			return a.printStandings(book, ws, named)
 		},
 	}
 	cmd.Flags().BoolVar(&lift, "lift", false, "restore the role")
 	return cmd
+}
+
+func (a *app) printStandings(book *ledger.Ledger, ws *workspace.Workspace, roles []string) error {
+	revoked, err := book.Revocations()
+	if err != nil {
+		return err
+	}
+	for _, role := range roles {
+		r := ledger.Revocation{Scope: ws.ID, Role: role}
+		s, word := standing{r, slices.Contains(revoked, r)}, "in force"
+		if s.Revoked {
+			word = "revoked"
+		}
+		if err := a.tell(s, "The role %s of the workspace %s is %s.", role, ws.Name, word); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -85,8 +85,11 @@ func (l *link) serverRequest(r *Request) {
 func (l *link) serverResponse(f *wire.Frame, fault error) {
 	l.mu.Lock()
 	x := l.pending[wire.Key(f.ID)]
-	awaited := x != nil && (x.sent || x.own != nil)
+	awaited, ended := x != nil && (x.sent || x.own != nil), l.pending == nil
 	l.mu.Unlock()
+	if ended {
+		return // A server may answer what was open as it shuts down.
+	}
 	if !awaited {
 		l.warn("skipped a response of the server that answers no request: %s", f.Raw)
 		return

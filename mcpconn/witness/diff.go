@@ -14,8 +14,8 @@ import (
 const (
 	// maxNamed is how many changes a summary names.
 	maxNamed = 5
-	// MaxDiff is the size at which a diff is cut.
-	MaxDiff = 64 << 10
+	// maxDiff is the size at which a diff is cut.
+	maxDiff = 64 << 10
 )
 
 // Compare says how two snapshots of the state called name differ: in a few words, and as a unified diff.
@@ -33,7 +33,7 @@ func Compare(name string, before, after Snapshot) (summary, diff string) {
 			file += "/"
 		}
 		var lines string
-		if text.Len() < MaxDiff && (!existed || was.text != nil) && (!exists || is.text != nil) {
+		if text.Len() < maxDiff && (!existed || was.text != nil) && (!exists || is.text != nil) {
 			lines = udiff.Unified(label, label, string(was.text), string(is.text))
 			text.WriteString(lines)
 		}
@@ -50,8 +50,8 @@ func Compare(name string, before, after Snapshot) (summary, diff string) {
 		changes = append(changes[:maxNamed], fmt.Sprintf("and %d more", len(changes)-maxNamed))
 	}
 	diff = text.String()
-	if len(diff) > MaxDiff {
-		diff = strings.ToValidUTF8(diff[:MaxDiff], "") + "\n(the diff is cut here)\n"
+	if len(diff) > maxDiff {
+		diff = strings.ToValidUTF8(diff[:maxDiff], "") + "\n(the diff is cut here)\n"
 	}
 	return strings.Join(changes, ", "), diff
 }
