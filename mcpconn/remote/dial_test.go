@@ -304,6 +304,26 @@ func TestAStreamEndsWithItsSession(t *testing.T) {
 	}
 }
 
+// BenchmarkEvents reads one large event, which arrives in small pieces.
+func BenchmarkEvents(b *testing.B) {
+	for _, size := range []int{1e6, 1e7} {
+		b.Run(fmt.Sprint(size/1e6, "MB"), func(b *testing.B) {
+			text := "data: " + strings.Repeat("x", size) + "\n\n"
+			for b.Loop() {
+				var pieces []io.Reader
+				for start := 0; start < len(text); start += 4 << 10 {
+					pieces = append(pieces, strings.NewReader(text[start:min(len(text), start+4<<10)]))
+				}
+				for e, err := range new(cursor).events(io.MultiReader(pieces...)) {
+					if len(e.data) != size {
+						b.Fatal(err)
+					}
+				}
+			}
+		})
+	}
+}
+
 func FuzzEvents(f *testing.F) {
 	f.Add("{}", ": comment\nevent: other\ndata: x\n\nid: 1\nretry: 5\n")
 	f.Fuzz(func(t *testing.T, data, before string) {

@@ -3,6 +3,7 @@ package remote
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"sync"
 	"time"
@@ -45,7 +46,7 @@ func (q *request) admit() bool {
 
 // turnAway records a refusal, unless the request only knocked to learn where tokens come from.
 func (q *request) turnAway(why error) {
-	frame, _ := q.body(maxGlance) // the part that was read may still name its method
+	frame, _ := readFrame(io.LimitReader(q.r.Body, maxGlance)) // the part that was read may still name its method
 	if f, _ := wire.Parse(frame); errors.Is(why, oauth.ErrNoToken) && (len(frame) == 0 || gate.Opens(f.Method)) {
 		return
 	}

@@ -1,13 +1,19 @@
 package remote
 
 import (
+	"context"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/parallax/parallax/mcpconn/gate/gatetest"
+	"github.com/parallax/parallax/mcpconn/oauth"
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
@@ -25,6 +31,58 @@ func TestAServerRefusesWhatIsPastItsLimits(t *testing.T) {
 	if got := post(t.Context(), f.url, handshake, header); got.status != http.StatusTooManyRequests {
 		t.Errorf("with every connection in use, a handshake got %d %s", got.status, got.body)
 	}
+}
+
+// pipes is a listener whose connections are in memory, so that a fake clock governs their deadlines.
+type pipes chan net.Conn
+
+func (p pipes) Addr() net.Addr { return new(net.TCPAddr) }
+func (p pipes) Close() error   { close(p); return nil }
+
+func (p pipes) Accept() (net.Conn, error) {
+	if conn, open := <-p; open {
+		return conn, nil
+	}
+	return nil, net.ErrClosed
+}
+
+func TestAStalledRequestIsDisconnectedAndASlowAnswerIsNot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const origin = "http://127.0.0.1"
+		issuer, listener := must(oauth.NewDevIssuer(origin, nil)), make(pipes)
+		s := &Server{Resource: must(oauth.NewResource(origin+Path, "", issuer.Verifier())), Issuer: issuer, Gate: gatetest.NewRig(t, nil).Config}
+		s.Open = func(context.Context, string) (io.ReadWriteCloser, error) {
+			time.Sleep(3 * stallTimeout)
+			return nil, io.ErrClosedPipe
+		}
+		go func() { _ = s.Serve(t.Context(), listener) }()
+		send := func(request string) (answer string, took time.Duration) {
+			near, far := net.Pipe()
+			listener <- far
+			start := time.Now()
+			_ = near.SetDeadline(start.Add(time.Hour))
+			fmt.Fprint(near, request)
+			all, _ := io.ReadAll(near)
+			return string(all), time.Since(start)
+		}
+		const cutShort = "Content-Type: application/x-www-form-urlencoded\r\nContent-Length: 9\r\n\r\n{"
+		for _, request := range []string{
+			"POST /mcp HTTP/1.1\r\n",
+			"POST /mcp HTTP/1.1\r\nHost: 127.0.0.1\r\n" + cutShort,
+			"POST /mcp HTTP/1.1\r\nHost: example.com\r\n" + cutShort,
+			"POST /token HTTP/1.1\r\nHost: 127.0.0.1\r\n" + cutShort,
+		} {
+			if _, took := send(request); took > stallTimeout+time.Second {
+				t.Errorf("%q held its connection for %s", request, took)
+			}
+		}
+		token := front{Server: s, origin: origin, url: origin + Path}.token("reader", "read")
+		answer, _ := send(fmt.Sprintf("POST /mcp HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\nAuthorization: Bearer %s\r\n"+
+			"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", token, len(handshake), handshake))
+		if !strings.Contains(answer, "cannot reach its server") {
+			t.Errorf("a request whose answer was slow got %s", answer)
+		}
+	})
 }
 
 func TestAClientStopsAtItsLimits(t *testing.T) {

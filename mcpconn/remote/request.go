@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"io"
 	"net/http"
 	"slices"
 	"strconv"
@@ -96,7 +95,7 @@ func (q *request) frame() *wire.Frame {
 		http.Error(q.w, "the Content-Type must be "+jsonType, http.StatusUnsupportedMediaType)
 		return nil
 	}
-	body, err := q.body(wire.MaxFrame + 1)
+	body, err := readFrame(q.r.Body)
 	if errors.Is(err, wire.ErrTooLong) {
 		http.Error(q.w, err.Error(), http.StatusRequestEntityTooLarge)
 		return nil
@@ -112,15 +111,6 @@ func (q *request) frame() *wire.Frame {
 		return nil
 	}
 	return f
-}
-
-// body reads at most limit bytes of the request.
-func (q *request) body(limit int64) ([]byte, error) {
-	control := http.NewResponseController(q.w)
-	_ = control.SetReadDeadline(time.Now().Add(stallTimeout)) // net/http's own writers all have deadlines
-	body, err := readFrame(io.LimitReader(q.r.Body, limit))
-	_ = control.SetReadDeadline(time.Time{})
-	return body, err
 }
 
 // open forwards a request that needs no session yet: a modern one, or the handshake that begins the session.

@@ -26,7 +26,7 @@ const Path = "/mcp"
 const (
 	// maxLinks bounds the sessions, and so the server processes. One more closes the one that has been idle longest.
 	maxLinks = 64
-	// stallTimeout is how long a client may take over its headers, its body, or one frame that is sent to it.
+	// stallTimeout is how long a client may take over sending its request, or over taking one frame that is sent to it.
 	stallTimeout = 30 * time.Second
 )
 
@@ -58,7 +58,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		s.Issuer.Publish(mux)
 	}
 	mux.HandleFunc(Path, func(w http.ResponseWriter, r *http.Request) { s.handle(ctx, w, r) })
-	server := &http.Server{Handler: s.sameOrigin(mux), ReadHeaderTimeout: stallTimeout, IdleTimeout: 4 * stallTimeout}
+	server := &http.Server{Handler: s.sameOrigin(mux), ReadTimeout: stallTimeout, IdleTimeout: 4 * stallTimeout}
 	context.AfterFunc(ctx, func() { server.Close() })
 
 	err := server.Serve(listener)
