@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/parallax/parallax/mcpconn/wire"
 )
 
 // arguments reads a tool's arguments as a JSON object.
@@ -31,7 +33,7 @@ func (v value) appendJSON(out []byte) []byte {
 	case v.is(yaml.MappingNode):
 		out = append(out, '{')
 		for name, entry := range v.entries() {
-			out = entry.appendJSON(append(appendString(comma(), name), ':'))
+			out = entry.appendJSON(append(append(comma(), wire.Quote(name)...), ':'))
 		}
 		return append(out, '}')
 	case v.is(yaml.SequenceNode):
@@ -43,10 +45,5 @@ func (v value) appendJSON(out []byte) []byte {
 	case v.node.ShortTag() != stringTag && json.Valid([]byte(v.node.Value)):
 		return append(out, v.node.Value...)
 	}
-	return appendString(out, v.node.Value)
-}
-
-func appendString(out []byte, text string) []byte {
-	quoted, _ := json.Marshal(text) // a string always encodes
-	return append(out, quoted...)
+	return append(out, wire.Quote(v.node.Value)...)
 }

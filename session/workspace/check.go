@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,36 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/model"
 )
-
-// Catalogs holds, by server, what it offers under any role. A server that was not reached has no key.
-type Catalogs map[string][]mcpconn.Entry
-
-// Add records that a server was reached, and those of its entries that are new.
-func (c Catalogs) Add(server string, entries ...mcpconn.Entry) {
-	type identity struct {
-		kind policy.Kind
-		name string
-	}
-	all, at := c[server], map[identity]int{}
-	for i, entry := range all {
-		at[identity{entry.Kind, entry.Name}] = i
-	}
-	for _, entry := range entries {
-		if entry.Name == "" {
-			continue // it can be neither called nor given a tier
-		}
-		if i, known := at[identity{entry.Kind, entry.Name}]; known {
-			all[i].Hint = policy.Stricter(all[i].Hint, entry.Hint)
-			continue
-		}
-		at[identity{entry.Kind, entry.Name}], all = len(all), append(all, entry)
-	}
-	c[server] = all
-}
 
 // Survey is what was learnt outside the file. Its zero value knows nothing.
 type Survey struct {
@@ -51,21 +25,18 @@ type Survey struct {
 	OpenModel func(spec string) error
 }
 
-// Revision identifies the workspace's policy.
-func (w *Workspace) Revision() string { return w.compiled.Revision() }
-
 // Check returns the workspace's warnings, and all that a survey shows to be wrong with it, examples included.
 // Of a server that has no catalog it checks what the file alone can tell.
 func (w *Workspace) Check(survey Survey) Problems {
-	catalogs := survey.Catalogs
+	indexes := survey.Catalogs.indexes()
 	r := &report{file: w.Policy.File, problems: slices.Clone(w.problems)}
 	top := value{node: w.tree, report: r}
-	w.checkPatterns(top.get("agents"), catalogs)
+	w.checkPatterns(top.get("agents"), survey.Catalogs)
 
 	var capabilities []policy.Capability
 	for _, server := range w.Servers {
 		v := top.get("servers").get(server.Name)
-		entries, reached := catalogs[server.Name]
+		offered, reached := indexes[server.Name]
 		for _, notice := range survey.Notices[server.Name] {
 			v.warn(notice, "look at the server's own settings")
 		}
@@ -75,8 +46,8 @@ func (w *Workspace) Check(survey Survey) Problems {
 			v.fail(advice(err.Error(), "mend that, or pass --no-connect to check the file alone"))
 		}
 		if reached {
-			w.checkServer(server, v, entries)
-			for _, entry := range entries {
+			w.checkServer(server, v, offered)
+			for _, entry := range offered.entries {
 				capabilities = append(capabilities, entry.Capability)
 			}
 		}
@@ -85,7 +56,7 @@ func (w *Workspace) Check(survey Survey) Problems {
 		r.add(fromPolicy(doubt))
 	}
 	for i, v := range top.get("examples").list() {
-		w.checkExample(w.Examples[i], v, survey)
+		w.checkExample(w.Examples[i], v, indexes, survey.StateDir)
 	}
 	for i, v := range top.get("evals").list() {
 		if _, err := os.Stat(w.Evals[i]); err != nil {
@@ -95,7 +66,7 @@ func (w *Workspace) Check(survey Survey) Problems {
 	if survey.OpenModel != nil {
 		w.checkModels(top, survey.OpenModel)
 	}
-	return r.finish(w.Secrets)
+	return r.finish(w.masker)
 }
 
 // checkModels only warns, since a model that has no key here may have one where the workspace is run.
@@ -119,11 +90,9 @@ func (w *Workspace) checkModels(top value, open func(spec string) error) {
 
 // checkServer finds each name in a server's entry that its catalog does not have.
 // Such a slip is silent at run time: the tool falls back on its hint, or a private argument is shown.
-func (w *Workspace) checkServer(server Server, v value, entries []mcpconn.Entry) {
-	var names []string
+func (w *Workspace) checkServer(server Server, v value, offered index) {
 	untiered, partial := 0, map[string][]string{}
-	for _, entry := range entries {
-		names = append(names, entry.Name)
+	for _, entry := range offered.entries {
 		if w.tierOf(entry.Capability).Tier == "" {
 			untiered++
 		}
@@ -141,13 +110,16 @@ func (w *Workspace) checkServer(server Server, v value, entries []mcpconn.Entry)
 	}
 	for _, list := range v.get("tiers").entries() {
 		for _, item := range list.list() {
-			checkTierName(server.Name, item, entries, names)
+			checkTierName(server.Name, item, offered)
 		}
 	}
 	for name, private := range v.get("private").entries() {
-		tool, ok := findTool(entries, name)
+		if v.report.full() {
+			break
+		}
+		tool, ok := offered.tool(name)
 		if !ok {
-			private.fail("the server has no such tool, so nothing is masked", choose(name, names))
+			private.fail("the server has no such tool, so nothing is masked", choose(name, offered.names))
 			continue
 		}
 		for _, argument := range private.list() {
@@ -157,19 +129,17 @@ func (w *Workspace) checkServer(server Server, v value, entries []mcpconn.Entry)
 		}
 	}
 	if witness := v.get("witness").get("tool"); witness.given() {
-		if tool, ok := findTool(entries, witness.text()); !ok {
-			witness.oneOf("tool", names)
+		if tool, ok := offered.tool(witness.text()); !ok {
+			witness.oneOf("tool", offered.names)
 		} else if w.tierOf(tool.Capability).Tier != policy.Read {
 			witness.fail("is not a read tool", "name one that changes nothing, and list it under tiers.read")
 		}
 	}
 }
 
-func checkTierName(server string, item value, entries []mcpconn.Entry, names []string) {
-	pattern := item.text()
-	if slices.ContainsFunc(entries, func(e mcpconn.Entry) bool {
-		return e.Name == pattern || policy.Match(pattern, e.Name) || e.Template && policy.Match(literalHead(e.Name, "{")+"*", pattern)
-	}) {
+func checkTierName(server string, item value, offered index) {
+	pattern, names := item.text(), offered.names
+	if item.report.full() || offered.covers(pattern) {
 		return
 	}
 	text := fmt.Sprintf("%q matches nothing that the server offers", pattern)
@@ -183,16 +153,13 @@ func checkTierName(server string, item value, entries []mcpconn.Entry, names []s
 	}
 }
 
-func findTool(entries []mcpconn.Entry, name string) (mcpconn.Entry, bool) {
-	for _, entry := range entries {
-		if entry.Kind == policy.Tool && entry.Name == name {
-			return entry, true
-		}
-	}
-	return mcpconn.Entry{}, false
-}
-
 // tierOf gives a decision whose Tier and Hinted are the capability's. They are the same for every role.
 func (w *Workspace) tierOf(c policy.Capability) policy.Decision {
 	return w.compiled.List(w.Roles[0], "", c)
+}
+
+// advice parts another package's message into what is wrong and how to mend it.
+func advice(message, otherwise string) (text, fix string) {
+	text, fix, _ = strings.Cut(message, "; ")
+	return text, cmp.Or(fix, otherwise)
 }

@@ -121,19 +121,30 @@ examples: [{`+example+`}]`)
 	}
 }
 
-func BenchmarkCheck500Tools(b *testing.B) {
-	offered := Catalogs{}
-	for s := range 20 {
-		server := fmt.Sprint("server-", s)
-		for i := range 25 {
-			offered.Add(server, tool(server, fmt.Sprint("get_thing_", i), policy.Read, "id"))
-		}
-	}
-	ws := mustLoad(b, "w.yaml", "servers:\n"+numbered(20, "  server-%d: {command: s, tiers: {read: [\"get_*\"]}}\n")+"agents: {a: {role: reader, tools: [server_3__get_thnig_1]}}")
-	for b.Loop() {
-		if len(ws.Check(Survey{Catalogs: offered})) != 1 || len(ws.ReviewTiers(offered)) != 500 {
-			b.Fatal("the misspelt pattern or a tool was missed")
-		}
+// BenchmarkCheck is what check and init --from do once the catalogs are in. Every tool is listed by name and has an
+// example, and each agent has a misspelt pattern.
+func BenchmarkCheck(b *testing.B) {
+	for _, size := range []struct{ servers, tools, agents int }{{10, 50, 20}, {100, 50, 190}, {1, 5000, 1}} {
+		b.Run(fmt.Sprintf("%d servers of %d tools", size.servers, size.tools), func(b *testing.B) {
+			offered, examples := Catalogs{}, ""
+			for s := range size.servers {
+				server, entries := fmt.Sprint("s", s), make([]mcpconn.Entry, size.tools)
+				for i := range entries {
+					entries[i] = tool(server, fmt.Sprint("get_thing_", i), policy.Read, "id")
+				}
+				offered.Add(server, entries...)
+				examples += numbered(size.tools, "  - {allow: "+server+"__get_thing_%d, role: reader}\n")
+			}
+			text := "servers:\n" + numbered(size.servers, "  s%d: {command: s, tiers: {read: ["+numbered(size.tools, "get_thing_%d, ")+"]}}\n") +
+				"agents:\n" + numbered(size.agents, "  a%d: {role: reader, description: Gets., tools: [s0__get_thnig_1]}\n") + "examples:\n" + examples
+			for b.Loop() {
+				ws := mustLoad(b, "w.yaml", text)
+				_, err := ws.Render(ws.Path, ws.ReviewTiers(offered))
+				if problems := ws.Check(Survey{Catalogs: offered}); len(problems) != size.agents || err != nil {
+					b.Fatal(problems, err)
+				}
+			}
+		})
 	}
 }
 

@@ -34,9 +34,8 @@ func (w *Workspace) launches(server Server) []Launch {
 }
 
 func (w *Workspace) describe(e mcpconn.Endpoint) string {
-	masker := redact.New(w.Secrets...)
 	show := func(text string) string {
-		if text = w.mask(masker, text); text == "" || strings.ContainsAny(text, " \"\n") {
+		if text = w.mask(text); text == "" || strings.ContainsAny(text, " \"\n") {
 			return strconv.Quote(text)
 		}
 		return text
@@ -52,7 +51,7 @@ func (w *Workspace) describe(e mcpconn.Endpoint) string {
 		parts = append(parts, "(in "+show(e.Dir)+")")
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
-		parts = append(parts, "("+name+": "+w.mask(masker, e.Headers[name])+")")
+		parts = append(parts, "("+name+": "+w.mask(e.Headers[name])+")")
 	}
 	if client := e.OAuth; client != nil {
 		grant := "client credentials"
@@ -60,18 +59,18 @@ func (w *Workspace) describe(e mcpconn.Endpoint) string {
 			grant = "login"
 		}
 		details := slices.Concat([]string{grant, client.ClientID, client.Issuer}, client.Scopes)
-		parts = append(parts, "(OAuth: "+masker.Text(strings.Join(without(details, []string{""}), ", "))+")")
+		parts = append(parts, "(OAuth: "+w.masker.Text(strings.Join(without(details, []string{""}), ", "))+")")
 	}
 	return inert.Line(strings.Join(parts, " "))
 }
 
 // mask also hides a secret that is too short to be sought inside other text, where it is a whole value or ends one.
-func (w *Workspace) mask(masker *redact.Masker, text string) string {
+func (w *Workspace) mask(text string) string {
 	tail := strings.LastIndexAny(text, "=: ") + 1
 	if _, secret := slices.BinarySearch(w.Secrets, text[tail:]); secret {
 		text = text[:tail] + redact.Mask
 	}
-	return masker.Text(text)
+	return w.masker.Text(text)
 }
 
 // settings describes what a server's entry says beside its launch and its tiers.
@@ -94,9 +93,8 @@ func (w *Workspace) settings(server Server) []string {
 	for _, tool := range slices.Sorted(maps.Keys(server.Private)) {
 		items = append(items, fmt.Sprintf("private: %s(%s)", tool, strings.Join(server.Private[tool], ", ")))
 	}
-	masker := redact.New(w.Secrets...)
 	for i, item := range items {
-		items[i] = inert.Line(masker.Text(item))
+		items[i] = inert.Line(w.masker.Text(item))
 	}
 	return items
 }

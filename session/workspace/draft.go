@@ -1,16 +1,13 @@
 package workspace
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/inert"
 )
@@ -19,11 +16,6 @@ import (
 type draft struct {
 	ws   *Workspace
 	tree *yaml.Node
-}
-
-func (w *Workspace) draft() draft {
-	budget := 2 * MaxValues // an import adds a few
-	return draft{w, flatten(w.tree, &budget, 0)}
 }
 
 // lead puts an entry, with a comment above it, at the head of the file, after the version.
@@ -71,7 +63,7 @@ func (d draft) move(path string) error {
 // scrub masks the secrets in prose. In a rule, an example or a denial pattern a mask would change what is decided,
 // so one there is an error. Names are left alone: a password such as "postgres" is also a server's name.
 func (d draft) scrub() error {
-	masker, shapes := redact.New(d.ws.Secrets...), redact.New()
+	masker, shapes := d.ws.masker, redact.New()
 	prose := []*yaml.Node{child(d.tree, "try"), child(d.tree, "review"), child(child(d.tree, "supervisor"), "prompt")}
 	for _, agent := range pairs(child(d.tree, "agents")) {
 		prose = append(prose, child(agent, "prompt"), child(agent, "description"))
@@ -118,7 +110,7 @@ func (d draft) explain() {
 	if child(d.tree, "model") == nil {
 		d.lead("model", scalar(0, w.Model), "offline is a small planner, not an LLM. Others: anthropic:NAME, ollama:NAME, openai:NAME.")
 	}
-	d.lead("version", literal(0, Version), fmt.Sprintf("Written from %s. `parallax check` validates it.", inert.Line(w.Policy.File)))
+	d.lead("version", literal(0, formatVersion), fmt.Sprintf("Written from %s. `parallax check` validates it.", inert.Line(w.Policy.File)))
 
 	servers, all := find(d.tree, "servers")
 	servers.HeadComment = "A tool's tier is read, write or admin. No role holds admin: a person approves each such call.\n" +
@@ -148,52 +140,6 @@ func (d draft) explain() {
 		put(agents, assistant, agentNode(0, w.mildestRole(), assistantDescription, sequence(0, "*")))
 	}
 	put(d.tree, "agents", agents).HeadComment = "The supervisor routes by the descriptions. `tools` patterns of server__tool narrow an agent's role."
-}
-
-func (d draft) setTiers(review []ToolTier) {
-	for _, t := range review {
-		server := child(child(d.tree, "servers"), t.Server)
-		listed := t.Guess == "" && t.Tier == t.proposed
-		if server == nil || listed {
-			continue
-		}
-		remove(server, "assume_write") // from now on, a new tool goes by its hints
-		server.Style = 0
-		lists := tierLists(server)
-		item := scalar(0, Exactly(t.Tool))
-		for _, list := range pairs(lists) {
-			list.Content = slices.DeleteFunc(list.Content, func(n *yaml.Node) bool { return n.Value == t.Tool || n.Value == item.Value })
-		}
-		if t.Tier == t.proposed {
-			item.LineComment = "guessed: " + t.Guess
-			if t.Concern != "" {
-				item.LineComment += ". LOOK AGAIN: " + t.Concern
-			}
-		}
-		list := child(lists, string(cmp.Or(t.Tier, policy.Admin)))
-		list.Style, list.Content = 0, append(list.Content, item)
-	}
-}
-
-// tierLists returns a server's tiers, having seen to it that each of the three is there as a list.
-func tierLists(server *yaml.Node) *yaml.Node {
-	tiers := child(server, "tiers")
-	if tiers == nil {
-		tiers = mapping(0)
-		put(server, "tiers", tiers)
-	}
-	tiers.Kind, tiers.Tag, tiers.Style = yaml.MappingNode, "", 0
-	for tier := range strings.FieldsSeq(tierKeys) {
-		switch list := child(tiers, tier); {
-		case list == nil:
-			put(tiers, tier, sequence(0))
-		case list.ShortTag() == nullTag:
-			*list = *sequence(0)
-		case list.Kind == yaml.ScalarNode:
-			*list = *sequence(0, list.Value)
-		}
-	}
-	return tiers
 }
 
 // text writes the draft, with the blank line between sections that the parser does not keep.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
-	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/inert"
 )
 
@@ -57,7 +56,7 @@ type AgentEffect struct {
 // InEffect describes the workspace. A server that has a catalog is shown with the tier of each of its tools.
 func (w *Workspace) InEffect(catalogs Catalogs) Effect {
 	effect := Effect{
-		Name: w.Name, Path: w.Path, Format: w.Format, Model: w.Model, Policy: w.Revision(),
+		Name: w.Name, Path: w.Path, Format: w.Format, Model: w.Model, Policy: w.compiled.Revision(),
 		Limits: w.limits(), Masked: append([]string{}, w.Masked...),
 	}
 	if rules := w.Policy.Rules; rules.Text != "" {
@@ -85,7 +84,6 @@ func (w *Workspace) tierLists(server string, entries []mcpconn.Entry, connected 
 			lists[string(a.Tier)] = append(lists[string(a.Tier)], a.Pattern)
 		}
 	}
-	masker := redact.New(w.Secrets...)
 	for _, entry := range entries {
 		if entry.Kind == policy.Tool {
 			d := w.tierOf(entry.Capability)
@@ -93,7 +91,7 @@ func (w *Workspace) tierLists(server string, entries []mcpconn.Entry, connected 
 			if d.Hinted {
 				heading += " (hinted)"
 			}
-			lists[heading] = append(lists[heading], masker.Text(entry.Name))
+			lists[heading] = append(lists[heading], w.masker.Text(entry.Name))
 		}
 	}
 	return lists

@@ -32,7 +32,7 @@ func (w *Workspace) Endpoint(server, role, stateDir string) (mcpconn.Endpoint, e
 		return mcpconn.Endpoint{}, fmt.Errorf("unknown role %q; %s", role, choose(role, w.Roles))
 	}
 	if len(reach.missing) > 0 {
-		return mcpconn.Endpoint{}, (&report{problems: reach.missing}).finish(w.Secrets)
+		return mcpconn.Endpoint{}, (&report{problems: reach.missing}).finish(w.masker)
 	}
 	return withState(reach.endpoint, stateDir), nil
 }

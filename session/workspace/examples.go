@@ -12,13 +12,13 @@ import (
 
 // checkExample decides an example as the gate would. A denial satisfies one only if an access control made it:
 // a misspelt tool or a malformed argument would be refused whatever the policy said.
-func (w *Workspace) checkExample(e Example, v value, survey Survey) {
-	target, ok := w.exampleTarget(e, v, survey.Catalogs)
+func (w *Workspace) checkExample(e Example, v value, indexes map[string]index, stateDir string) {
+	target, ok := w.exampleTarget(e, v, indexes)
 	if !ok {
 		return
 	}
 	server, _ := w.server(target.Server) // the target is on one of the workspace's servers
-	reached := withState(server.roles[e.Role].endpoint, survey.StateDir)
+	reached := withState(server.roles[e.Role].endpoint, stateDir)
 	d := w.compiled.Decide(policy.Operation{
 		Role: e.Role, Agent: e.Agent, Capability: target, Arguments: e.Arguments,
 		Readings: gate.Config{Dir: reached.Dir, Roots: gate.Roots(reached.Dir, reached.Args)}.Readings(),
@@ -40,29 +40,17 @@ func (w *Workspace) checkExample(e Example, v value, survey Survey) {
 }
 
 // exampleTarget finds what an example calls: in the catalogs, or else among the tiers of the servers that have none.
-func (w *Workspace) exampleTarget(e Example, v value, catalogs Catalogs) (policy.Capability, bool) {
+func (w *Workspace) exampleTarget(e Example, v value, indexes map[string]index) (policy.Capability, bool) {
 	var found []policy.Capability
-	var names []string
+	var listed [][]string
 	unreached := false
-	for _, server := range w.ServerNames() {
-		if e.Server != "" && e.Server != server {
-			continue
-		}
-		entries, reached := catalogs[server]
-		if !reached {
-			unreached = true
-			found = append(found, w.presumed(server, e.Tool)...)
-		}
-		for _, entry := range entries {
-			names = append(names, entry.Name)
-			fits := entry.Template && strings.HasPrefix(e.Tool, literalHead(entry.Name, "{"))
-			if fits {
-				entry.Name = e.Tool
-			}
-			same := func(c policy.Capability) bool { return c.Server == server && c.Name == entry.Name }
-			if (entry.Name == e.Tool || policy.QualifiedName(server, entry.Name) == e.Tool) && !slices.ContainsFunc(found, same) {
-				found = append(found, entry.Capability)
-			}
+	for _, server := range w.Servers {
+		switch offered, reached := indexes[server.Name]; {
+		case e.Server != "" && e.Server != server.Name:
+		case reached:
+			found, listed = append(found, offered.named(e.Tool)...), append(listed, offered.names)
+		default:
+			found, unreached = append(found, w.presumed(server.Name, e.Tool)...), true
 		}
 	}
 	switch {
@@ -72,8 +60,8 @@ func (w *Workspace) exampleTarget(e Example, v value, catalogs Catalogs) (policy
 		v.fail(fmt.Sprintf("%q could be on %s or on %s", e.Tool, found[0].Server, found[1].Server), "add server: NAME")
 	case unreached:
 		v.warn(fmt.Sprintf("was not run, since only its server knows the tier of %q", e.Tool), "list it under tiers, or check with the server running")
-	default:
-		v.fail(fmt.Sprintf("no server offers %q", e.Tool), choose(e.Tool, names))
+	case !v.report.full():
+		v.fail(fmt.Sprintf("no server offers %q", e.Tool), choose(e.Tool, slices.Concat(listed...)))
 	}
 	return policy.Capability{}, false
 }

@@ -21,11 +21,7 @@ const (
 	IncidentFox Format = "IncidentFox config"
 )
 
-const (
-	importedTopKeys = "mcpServers mcp_servers agent_tool_assignments inputs mcp"
-	// hostKeys are those of a server that mean something only to the host that the config was written for.
-	hostKeys = "id name description type transport enabled disabled autoApprove alwaysAllow dev gallery version config_schema"
-)
+const importedTopKeys = "mcpServers mcp_servers agent_tool_assignments inputs mcp"
 
 // translate returns the tree of a workspace file, for a file in any format.
 func translate(top value, json bool) (*yaml.Node, Format) {
@@ -48,7 +44,7 @@ func translate(top value, json bool) (*yaml.Node, Format) {
 		case v.node == servers.node:
 		case name == "servers" || name == "mcpServers":
 			v.fail("the servers are already given as "+servers.path, "list them all under one key")
-		case name == "model" && !strings.Contains(v.text(), ":"), name == "$schema", name == "name": // the other host's
+		case name == "model" && !strings.Contains(v.node.Value, ":"), name == "$schema", name == "name": // the other host's
 		case hasKey(topKeys, name):
 			tree.Content = append(tree.Content, scalar(v.line, name), v.node)
 		case !hasKey(importedTopKeys, name):
@@ -65,16 +61,6 @@ func translate(top value, json bool) (*yaml.Node, Format) {
 }
 
 func hasKey(keys, name string) bool { return slices.Contains(strings.Fields(keys), name) }
-
-// respelt returns the key that differs from name only in letter case or joints, or "".
-func respelt(name, keys string) string {
-	for key := range strings.FieldsSeq(keys) {
-		if bare(key) == bare(name) {
-			return key
-		}
-	}
-	return ""
-}
 
 // refuseFor refuses a key if another was surely meant, and reports whether it did.
 func refuseFor(v value, meant string) bool {
@@ -101,49 +87,6 @@ func importServers(all value, format Format) *yaml.Node {
 		add(name, v)
 	}
 	return servers
-}
-
-// importServer returns nil for a server that is left out.
-func importServer(v value, format Format) *yaml.Node {
-	if enabled := v.get("enabled"); v.get("disabled").boolean() || enabled.given() && !enabled.boolean() {
-		v.warn("is switched off, and so left out", "switch it on in the file to use it")
-		return nil
-	}
-	if transport := cmp.Or(v.get("type").text(), v.get("transport").text()); hasKey("ws websocket", strings.ToLower(transport)) {
-		v.warn(fmt.Sprintf("is left out, since Parallax speaks stdio and HTTP but not %s", transport), `give its streamable HTTP address, with "type": "http"`)
-		return nil
-	}
-	server := mapping(v.line)
-	for name, entry := range v.entries() {
-		switch name {
-		case "envFile":
-			name = "env_file"
-		case "config_values":
-			name = "variables"
-		case "serverUrl", "httpUrl":
-			name = "url"
-		}
-		switch {
-		case hasKey(hostKeys, name), !entry.given(), !entry.is(yaml.ScalarNode) && len(entry.node.Content) == 0:
-		case name == "timeout" && entry.node.ShortTag() != stringTag:
-			entry.warn("is ignored, since hosts differ on whether it counts seconds or milliseconds", `write it with a unit, as in "90s"`)
-		case name == "oauth" && !entry.get("client_id").given(): // Claude Code's, which signs a person in
-			client := mapping(entry.line)
-			if id := entry.get("clientId"); id.given() {
-				put(client, "client_id", id.node)
-			}
-			put(client, "login", literal(entry.line, "true"))
-			put(server, name, client)
-		case hasKey(serverKeys, name):
-			server.Content = append(server.Content, scalar(entry.line, name), entry.node)
-		case !refuseFor(entry, respelt(name, serverKeys+" disabled enabled config_values")):
-			entry.warn("is ignored", "remove it, or run `parallax init --from` on this file and say it in the workspace")
-		}
-	}
-	if format == IncidentFox && child(server, "assume_write") == nil {
-		put(server, "assume_write", literal(v.line, "true"))
-	}
-	return server
 }
 
 // importAssignments makes an agent of each assignment. There the assignment is the grant, so each may read and write.

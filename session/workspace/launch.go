@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/oauth"
 	"github.com/parallax/parallax/mcpconn/redact"
 )
 
@@ -189,14 +189,9 @@ func (s *scope) http(e *mcpconn.Endpoint, server, override value) {
 	case len(s.missing) > unset:
 	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
 		written.fail("is not an HTTP address", "write it whole, as in https://example.com/mcp")
-	case address.Scheme == "http" && !loopback(address.Hostname()) && len(redact.Secrets(nil, e.Headers, nil, e.URL)) > 0:
+	case address.Scheme == "http" && !oauth.Loopback(address.Hostname()) && len(redact.Secrets(nil, e.Headers, nil, e.URL)) > 0:
 		written.warn("a credential would cross the network unencrypted", "use https")
 	}
-}
-
-func loopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && address.IsLoopback()
 }
 
 func (s *scope) oauth(shared, override value) *mcpconn.OAuth {

@@ -11,13 +11,15 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/parallax/parallax/mcpconn/redact"
 )
 
 // DefaultFile is the workspace that is used, if it is in the working folder, where none is named.
 const DefaultFile = "parallax.yaml"
 
-// Version is the version of the file format.
-const Version = "1"
+// formatVersion is the version of the file format.
+const formatVersion = "1"
 
 // offline is the model of a workspace that names none.
 const offline = "offline"
@@ -63,6 +65,8 @@ type loader struct {
 	borrowed map[string]string
 	// brought holds the value of each variable that was used.
 	brought map[string]bool
+	// substituted counts the bytes of every value under every role.
+	substituted int
 	// expanded holds every value that was substituted, so that those with a secret in them can be listed.
 	expanded map[place]*yaml.Node
 }
@@ -86,7 +90,7 @@ func loadFile(ref string, getenv func(string) (string, bool)) (*Workspace, error
 	if err != nil {
 		r := report{file: ref}
 		r.add(Problem{Text: "cannot be read: " + err.Error(), Fix: "name a workspace or an MCP config saved as UTF-8, or orbit, or storeops"})
-		return nil, r.finish(nil)
+		return nil, r.finish(redact.New())
 	}
 	return read(at(path), text, getenv)
 }
@@ -121,7 +125,7 @@ func projectOf(path string) string {
 }
 
 func read(ws *Workspace, text []byte, getenv func(string) (string, bool)) (*Workspace, error) {
-	ws.text, ws.getenv = text, getenv
+	ws.text, ws.getenv, ws.masker = text, getenv, redact.New()
 	l := &loader{report: &report{file: ws.Name + ".yaml"}, ws: ws, brought: map[string]bool{}, expanded: map[place]*yaml.Node{}}
 	if ws.Path != "" {
 		l.report.file, l.root = filepath.Base(ws.Path), projectOf(ws.Path)
@@ -129,7 +133,7 @@ func read(ws *Workspace, text []byte, getenv func(string) (string, bool)) (*Work
 	if ws.tree, ws.Format = document(l.report, text); ws.tree != nil {
 		l.workspace(value{node: ws.tree, report: l.report})
 	}
-	ws.problems = l.report.finish(ws.Secrets)
+	ws.problems = l.report.finish(ws.masker)
 	if ws.problems.Failed() {
 		return nil, slices.DeleteFunc(ws.problems, func(p Problem) bool { return p.Warning && len(ws.Servers) > 0 })
 	}
@@ -140,9 +144,9 @@ func read(ws *Workspace, text []byte, getenv func(string) (string, bool)) (*Work
 			}
 		}
 	}
-	ws.problems = l.report.finish(ws.Secrets)
+	ws.problems = l.report.finish(ws.masker)
 	ws.checkPatterns(value{node: ws.tree, report: l.report}.get("agents"), nil)
-	for _, p := range l.report.finish(ws.Secrets) {
+	for _, p := range l.report.finish(ws.masker) {
 		ws.Warnings = append(ws.Warnings, p.String())
 	}
 	return ws, nil
@@ -159,8 +163,8 @@ func document(r *report, text []byte) (*yaml.Node, Format) {
 
 func (l *loader) workspace(top value) {
 	ws := l.ws
-	if version := top.get("version"); version.given() && version.text() != Version {
-		version.fail("this Parallax reads only version "+Version, "upgrade Parallax, or write version: "+Version)
+	if version := top.get("version"); version.given() && version.text() != formatVersion {
+		version.fail("this Parallax reads only version "+formatVersion, "upgrade Parallax, or write version: "+formatVersion)
 		return
 	}
 	top.only(topKeys)

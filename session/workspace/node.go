@@ -8,8 +8,7 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// What follows builds and edits YAML trees, for imports and for writing a workspace out.
-
+// The tags of a null and of text.
 const (
 	nullTag   = "!!null"
 	stringTag = "!!str"
@@ -99,45 +98,12 @@ func walk(node *yaml.Node, visit func(*yaml.Node)) {
 	}
 }
 
-// flatten copies a tree with its aliases and merge keys written out. It leaves the budget below zero past a limit.
-func flatten(node *yaml.Node, budget *int, depth int) *yaml.Node {
-	if *budget--; *budget < 0 || depth > MaxDepth {
-		*budget = -1
-		return &yaml.Node{}
+// clone copies a tree.
+func clone(node *yaml.Node) *yaml.Node {
+	copied := *node
+	copied.Content = make([]*yaml.Node, len(node.Content))
+	for i, below := range node.Content {
+		copied.Content[i] = clone(below)
 	}
-	if node.Kind == yaml.AliasNode {
-		return flatten(node.Alias, budget, depth+1)
-	}
-	flat := *node
-	flat.Anchor, flat.Content = "", make([]*yaml.Node, len(node.Content))
-	for i, child := range node.Content {
-		flat.Content[i] = flatten(child, budget, depth+1)
-	}
-	if flat.Kind == yaml.MappingNode {
-		merge(&flat)
-	}
-	return &flat
-}
-
-// merge replaces a << key with the entries that it brings, except those that the mapping has already.
-func merge(node *yaml.Node) {
-	brought := remove(node, "<<")
-	if brought == nil {
-		return
-	}
-	sources := []*yaml.Node{brought}
-	if brought.Kind == yaml.SequenceNode {
-		sources = brought.Content
-	}
-	has := map[string]bool{}
-	for key := range pairs(node) {
-		has[key.Value] = true
-	}
-	for _, source := range sources {
-		for key, value := range pairs(source) {
-			if !has[key.Value] {
-				has[key.Value], node.Content = true, append(node.Content, key, value)
-			}
-		}
-	}
+	return &copied
 }

@@ -22,9 +22,9 @@ import (
 
 // The limits on a workspace, and on each file that it names.
 const (
-	MaxFileBytes = 4 << 20
-	// MaxValues counts every key and value, with YAML aliases written out.
-	MaxValues = 100_000
+	maxFileBytes = 4 << 20
+	// maxValues counts every key and value, with YAML aliases written out.
+	maxValues = 100_000
 	MaxDepth  = 64
 )
 
@@ -35,9 +35,9 @@ func readText(path string) ([]byte, error) {
 		return nil, withoutPath(err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, MaxFileBytes+1), unicode.BOMOverride(encoding.Nop.NewDecoder())))
-	if read, _ := file.Seek(0, io.SeekCurrent); max(read, int64(len(text))) > MaxFileBytes {
-		return nil, fmt.Errorf("it is over %d MiB", MaxFileBytes>>20)
+	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxFileBytes+1), unicode.BOMOverride(encoding.Nop.NewDecoder())))
+	if read, _ := file.Seek(0, io.SeekCurrent); max(read, int64(len(text))) > maxFileBytes {
+		return nil, fmt.Errorf("it is over %d MiB", maxFileBytes>>20)
 	}
 	if err == nil && (!utf8.Valid(text) || slices.Contains(text, 0)) {
 		return nil, errors.New("it is not UTF-8 text")
@@ -76,8 +76,8 @@ func parse(r *report, text []byte) *yaml.Node {
 	if root == nil {
 		return nil
 	}
-	budget := MaxValues
-	if root = flatten(root, &budget, 0); budget < 0 {
+	left := budget{maxValues, maxFileBytes}
+	if root = left.flatten(root, 0); left.exceeded() {
 		r.add(tooLarge())
 		return nil
 	}
@@ -85,7 +85,10 @@ func parse(r *report, text []byte) *yaml.Node {
 }
 
 func tooLarge() Problem {
-	return Problem{Text: fmt.Sprintf("it holds over %d values, or nests over %d deep", MaxValues, MaxDepth), Fix: "keep only the servers that you need"}
+	return Problem{
+		Text: fmt.Sprintf("with its aliases written out it holds over %d values or %d MiB, or nests over %d deep", maxValues, maxFileBytes>>20, MaxDepth),
+		Fix:  "keep only the servers that you need",
+	}
 }
 
 func parseYAML(r *report, text []byte) *yaml.Node {
@@ -122,7 +125,7 @@ func parseYAML(r *report, text []byte) *yaml.Node {
 
 func parseJSON(r *report, text []byte) *yaml.Node {
 	// hujson recurses without a limit, and refuses a last comment that no newline ends.
-	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > MaxValues {
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxValues {
 		r.add(tooLarge())
 		return nil
 	}

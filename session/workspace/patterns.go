@@ -14,6 +14,9 @@ func isLiteral(pattern string) bool { return !strings.ContainsAny(pattern, wildc
 
 // Exactly returns the pattern that matches one name alone. A server may call a tool "*", which must not stand for all.
 func Exactly(name string) string {
+	if isLiteral(name) {
+		return name
+	}
 	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace(name)
 }
 
@@ -25,8 +28,24 @@ func literalHead(pattern, special string) string {
 	return pattern
 }
 
+// firstMatch finds a name that the pattern matches. The names are sorted, so only those that begin as it does are tried.
+func firstMatch(pattern string, sorted []string) (string, bool) {
+	head := literalHead(pattern, wildcards)
+	from, _ := slices.BinarySearch(sorted, head)
+	for _, name := range sorted[from:] {
+		if !strings.HasPrefix(name, head) {
+			break
+		}
+		if policy.Match(pattern, name) {
+			return name, true
+		}
+	}
+	return "", false
+}
+
 // toolNames is what agents' patterns are matched against.
 type toolNames struct {
+	// known is sorted.
 	known []string
 	// prefixes are every server's "server__", and unreached those of the servers whose tools could be anything.
 	prefixes, unreached []string
@@ -48,13 +67,14 @@ func (w *Workspace) toolNames(catalogs Catalogs) toolNames {
 			names.known = append(names.known, policy.QualifiedName(server.Name, entry.Name))
 		}
 	}
+	slices.Sort(names.known)
 	return names
 }
 
 // match returns a tool that the pattern matches. It is also true, with no tool, if one of an unreached server might.
 func (n toolNames) match(pattern string) (tool string, ok bool) {
-	if at := slices.IndexFunc(n.known, func(name string) bool { return policy.Match(pattern, name) }); at >= 0 {
-		return n.known[at], true
+	if tool, ok := firstMatch(pattern, n.known); ok {
+		return tool, true
 	}
 	if strings.Contains(literalHead(pattern, "["), "-") {
 		return "", false
@@ -69,7 +89,10 @@ func (w *Workspace) checkPatterns(agents value, catalogs Catalogs) {
 	names := w.toolNames(catalogs)
 	for _, agent := range agents.entries() {
 		for _, item := range agent.get("tools").list() {
-			if _, ok := names.match(item.text()); ok || item.report.full() {
+			if item.report.full() {
+				return
+			}
+			if _, ok := names.match(item.text()); ok {
 				continue
 			}
 			text := fmt.Sprintf("%q matches no tool", item.text())

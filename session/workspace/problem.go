@@ -6,14 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/inert"
 )
 
-// MaxProblems is how many problems one file reports. Any further ones show once those are mended.
-const MaxProblems = 200
+// maxProblems is how many problems one file reports. Any further ones show once those are mended.
+const maxProblems = 200
 
 // Problem is something wrong or doubtful in a workspace. Its text is safe to print, and quotes no secret.
 type Problem struct {
@@ -63,11 +61,10 @@ func (r *report) add(p Problem) {
 	r.problems = append(r.problems, p)
 }
 
-func (r *report) full() bool { return len(r.problems) >= MaxProblems }
+func (r *report) full() bool { return len(r.problems) >= maxProblems }
 
-// finish returns the problems, sorted and fit to be shown.
-func (r *report) finish(secrets []string) Problems {
-	masker := redact.New(secrets...)
+// finish returns the problems, sorted and fit to be shown, with what masker knows masked.
+func (r *report) finish(masker *redact.Masker) Problems {
 	problems := slices.Clone(r.problems)
 	for i := range problems {
 		p := &problems[i]
@@ -75,51 +72,4 @@ func (r *report) finish(secrets []string) Problems {
 	}
 	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
 	return problems
-}
-
-// advice parts another package's message into what is wrong and how to mend it.
-func advice(message, otherwise string) (text, fix string) {
-	text, fix, _ = strings.Cut(message, "; ")
-	return text, cmp.Or(fix, otherwise)
-}
-
-// nearest returns the name that word most likely misspells, or "" if none is close.
-func nearest(word string, names []string) string {
-	best, least := "", 1+min(3, max(1, (len(word)+2)/4))
-	word = bare(word)
-	for _, name := range names {
-		plain := bare(name)
-		if gap := len(plain) - len(word); gap >= least || -gap >= least {
-			continue
-		}
-		if distance := levenshtein.ComputeDistance(word, plain); distance < least {
-			best, least = name, distance
-		}
-	}
-	return best
-}
-
-// bare drops what people vary in a name without meaning to: its letter case and its joints.
-func bare(name string) string {
-	return strings.ToLower(strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' {
-			return -1
-		}
-		return r
-	}, name))
-}
-
-// choose words the fix for a word that is none of names.
-func choose(word string, names []string) string {
-	if near := nearest(word, names); near != "" {
-		return fmt.Sprintf("did you mean %q?", near)
-	}
-	const most = 20
-	if len(names) > most {
-		return fmt.Sprintf("use one of %s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	if len(names) == 0 {
-		return "there is none to choose from"
-	}
-	return "use one of " + strings.Join(names, ", ")
 }

@@ -126,20 +126,24 @@ func TestAFilePastALimitIsRefused(t *testing.T) {
 	for i := range 30 {
 		bomb = fmt.Appendf(bomb, "- &a%d [*a%d, *a%[2]d]\n", i+1, i)
 	}
-	many := "servers:\n" + numbered(MaxServers+1, "  s%d: {command: s}\n")
+	many := "servers:\n" + numbered(maxServers+1, "  s%d: {command: s}\n")
 	for _, c := range []struct{ name, text, want string }{
-		{"w.yaml", strings.Repeat("#", MaxFileBytes+1), "over 4 MiB"},
+		{"w.yaml", strings.Repeat("#", maxFileBytes+1), "over 4 MiB"},
 		{"w.yaml", string(bomb), "over 100000 values"},
 		{"w.yaml", "a: &a [*a]", "w.yaml"},
 		{"w.json", strings.Repeat("[", 1<<20), "nests over 64 deep"},
 		{"w.json", strings.Repeat("[", 100) + strings.Repeat("]", 100), "nests over 64 deep"},
-		{"w.yaml", "servers: {s: {command: s, env: {" + numbered(MaxSecrets+1, "TOKEN_%d: value-%[1]d, ") + "}}}", "over 1000 secrets"},
+		{"w.yaml", "servers: {s: {command: s, env: {" + numbered(maxSecrets+1, "TOKEN_%d: value-%[1]d, ") + "}}}", "over 1000 secrets"},
+		{"w.yaml", "try: [&a " + strings.Repeat("x", 1000) + strings.Repeat(", *a", 5000) + "]", "or 4 MiB"},
+		{"w.yaml", "servers: {s: {command: s, variables: {v: " + strings.Repeat("x", 100_000) + "}, args: [" + strings.Repeat(`"${v}",`, 500) + "]}}", "over 16 MiB"},
+		{"w.yaml", "roles: {" + numbered(maxRoles+1, "r%d: {tiers: []}, ") + "}", "over 50 roles"},
+		{"w.yaml", "agents: {" + numbered(maxAgents+1, "a%d: {role: reader}, ") + "}", "over 200 agents"},
 		{"w.yaml", many, "over 200 servers"},
 		{"w.yaml", fmt.Sprintf("servers: {s: {command: s, variables: {v: %s}, args: [%q]}}", strings.Repeat("x", 1000), strings.Repeat("${v}", 1000)), "over 128 KiB"},
 	} {
 		contains(t, refusal(t, c.name, c.text).Error(), c.want)
 	}
-	equal(t, "problems", len(refusal(t, "w.yaml", "try: ["+strings.Repeat("[],", 5000)+"]")), MaxProblems)
+	equal(t, "problems", len(refusal(t, "w.yaml", "try: ["+strings.Repeat("[],", 5000)+"]")), maxProblems)
 }
 
 func TestASyntaxErrorQuotesNoSecret(t *testing.T) {

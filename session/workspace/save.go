@@ -75,7 +75,7 @@ func (w *Workspace) Render(path string, review []ToolTier) ([]byte, error) {
 	if own && !w.editable() {
 		return nil, errors.New("a workspace is never written over the config that it comes from; choose another name")
 	}
-	d := w.draft()
+	d := draft{w, clone(w.tree)}
 	if !own {
 		if err := d.move(path); err != nil {
 			return nil, err

@@ -45,9 +45,9 @@ func TestTierReview(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "review needed before and after", []bool{ws.NeedsReview(offered), saved.NeedsReview(offered)}, []bool{true, false})
 	for i, row := range saved.ReviewTiers(offered) {
 		equal(t, row.Tool, row.Tier, ws.ReviewTiers(offered)[i].Tier)
+		equal(t, row.Tool+"'s guess", row.Guess, "")
 	}
 }
 

@@ -32,7 +32,7 @@ func TestSchemaAgreesWithTheReader(t *testing.T) {
 	}
 	validate := func(text []byte) error {
 		var tree any
-		if err := json.Unmarshal(value{node: parse(&report{}, text), report: &report{}}.appendJSON(nil), &tree); err != nil {
+		if err := json.Unmarshal(value{node: parse(&report{}, text), report: &report{}}.arguments(), &tree); err != nil {
 			t.Fatal(err)
 		}
 		return resolved.Validate(tree)

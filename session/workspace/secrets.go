@@ -11,8 +11,8 @@ import (
 	"github.com/parallax/parallax/mcpconn/redact"
 )
 
-// MaxSecrets bounds a workspace's secrets, each of which is sought in all that is stored or shown.
-const MaxSecrets = 1000
+// maxSecrets bounds a workspace's secrets, each of which is sought in all that is stored or shown.
+const maxSecrets = 1000
 
 func (l *loader) keepSecret(secrets ...string) {
 	l.ws.Secrets = append(l.ws.Secrets, secrets...)
@@ -44,19 +44,24 @@ func (s *scope) keepOverridden(server, override value) {
 // listSecrets settles the workspace's secrets, and finds the places that hold one.
 func (l *loader) listSecrets() {
 	ws := l.ws
+	searched := map[string]bool{}
 	for place := range l.expanded {
-		l.keepSecret(embedded(place.text)...)
+		if !searched[place.text] {
+			searched[place.text] = true
+			l.keepSecret(embedded(place.text)...)
+		}
 	}
 	slices.Sort(ws.Secrets)
 	ws.Secrets = slices.DeleteFunc(slices.Compact(ws.Secrets), func(secret string) bool {
 		// A role's name is shown everywhere, even where a server takes it as its key.
 		return secret == "" || isReference(secret) || strings.Contains(secret, stateMark) || slices.Contains(ws.Roles, secret)
 	})
-	if len(ws.Secrets) > MaxSecrets {
-		ws.Secrets = ws.Secrets[:MaxSecrets]
-		l.report.add(Problem{Text: fmt.Sprintf("it holds over %d secrets", MaxSecrets), Fix: "split its servers between workspaces"})
+	if len(ws.Secrets) > maxSecrets {
+		ws.masker.Add(ws.Secrets[:maxSecrets]...)
+		l.report.add(Problem{Text: fmt.Sprintf("it holds over %d secrets", maxSecrets), Fix: "split its servers between workspaces"})
 		return
 	}
+	ws.masker.Add(ws.Secrets...)
 	brought := strings.Join(slices.Collect(maps.Keys(l.brought)), stateMark)
 	holdsSecret := finder(ws.Secrets)
 	// A secret that no variable brought whole is at least in part written in the file.

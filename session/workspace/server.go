@@ -16,8 +16,8 @@ import (
 	"github.com/parallax/parallax/session/inert"
 )
 
-// MaxServers bounds the servers of a workspace.
-const MaxServers = 200
+// maxServers bounds the servers of a workspace.
+const maxServers = 200
 
 const (
 	serverKeys = "command cwd env_file variables " + identityKeys +
@@ -31,8 +31,8 @@ func (l *loader) servers(all value) {
 	l.ws.Policy.Servers = map[string]policy.Server{}
 	prefixes := map[string]string{}
 	for name, v := range all.entries() {
-		if len(l.ws.Servers) == MaxServers {
-			v.fail(fmt.Sprintf("there are over %d servers", MaxServers), "split them between workspaces")
+		if len(l.ws.Servers) == maxServers {
+			v.fail(fmt.Sprintf("there are over %d servers", maxServers), "split them between workspaces")
 			break
 		}
 		prefix := policy.QualifiedName(name, "")
@@ -175,7 +175,7 @@ func (s *scope) witness(v value) *mcpconn.Witness {
 		Tool: tool.required("name a read tool"),
 		Role: role,
 		Arguments: redact.Strings(arguments.arguments(), func(text string) string {
-			return s.substitute(arguments, cmp.Or(s.borrowed[text], text), 0)
+			return s.bounded(arguments, cmp.Or(s.borrowed[text], text))
 		}),
 	}
 }

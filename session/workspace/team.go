@@ -13,8 +13,8 @@ import (
 
 // The limits on a workspace's roles and agents.
 const (
-	MaxRoles  = 50
-	MaxAgents = 200
+	maxRoles  = 50
+	maxAgents = 200
 )
 
 // The roles and the agent of a file that names none.
@@ -37,8 +37,8 @@ func (l *loader) roles(all value) {
 	ws := l.ws
 	ws.Policy.Roles = map[string]policy.Role{}
 	for name, v := range all.entries() {
-		if len(ws.Roles) == MaxRoles {
-			v.fail(fmt.Sprintf("there are over %d roles", MaxRoles), "keep those that you compare")
+		if len(ws.Roles) == maxRoles {
+			v.fail(fmt.Sprintf("there are over %d roles", maxRoles), "keep those that you compare")
 			break
 		}
 		checkName(name, v)
@@ -93,8 +93,8 @@ func (l *loader) team(top value) {
 	team, agents := &l.ws.Team, top.get("agents")
 	l.ws.Policy.Agents = map[string]policy.Agent{}
 	for name, v := range agents.entries() {
-		if len(team.Agents) == MaxAgents {
-			v.fail(fmt.Sprintf("there are over %d agents", MaxAgents), "split them between workspaces")
+		if len(team.Agents) == maxAgents {
+			v.fail(fmt.Sprintf("there are over %d agents", maxAgents), "split them between workspaces")
 			break
 		}
 		l.agent(name, v.only(agentKeys))

@@ -29,11 +29,6 @@ type ToolTier struct {
 	proposed policy.Tier
 }
 
-// NeedsReview reports whether any tool's tier is missing, or is not the workspace's own word.
-func (w *Workspace) NeedsReview(catalogs Catalogs) bool {
-	return slices.ContainsFunc(w.ReviewTiers(catalogs), func(t ToolTier) bool { return t.Guess != "" })
-}
-
 // ReviewTiers gives every tool in the catalogs a tier, in the order of the servers and of their lists.
 // A tool that has none in effect gets a guess from its name, which grants nothing until it is saved.
 func (w *Workspace) ReviewTiers(catalogs Catalogs) []ToolTier {

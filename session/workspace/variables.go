@@ -15,8 +15,12 @@ import (
 // stateMark stands for ${state} until [Workspace.Endpoint] is told the folder. No file or variable can hold a NUL.
 const stateMark = "\x00"
 
-// maxExpansion bounds one value after substitution. Linux passes no longer argument or variable to a process.
-const maxExpansion = 128 << 10
+const (
+	// maxExpansion bounds one value after substitution. Linux passes no longer argument or variable to a process.
+	maxExpansion = 128 << 10
+	// maxSubstituted bounds all of them together, under every role, since one variable can be used many times.
+	maxSubstituted = 16 << 20
+)
 
 // scope substitutes the variables of one server under one role.
 type scope struct {
@@ -38,13 +42,25 @@ func (s *scope) expand(v value) string {
 	if borrowed, ok := s.borrowed[text]; ok {
 		text = borrowed
 	}
-	text = s.substitute(v, text, 0)
-	if len(text) > maxExpansion {
-		v.fail(fmt.Sprintf("is over %d KiB", maxExpansion>>10), "put it in a file, and pass the file's path")
-		return ""
-	}
-	if text != "" {
+	if text = s.bounded(v, text); text != "" {
 		s.expanded[place{v.path, text}] = v.node
+	}
+	return text
+}
+
+// bounded substitutes text, which stands at v. Past a limit it leaves the text as it is.
+func (s *scope) bounded(v value, text string) string {
+	if s.substituted > maxSubstituted {
+		return text
+	}
+	filled := s.substitute(v, text, 0)
+	switch s.substituted += len(filled); {
+	case len(filled) > maxExpansion:
+		v.fail(fmt.Sprintf("is over %d KiB", maxExpansion>>10), "put it in a file, and pass the file's path")
+	case s.substituted > maxSubstituted:
+		v.fail(fmt.Sprintf("takes the values of all servers and roles over %d MiB", maxSubstituted>>20), "put the long ones in files, and pass their paths")
+	default:
+		return filled
 	}
 	return text
 }

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/agent"
 )
 
@@ -56,6 +57,8 @@ type Workspace struct {
 	tree     *yaml.Node
 	compiled *policy.Policy
 	problems Problems
+	// masker knows Secrets.
+	masker *redact.Masker
 	// exposed holds the nodes of tree in which a secret is written out.
 	exposed map[*yaml.Node]bool
 }

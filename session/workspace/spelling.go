@@ -1,0 +1,59 @@
+package workspace
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// nearest returns the name that word most likely misspells, or "" if none is close.
+func nearest(word string, names []string) string {
+	best, least := "", 1+min(3, max(1, (len(word)+2)/4))
+	word = bare(word)
+	for _, name := range names {
+		plain := bare(name)
+		if gap := len(plain) - len(word); gap >= least || -gap >= least {
+			continue
+		}
+		if distance := levenshtein.ComputeDistance(word, plain); distance < least {
+			best, least = name, distance
+		}
+	}
+	return best
+}
+
+// bare drops what people vary in a name without meaning to: its letter case and its joints.
+func bare(name string) string {
+	return strings.ToLower(strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' {
+			return -1
+		}
+		return r
+	}, name))
+}
+
+// choose words the fix for a word that is none of names.
+func choose(word string, names []string) string {
+	if near := nearest(word, names); near != "" {
+		return fmt.Sprintf("did you mean %q?", near)
+	}
+	const most = 20
+	if len(names) > most {
+		return fmt.Sprintf("use one of %s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	if len(names) == 0 {
+		return "there is none to choose from"
+	}
+	return "use one of " + strings.Join(names, ", ")
+}
+
+// respelt returns the key that differs from name only in letter case or joints, or "".
+func respelt(name, keys string) string {
+	for key := range strings.FieldsSeq(keys) {
+		if bare(key) == bare(name) {
+			return key
+		}
+	}
+	return ""
+}
