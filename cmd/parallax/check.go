@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/model/providers"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/session/workspace"
 )
@@ -30,6 +31,11 @@ It exits with 0 if there are at most warnings, 1 if a check did not hold and 2 i
 				return errors.Join(printProblemsJSON(problems), statusUsage)
 			} else if err != nil {
 				return err
+			}
+			if a.model != "" {
+				if err := providers.Check(a.model); err != nil {
+					return usageError{err}
+				}
 			}
 			var found workspace.Survey
 			if !noConnect {

@@ -38,12 +38,12 @@ func present(attributes ...attribute.KeyValue) []attribute.KeyValue {
 	})
 }
 
-func workflowSpan(e event.Event, opened event.Opened) description {
-	return description{"invoke_workflow " + opened.Workspace, trace.SpanKindInternal, present(
+func workflowSpan(e event.Event, from origin) description {
+	return description{"invoke_workflow " + from.workspace, trace.SpanKindInternal, present(
 		attribute.String(operationKey, "invoke_workflow"),
-		attribute.String("gen_ai.workflow.name", opened.Workspace),
+		attribute.String("gen_ai.workflow.name", from.workspace),
 		attribute.String(conversationKey, e.Session),
-		attribute.String("parallax.feature", opened.Feature),
+		attribute.String("parallax.feature", from.feature),
 		attribute.Int("parallax.lane", e.Lane),
 		attribute.Int("parallax.turn", e.Turn),
 	)}
@@ -65,6 +65,7 @@ func modelAttributes(info model.Info) []attribute.KeyValue {
 
 func chatSpan(e event.Event, call *event.ModelCall) description {
 	attributes := append(modelAttributes(call.Model), attribute.String(operationKey, "chat"), attribute.String(conversationKey, e.Session))
+	attributes = append(attributes, attribute.Bool("gen_ai.request.stream", true))
 	if call.Stop != "" {
 		attributes = append(attributes, attribute.StringSlice("gen_ai.response.finish_reasons", []string{call.Stop}))
 	}

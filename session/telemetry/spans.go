@@ -13,11 +13,19 @@ import (
 	"github.com/parallax/parallax/session/event"
 )
 
-type session struct {
-	opened      event.Opened
-	connections map[mcpconn.Key]mcpconn.Hello
-	// turns holds each lane's turn while it runs.
-	turns map[int]*turn
+// place is one lane of one session.
+type place struct {
+	session string
+	lane    int
+}
+
+// origin is all that is kept of a session between its turns, of which an eval may open a million.
+type origin struct{ workspace, feature string }
+
+// link is a connection as any session of a workspace makes it.
+type link struct {
+	workspace string
+	mcpconn.Key
 }
 
 // turn holds the spans that are open: the root, the agent at work, if any, and calls by their IDs.
@@ -31,29 +39,28 @@ type turn struct {
 func (t *Tracer) Observe(e event.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	s := t.sessions[e.Session]
-	if s == nil {
-		s = &session{connections: map[mcpconn.Key]mcpconn.Hello{}, turns: map[int]*turn{}}
-		t.sessions[e.Session] = s
-	}
+	at, from := place{e.Session, e.Lane}, t.origins[e.Session]
+	var connection mcpconn.Hello
 	switch b := e.Body.(type) {
 	case *event.Opened:
-		s.opened = *b
+		t.origins[e.Session] = origin{b.Workspace, b.Feature}
 	case *event.Connected:
-		s.connections[b.Key] = b.Hello
+		t.links[link{from.workspace, b.Key}] = b.Hello
+	case *event.ToolResult:
+		connection = t.links[link{from.workspace, mcpconn.Key{Server: b.Server, Role: b.Role}}]
 	case *event.Message, *event.Briefed, *event.ModelCall, *event.ToolCall:
 		// A call by hand has no message, and a resumed turn may go on with any of these.
-		if s.turns[e.Lane] == nil {
-			s.turns[e.Lane] = &turn{tracer: t.tracer, calls: map[string]trace.Span{}}
-			s.turns[e.Lane].root = s.turns[e.Lane].start(nil, began(e), workflowSpan(e, s.opened))
+		if t.turns[at] == nil {
+			t.turns[at] = &turn{tracer: t.tracer, calls: map[string]trace.Span{}}
+			t.turns[at].root = t.turns[at].start(nil, began(e), workflowSpan(e, from))
 		}
 	}
-	if turn := s.turns[e.Lane]; turn != nil {
-		turn.observe(e, s)
+	if turn := t.turns[at]; turn != nil {
+		turn.observe(e, connection)
 		// A routing probe is in no lane and has no Done, so each of its model calls is a tree by itself.
 		if _, done := e.Body.(*event.Done); done || e.Lane == 0 {
 			turn.end(e.Time)
-			delete(s.turns, e.Lane)
+			delete(t.turns, at)
 		}
 	}
 }
@@ -63,16 +70,17 @@ func (t *Tracer) TraceParent(e event.Event) string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	call, ok := e.Body.(*event.ToolCall)
-	s := t.sessions[e.Session]
-	if !ok || s == nil || s.turns[e.Lane] == nil {
+	turn := t.turns[place{e.Session, e.Lane}]
+	if !ok || turn == nil {
 		return ""
 	}
 	carrier := propagation.MapCarrier{}
-	propagation.TraceContext{}.Inject(trace.ContextWithSpan(context.Background(), s.turns[e.Lane].calls[call.ID]), carrier)
+	propagation.TraceContext{}.Inject(trace.ContextWithSpan(context.Background(), turn.calls[call.ID]), carrier)
 	return carrier.Get("traceparent")
 }
 
-func (t *turn) observe(e event.Event, s *session) {
+// observe takes an event of the turn. For a result, connection is the one that it came over.
+func (t *turn) observe(e event.Event, connection mcpconn.Hello) {
 	switch b := e.Body.(type) {
 	case *event.Briefed:
 		t.endAgent(e.Time)
@@ -93,7 +101,7 @@ func (t *turn) observe(e event.Event, s *session) {
 		t.calls[b.ID] = t.start(t.parent(), e.Time, callSpan(b))
 	case *event.ToolResult:
 		if span := t.calls[b.ID]; span != nil {
-			span.SetAttributes(resultAttributes(b, s.connections[mcpconn.Key{Server: b.Server, Role: b.Role}])...)
+			span.SetAttributes(resultAttributes(b, connection)...)
 			fail(span, errorType(b))
 			span.End(trace.WithTimestamp(e.Time))
 			delete(t.calls, b.ID)
@@ -103,8 +111,10 @@ func (t *turn) observe(e event.Event, s *session) {
 	case *event.Stopped:
 		t.root.SetAttributes(attribute.String(stoppedKey, string(b.Limit)))
 		fail(t.root, "stopped")
+		fail(t.parent(), "stopped")
 	case *event.Failed:
 		fail(t.root, "failed")
+		fail(t.parent(), "failed")
 	}
 }
 

@@ -17,6 +17,8 @@ import (
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
+
+	"github.com/parallax/parallax/mcpconn"
 )
 
 const (
@@ -32,8 +34,11 @@ type Tracer struct {
 	tracer   trace.Tracer
 	sender   *sender
 
-	mu       sync.Mutex
-	sessions map[string]*session
+	mu      sync.Mutex
+	origins map[string]origin
+	links   map[link]mcpconn.Hello
+	// turns holds each lane's turn while it runs.
+	turns map[place]*turn
 }
 
 // setting reads one of the exporter's standard variables, in which the form for traces wins.
@@ -46,10 +51,16 @@ func setting(suffix string) (variable, value string) {
 	return variable, value
 }
 
+// switchedOff reports whether the environment turns the SDK off, or chooses only other exporters than OTLP.
+func switchedOff() bool {
+	read := func(name string) string { return strings.ToLower(strings.TrimSpace(os.Getenv(name))) }
+	return read("OTEL_SDK_DISABLED") == "true" || !strings.Contains(cmp.Or(read("OTEL_TRACES_EXPORTER"), "otlp"), "otlp")
+}
+
 // Start returns nil, and starts nothing, unless the environment names a collector.
 func Start(version string) (*Tracer, error) {
 	variable, endpoint := setting("ENDPOINT")
-	if endpoint == "" || strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") || strings.EqualFold(os.Getenv("OTEL_TRACES_EXPORTER"), "none") {
+	if endpoint == "" || switchedOff() {
 		return nil, nil
 	}
 	// Left to itself, the exporter would send to its default address, which the user did not choose.
@@ -72,7 +83,10 @@ func Start(version string) (*Tracer, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tracer{sender: &sender{SpanExporter: exporter, host: address.Host}, sessions: map[string]*session{}}
+	t := &Tracer{
+		sender:  &sender{SpanExporter: exporter, host: address.Host},
+		origins: map[string]origin{}, links: map[link]mcpconn.Hello{}, turns: map[place]*turn{},
+	}
 	t.provider = sdk.NewTracerProvider(sdk.WithBatcher(t.sender, sdk.WithMaxQueueSize(maxQueued)), sdk.WithResource(service))
 	t.tracer = t.provider.Tracer("github.com/parallax/parallax")
 	return t, nil
@@ -81,10 +95,8 @@ func Start(version string) (*Tracer, error) {
 // Close ends the turns that are still open, sends what is left, and reports whether any spans were lost.
 func (t *Tracer) Close() error {
 	t.mu.Lock()
-	for _, s := range t.sessions {
-		for _, turn := range s.turns {
-			turn.end(time.Now())
-		}
+	for _, turn := range t.turns {
+		turn.end(time.Now())
 	}
 	t.mu.Unlock()
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)

@@ -42,7 +42,7 @@ func (s span) attribute(key string) string {
 	return ""
 }
 
-func configure(t *testing.T, settings ...string) {
+func configure(t testing.TB, settings ...string) {
 	for _, name := range []string{"EXPORTER_OTLP_ENDPOINT", "EXPORTER_OTLP_TRACES_ENDPOINT", "EXPORTER_OTLP_PROTOCOL", "EXPORTER_OTLP_TRACES_PROTOCOL", "SDK_DISABLED", "TRACES_EXPORTER"} {
 		t.Setenv("OTEL_"+name, "")
 	}
@@ -152,6 +152,7 @@ invoke_workflow orbit 500ms
 	}
 	for name, attributes := range map[string]string{
 		"chat m":                   "gen_ai.provider.name=aws.bedrock gen_ai.usage.input_tokens=15 parallax.cost_usd=0.25 error.type=",
+		"invoke_agent filer":       "error.type=failed",
 		"chat down":                "error.type=model_error parallax.cost_usd= gen_ai.usage.input_tokens=",
 		"tools/call create_ticket": "parallax.outcome=denied parallax.denied_by=gate parallax.role=reader parallax.tier=write network.transport=pipe",
 	} {
@@ -179,6 +180,7 @@ func TestNothingStartsWithoutAUsableEndpoint(t *testing.T) {
 		"":                                       "<nil>",
 		endpoint + "SDK_DISABLED=TRUE":           "<nil>",
 		endpoint + "TRACES_EXPORTER=none":        "<nil>",
+		endpoint + "TRACES_EXPORTER=console":     "<nil>",
 		endpoint + "EXPORTER_OTLP_PROTOCOL=grpc": "set it to http/protobuf",
 		endpoint + "EXPORTER_OTLP_TRACES_ENDPOINT=localhost:1": "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT is not a URL",
 	} {
@@ -200,5 +202,25 @@ func TestLostSpansAreReportedAtClose(t *testing.T) {
 	tracer.Observe(at(0, 1, &event.Message{}))
 	if err := tracer.Close(); !strings.Contains(fmt.Sprint(err), "did not reach "+collector.Listener.Addr().String()) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// BenchmarkTurn makes and sends the four spans of a turn. Each has a session of its own, as in an eval.
+func BenchmarkTurn(b *testing.B) {
+	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
+	defer collector.Close()
+	configure(b, "EXPORTER_OTLP_ENDPOINT="+collector.URL)
+	tracer, err := telemetry.Start("test")
+	if err != nil {
+		b.Fatal(err)
+	}
+	turn := []event.Body{&event.Opened{}, &event.Message{}, &event.Briefed{}, &event.ModelCall{}, &event.ToolCall{}, &event.ToolResult{}, &event.Done{}}
+	for i := 0; b.Loop(); i++ {
+		for _, body := range turn {
+			tracer.Observe(event.Event{Session: fmt.Sprint(i), Lane: 1, Body: body})
+		}
+	}
+	if err := tracer.Close(); err != nil {
+		b.Fatal(err)
 	}
 }

@@ -7,23 +7,25 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 // borrow reads the config that secrets_from names. A workspace that was written from it holds a variable
 // wherever it held a secret, and so works at once with no second copy of any secret.
-func (l *loader) borrow(from value) {
+func (l *loader) borrow(from tree.Value) {
 	text := l.source(from)
 	if text == nil {
 		return
 	}
-	theirs := &report{file: from.text()}
-	tree, _ := document(theirs, text)
-	if tree == nil {
-		from.fail("that file cannot be read: "+theirs.problems.Error(), "or remove this key and export the variables")
+	theirs := &tree.Report{File: from.Text()}
+	root, _ := document(theirs, text)
+	if root == nil {
+		from.Fail("that file cannot be read: "+theirs.Problems.Error(), "or remove this key and export the variables")
 		return
 	}
 	l.borrowed = map[string]string{}
-	for name, node := range launchValues(tree) {
+	for name, node := range launchValues(root) {
 		l.borrowed["${"+name+"}"] = node.Value
 	}
 }
@@ -31,15 +33,15 @@ func (l *loader) borrow(from value) {
 // launchValues yields each value that starts or reaches a server, under a variable name made from its place:
 // GITHUB_TOKEN, DB_ARG_2, CRM_WRITER_CLIENT_SECRET. The same tree always gives the same names,
 // and none that it already uses for a variable of the environment.
-func launchValues(tree *yaml.Node) iter.Seq2[string, *yaml.Node] {
+func launchValues(root *yaml.Node) iter.Seq2[string, *yaml.Node] {
 	return func(yield func(string, *yaml.Node) bool) {
 		seen := map[string]int{}
-		walk(tree, func(node *yaml.Node) {
+		tree.Walk(root, func(node *yaml.Node) {
 			if isReference(node.Value) {
 				seen[node.Value[2:len(node.Value)-1]] = 1
 			}
 		})
-		for owner, layer := range identities(tree) {
+		for owner, layer := range identities(root) {
 			for _, slot := range slots(layer) {
 				name := variableName(slot.label)
 				if prefix := variableName(owner) + "_"; !strings.HasPrefix(name, prefix) {
@@ -57,13 +59,13 @@ func launchValues(tree *yaml.Node) iter.Seq2[string, *yaml.Node] {
 }
 
 // identities yields each server's entry, and each role's override of it.
-func identities(tree *yaml.Node) iter.Seq2[string, *yaml.Node] {
+func identities(root *yaml.Node) iter.Seq2[string, *yaml.Node] {
 	return func(yield func(string, *yaml.Node) bool) {
-		for name, server := range pairs(child(tree, "servers")) {
+		for name, server := range tree.Pairs(tree.Child(root, "servers")) {
 			if !yield(name.Value, server) {
 				return
 			}
-			for role, override := range pairs(child(server, "roles")) {
+			for role, override := range tree.Pairs(tree.Child(server, "roles")) {
 				if !yield(name.Value+"_"+role.Value, override) {
 					return
 				}
@@ -79,10 +81,10 @@ type slot struct {
 
 func slots(layer *yaml.Node) []slot {
 	var all []slot
-	for key, node := range pairs(layer) {
+	for key, node := range tree.Pairs(layer) {
 		switch key.Value {
 		case "env", "headers", "oauth", "variables":
-			for name, text := range pairs(node) {
+			for name, text := range tree.Pairs(node) {
 				all = append(all, slot{name.Value, text})
 			}
 		case "args":
@@ -90,8 +92,8 @@ func slots(layer *yaml.Node) []slot {
 		case "command", "url", "cwd":
 			all = append(all, slot{key.Value, node})
 		case "witness":
-			all = append(all, textSlots("witness", child(node, "path"))...)
-			all = append(all, textSlots("witness", child(node, "arguments"))...)
+			all = append(all, textSlots("witness", tree.Child(node, "path"))...)
+			all = append(all, textSlots("witness", tree.Child(node, "arguments"))...)
 		}
 	}
 	return all
@@ -102,14 +104,14 @@ func textSlots(label string, node *yaml.Node) (all []slot) {
 	switch {
 	case node == nil:
 	case node.Kind == yaml.MappingNode:
-		for key, inner := range pairs(node) {
+		for key, inner := range tree.Pairs(node) {
 			all = append(all, textSlots(label+" "+key.Value, inner)...)
 		}
 	case node.Kind == yaml.SequenceNode:
 		for _, item := range node.Content {
 			all = append(all, textSlots(label, item)...)
 		}
-	case node.ShortTag() == stringTag:
+	case node.ShortTag() == tree.StringTag:
 		all = []slot{{label, node}}
 	}
 	return all

@@ -11,6 +11,7 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 // Survey is what was learnt outside the file. Its zero value knows nothing.
@@ -29,21 +30,21 @@ type Survey struct {
 // Of a server that has no catalog it checks what the file alone can tell.
 func (w *Workspace) Check(survey Survey) Problems {
 	indexes := survey.Catalogs.indexes()
-	r := &report{file: w.Policy.File, problems: slices.Clone(w.problems)}
-	top := value{node: w.tree, report: r}
-	w.checkPatterns(top.get("agents"), survey.Catalogs)
+	r := &tree.Report{File: w.Policy.File, Problems: slices.Clone(w.problems)}
+	top := tree.Value{Node: w.tree, Report: r}
+	w.checkPatterns(top.Get("agents"), survey.Catalogs)
 
 	var capabilities []policy.Capability
 	for _, server := range w.Servers {
-		v := top.get("servers").get(server.Name)
+		v := top.Get("servers").Get(server.Name)
 		offered, reached := indexes[server.Name]
 		for _, notice := range survey.Notices[server.Name] {
-			v.warn(notice, "look at the server's own settings")
+			v.Warn(notice, "look at the server's own settings")
 		}
 		// A variable that is not set has been reported already, at its own line.
 		unset := slices.ContainsFunc(w.Roles, func(role string) bool { return server.roles[role].missing != nil })
 		if err := survey.Failures[server.Name]; err != nil && !unset {
-			v.fail(advice(err.Error(), "mend that, or pass --no-connect to check the file alone"))
+			v.Fail(advice(err.Error(), "mend that, or pass --no-connect to check the file alone"))
 		}
 		if reached {
 			w.checkServer(server, v, offered)
@@ -53,44 +54,44 @@ func (w *Workspace) Check(survey Survey) Problems {
 		}
 	}
 	for _, doubt := range w.compiled.Doubts(capabilities) {
-		r.add(fromPolicy(doubt))
+		r.Add(fromPolicy(doubt))
 	}
-	for i, v := range top.get("examples").list() {
+	for i, v := range top.Get("examples").List() {
 		w.checkExample(w.Examples[i], v, indexes, survey.StateDir)
 	}
-	for i, v := range top.get("evals").list() {
+	for i, v := range top.Get("evals").List() {
 		if _, err := os.Stat(w.Evals[i]); err != nil {
-			v.fail(fmt.Sprintf("cannot read %s: %v", w.Evals[i], withoutPath(err)), "correct the path")
+			v.Fail(fmt.Sprintf("cannot read %s: %v", w.Evals[i], tree.WithoutPath(err)), "correct the path")
 		}
 	}
 	if survey.OpenModel != nil {
 		w.checkModels(top, survey.OpenModel)
 	}
-	return r.finish(w.masker)
+	return r.Finish(w.masker)
 }
 
 // checkModels only warns, since a model that has no key here may have one where the workspace is run.
-func (w *Workspace) checkModels(top value, open func(spec string) error) {
-	check := func(v value, spec string) {
-		if !v.given() {
+func (w *Workspace) checkModels(top tree.Value, open func(spec string) error) {
+	check := func(v tree.Value, spec string) {
+		if !v.Given() {
 			return
 		}
 		if err := open(spec); errors.Is(err, model.ErrSpec) {
-			v.fail(advice(err.Error(), "mend that"))
+			v.Fail(advice(err.Error(), "mend that"))
 		} else if err != nil {
-			v.warn(advice(err.Error(), "mend that, or pass --model"))
+			v.Warn(advice(err.Error(), "mend that, or pass --model"))
 		}
 	}
-	check(top.get("model"), w.Model)
-	check(top.get("supervisor").get("model"), w.Team.Supervisor.Model)
+	check(top.Get("model"), w.Model)
+	check(top.Get("supervisor").Get("model"), w.Team.Supervisor.Model)
 	for _, a := range w.Team.Agents {
-		check(top.get("agents").get(a.Name).get("model"), a.Model)
+		check(top.Get("agents").Get(a.Name).Get("model"), a.Model)
 	}
 }
 
 // checkServer finds each name in a server's entry that its catalog does not have.
 // Such a slip is silent at run time: the tool falls back on its hint, or a private argument is shown.
-func (w *Workspace) checkServer(server Server, v value, offered index) {
+func (w *Workspace) checkServer(server Server, v tree.Value, offered index) {
 	untiered, partial := 0, map[string][]string{}
 	for _, entry := range offered.entries {
 		if w.tierOf(entry.Capability).Tier == "" {
@@ -101,55 +102,55 @@ func (w *Workspace) checkServer(server Server, v value, offered index) {
 		}
 	}
 	if untiered > 0 {
-		v.warn(fmt.Sprintf("%d of its tools have no tier, and are denied to every role", untiered),
+		v.Warn(fmt.Sprintf("%d of its tools have no tier, and are denied to every role", untiered),
 			"list them under tiers, or have `parallax init --from` propose theirs")
 	}
 	for _, gap := range slices.Sorted(maps.Keys(partial)) {
-		v.warn(fmt.Sprintf("the gate cannot check the whole schema of %s, for %s", strings.Join(partial[gap], ", "), gap),
+		v.Warn(fmt.Sprintf("the gate cannot check the whole schema of %s, for %s", strings.Join(partial[gap], ", "), gap),
 			"the server must check that part, and tiers and rules apply as ever")
 	}
-	for _, list := range v.get("tiers").entries() {
-		for _, item := range list.list() {
+	for _, list := range v.Get("tiers").Entries() {
+		for _, item := range list.List() {
 			checkTierName(server.Name, item, offered)
 		}
 	}
-	for name, private := range v.get("private").entries() {
-		if v.report.full() {
+	for name, private := range v.Get("private").Entries() {
+		if v.Report.Full() {
 			break
 		}
 		tool, ok := offered.tool(name)
 		if !ok {
-			private.fail("the server has no such tool, so nothing is masked", choose(name, offered.names))
+			private.Fail("the server has no such tool, so nothing is masked", tree.Choose(name, offered.names))
 			continue
 		}
-		for _, argument := range private.list() {
+		for _, argument := range private.List() {
 			if declared := argumentNames(tool); len(declared) > 0 {
-				argument.oneOf("argument", declared)
+				argument.OneOf("argument", declared)
 			}
 		}
 	}
-	if witness := v.get("witness").get("tool"); witness.given() {
-		if tool, ok := offered.tool(witness.text()); !ok {
-			witness.oneOf("tool", offered.names)
+	if witness := v.Get("witness").Get("tool"); witness.Given() {
+		if tool, ok := offered.tool(witness.Text()); !ok {
+			witness.OneOf("tool", offered.names)
 		} else if w.tierOf(tool.Capability).Tier != policy.Read {
-			witness.fail("is not a read tool", "name one that changes nothing, and list it under tiers.read")
+			witness.Fail("is not a read tool", "name one that changes nothing, and list it under tiers.read")
 		}
 	}
 }
 
-func checkTierName(server string, item value, offered index) {
-	pattern, names := item.text(), offered.names
-	if item.report.full() || offered.covers(pattern) {
+func checkTierName(server string, item tree.Value, offered index) {
+	pattern, names := item.Text(), offered.names
+	if item.Report.Full() || offered.covers(pattern) {
 		return
 	}
 	text := fmt.Sprintf("%q matches nothing that the server offers", pattern)
 	switch own := slices.IndexFunc(names, func(name string) bool { return policy.Match(pattern, policy.QualifiedName(server, name)) }); {
 	case own >= 0:
-		item.fail(text, fmt.Sprintf("tiers take the server's own names, such as %q", names[own]))
+		item.Fail(text, fmt.Sprintf("tiers take the server's own names, such as %q", names[own]))
 	case isLiteral(pattern):
-		item.fail(text, choose(pattern, names))
+		item.Fail(text, tree.Choose(pattern, names))
 	default:
-		item.warn(text, "correct it, or keep it for tools to come")
+		item.Warn(text, "correct it, or keep it for tools to come")
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 // draft is a copy of a workspace's tree, on its way to a file.
@@ -20,10 +21,10 @@ type draft struct {
 
 // lead puts an entry, with a comment above it, at the head of the file, after the version.
 func (d draft) lead(name string, node *yaml.Node, comment string) {
-	remove(d.tree, name)
-	key := scalar(0, name)
+	tree.Remove(d.tree, name)
+	key := tree.Scalar(0, name)
 	key.HeadComment = comment
-	version, _ := find(d.tree, "version")
+	version, _ := tree.Find(d.tree, "version")
 	at := 0
 	if version != nil {
 		at = slices.Index(d.tree.Content, version) + 2
@@ -44,18 +45,18 @@ func (d draft) move(path string) error {
 	lifted := false
 	for name, node := range launchValues(d.tree) {
 		if secret[name] {
-			*node, lifted = *scalar(0, "${"+name+"}"), true
+			*node, lifted = *tree.Scalar(0, "${"+name+"}"), true
 		}
 	}
 	if lifted {
-		if child(d.tree, "secrets_from") != nil {
+		if tree.Child(d.tree, "secrets_from") != nil {
 			return fmt.Errorf("%s holds a secret, and takes others from elsewhere; replace the secret with a ${VARIABLE} first", w.Policy.File)
 		}
-		d.lead("secrets_from", scalar(0, portable(w.root, w.Path)), "The secrets stay in that file, and ${NAMES} below stand for them.\n"+
+		d.lead("secrets_from", tree.Scalar(0, portable(w.root, w.Path)), "The secrets stay in that file, and ${NAMES} below stand for them.\n"+
 			"To do without it, remove this line and export each of those variables.")
 	}
-	if remove(d.tree, "root"); w.root != projectOf(path) {
-		d.lead("root", scalar(0, portable(projectOf(path), w.root)), "Relative paths and the servers' working folder start here, as they did before.")
+	if tree.Remove(d.tree, "root"); w.root != projectOf(path) {
+		d.lead("root", tree.Scalar(0, portable(projectOf(path), w.root)), "Relative paths and the servers' working folder start here, as they did before.")
 	}
 	return d.scrub()
 }
@@ -64,17 +65,17 @@ func (d draft) move(path string) error {
 // so one there is an error. Names are left alone: a password such as "postgres" is also a server's name.
 func (d draft) scrub() error {
 	masker, shapes := d.ws.masker, redact.New()
-	prose := []*yaml.Node{child(d.tree, "try"), child(d.tree, "review"), child(child(d.tree, "supervisor"), "prompt")}
-	for _, agent := range pairs(child(d.tree, "agents")) {
-		prose = append(prose, child(agent, "prompt"), child(agent, "description"))
+	prose := []*yaml.Node{tree.Child(d.tree, "try"), tree.Child(d.tree, "review"), tree.Child(tree.Child(d.tree, "supervisor"), "prompt")}
+	for _, agent := range tree.Pairs(tree.Child(d.tree, "agents")) {
+		prose = append(prose, tree.Child(agent, "prompt"), tree.Child(agent, "description"))
 	}
-	exact := []*yaml.Node{child(d.tree, "rules")}
-	for _, server := range pairs(child(d.tree, "servers")) {
-		exact = append(exact, child(server, "denials"))
+	exact := []*yaml.Node{tree.Child(d.tree, "rules")}
+	for _, server := range tree.Pairs(tree.Child(d.tree, "servers")) {
+		exact = append(exact, tree.Child(server, "denials"))
 	}
-	if examples := child(d.tree, "examples"); examples != nil {
+	if examples := tree.Child(d.tree, "examples"); examples != nil {
 		for _, example := range examples.Content {
-			exact = append(exact, child(example, "arguments"))
+			exact = append(exact, tree.Child(example, "arguments"))
 		}
 	}
 	for _, node := range prose {
@@ -89,7 +90,7 @@ func (d draft) scrub() error {
 			}
 		}
 	}
-	walk(d.tree, func(n *yaml.Node) {
+	tree.Walk(d.tree, func(n *yaml.Node) {
 		n.HeadComment, n.LineComment, n.FootComment = masker.Text(n.HeadComment), masker.Text(n.LineComment), masker.Text(n.FootComment)
 		n.Value = shapes.Text(n.Value)
 	})
@@ -107,39 +108,39 @@ func portable(base, path string) string {
 // explain writes out what an imported config leaves to the defaults, so that there is something to edit.
 func (d draft) explain() {
 	w := d.ws
-	if child(d.tree, "model") == nil {
-		d.lead("model", scalar(0, w.Model), "offline is a small planner, not an LLM. Others: anthropic:NAME, ollama:NAME, openai:NAME.")
+	if tree.Child(d.tree, "model") == nil {
+		d.lead("model", tree.Scalar(0, w.Model), "offline is a small planner, not an LLM. Others: anthropic:NAME, ollama:NAME, openai:NAME.")
 	}
-	d.lead("version", literal(0, formatVersion), fmt.Sprintf("Written from %s. `parallax check` validates it.", inert.Line(w.Policy.File)))
+	d.lead("version", tree.Literal(0, formatVersion), fmt.Sprintf("Written from %s. `parallax check` validates it.", inert.Line(w.Policy.File)))
 
-	servers, all := find(d.tree, "servers")
+	servers, all := tree.Find(d.tree, "servers")
 	servers.HeadComment = "A tool's tier is read, write or admin. No role holds admin: a person approves each such call.\n" +
 		"Move a tool whose guess is wrong. To see what a write changes, give its server a\n" +
 		"witness: {path: FILE_OR_FOLDER}, or {tool: READ_TOOL}."
-	for _, server := range pairs(all) {
-		if args := child(server, "args"); args != nil {
+	for _, server := range tree.Pairs(all) {
+		if args := tree.Child(server, "args"); args != nil {
 			args.Style = yaml.FlowStyle
 		}
 	}
-	if child(d.tree, "roles") == nil {
-		roles := mapping(0)
+	if tree.Child(d.tree, "roles") == nil {
+		roles := tree.Mapping(0)
 		for _, name := range w.Roles {
-			role, tiers := mapping(0), sequence(0)
+			role, tiers := tree.Mapping(0), tree.Sequence(0)
 			for _, tier := range w.Policy.Roles[name].Tiers {
-				tiers.Content = append(tiers.Content, scalar(0, string(tier)))
+				tiers.Content = append(tiers.Content, tree.Scalar(0, string(tier)))
 			}
 			role.Style = yaml.FlowStyle
-			put(role, "tiers", tiers)
-			put(roles, name, role)
+			tree.Put(role, "tiers", tiers)
+			tree.Put(roles, name, role)
 		}
-		put(d.tree, "roles", roles)
+		tree.Put(d.tree, "roles", roles)
 	}
-	agents := remove(d.tree, "agents")
+	agents := tree.Remove(d.tree, "agents")
 	if agents == nil {
-		agents = mapping(0)
-		put(agents, assistant, agentNode(0, w.mildestRole(), assistantDescription, sequence(0, "*")))
+		agents = tree.Mapping(0)
+		tree.Put(agents, assistant, agentNode(0, w.mildestRole(), assistantDescription, tree.Sequence(0, "*")))
 	}
-	put(d.tree, "agents", agents).HeadComment = "The supervisor routes by the descriptions. `tools` patterns of server__tool narrow an agent's role."
+	tree.Put(d.tree, "agents", agents).HeadComment = "The supervisor routes by the descriptions. `tools` patterns of server__tool narrow an agent's role."
 }
 
 // text writes the draft, with the blank line between sections that the parser does not keep.

@@ -8,11 +8,12 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 // checkExample decides an example as the gate would. A denial satisfies one only if an access control made it:
 // a misspelt tool or a malformed argument would be refused whatever the policy said.
-func (w *Workspace) checkExample(e Example, v value, indexes map[string]index, stateDir string) {
+func (w *Workspace) checkExample(e Example, v tree.Value, indexes map[string]index, stateDir string) {
 	target, ok := w.exampleTarget(e, v, indexes)
 	if !ok {
 		return
@@ -27,20 +28,20 @@ func (w *Workspace) checkExample(e Example, v value, indexes map[string]index, s
 	const fix = "change the policy, or the example"
 	switch {
 	case e.Allow && !d.Allowed:
-		v.fail(fmt.Sprintf("%s should be allowed, but is denied by %s: %s", call, d.Rule, d.Reason), fix)
+		v.Fail(fmt.Sprintf("%s should be allowed, but is denied by %s: %s", call, d.Rule, d.Reason), fix)
 	case e.Allow:
 	case d.Allowed:
-		v.fail(fmt.Sprintf("%s should be denied, but is allowed by %s", call, d.Rule), fix)
+		v.Fail(fmt.Sprintf("%s should be denied, but is allowed by %s", call, d.Rule), fix)
 	case e.Cause != "" && d.Cause != e.Cause:
-		v.fail(fmt.Sprintf("%s is denied with the cause %s, not %s: %s", call, d.Cause, e.Cause, d.Reason), fix)
+		v.Fail(fmt.Sprintf("%s is denied with the cause %s, not %s: %s", call, d.Cause, e.Cause, d.Reason), fix)
 	case e.Cause == "" && !d.Cause.Evidence():
-		v.fail(fmt.Sprintf("%s is denied only because it is malformed: %s", call, d.Reason),
+		v.Fail(fmt.Sprintf("%s is denied only because it is malformed: %s", call, d.Reason),
 			fmt.Sprintf("mend its arguments, or add cause: %s if that is the point", d.Cause))
 	}
 }
 
 // exampleTarget finds what an example calls: in the catalogs, or else among the tiers of the servers that have none.
-func (w *Workspace) exampleTarget(e Example, v value, indexes map[string]index) (policy.Capability, bool) {
+func (w *Workspace) exampleTarget(e Example, v tree.Value, indexes map[string]index) (policy.Capability, bool) {
 	var found []policy.Capability
 	var listed [][]string
 	unreached := false
@@ -57,11 +58,11 @@ func (w *Workspace) exampleTarget(e Example, v value, indexes map[string]index) 
 	case len(found) == 1:
 		return found[0], true
 	case len(found) > 1:
-		v.fail(fmt.Sprintf("%q could be on %s or on %s", e.Tool, found[0].Server, found[1].Server), "add server: NAME")
+		v.Fail(fmt.Sprintf("%q could be on %s or on %s", e.Tool, found[0].Server, found[1].Server), "add server: NAME")
 	case unreached:
-		v.warn(fmt.Sprintf("was not run, since only its server knows the tier of %q", e.Tool), "list it under tiers, or check with the server running")
-	case !v.report.full():
-		v.fail(fmt.Sprintf("no server offers %q", e.Tool), choose(e.Tool, slices.Concat(listed...)))
+		v.Warn(fmt.Sprintf("was not run, since only its server knows the tier of %q", e.Tool), "list it under tiers, or check with the server running")
+	case !v.Report.Full():
+		v.Fail(fmt.Sprintf("no server offers %q", e.Tool), tree.Choose(e.Tool, slices.Concat(listed...)))
 	}
 	return policy.Capability{}, false
 }

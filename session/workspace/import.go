@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 // Format is the kind of file that a workspace was read from.
@@ -24,113 +26,113 @@ const (
 const importedTopKeys = "mcpServers mcp_servers agent_tool_assignments inputs mcp"
 
 // translate returns the tree of a workspace file, for a file in any format.
-func translate(top value, json bool) (*yaml.Node, Format) {
-	servers, format := top.get("servers"), VSCode
+func translate(top tree.Value, json bool) (*yaml.Node, Format) {
+	servers, format := top.Get("servers"), VSCode
 	switch {
-	case top.get("mcp_servers").node != nil || top.get("agent_tool_assignments").node != nil:
-		servers, format = top.get("mcp_servers"), IncidentFox
-	case top.get("mcpServers").node != nil:
-		servers, format = top.get("mcpServers"), Claude
-	case top.get("mcp").get("servers").node != nil: // VS Code's settings.json
-		top = top.get("mcp")
-		servers = top.get("servers")
-	case !json || top.get("version").given():
-		return top.node, Native
+	case top.Get("mcp_servers").Node != nil || top.Get("agent_tool_assignments").Node != nil:
+		servers, format = top.Get("mcp_servers"), IncidentFox
+	case top.Get("mcpServers").Node != nil:
+		servers, format = top.Get("mcpServers"), Claude
+	case top.Get("mcp").Get("servers").Node != nil: // VS Code's settings.json
+		top = top.Get("mcp")
+		servers = top.Get("servers")
+	case !json || top.Get("version").Given():
+		return top.Node, Native
 	}
 
-	tree := mapping(top.line)
-	for name, v := range top.entries() {
+	root := tree.Mapping(top.Line)
+	for name, v := range top.Entries() {
 		switch {
-		case v.node == servers.node:
+		case v.Node == servers.Node:
 		case name == "servers" || name == "mcpServers":
-			v.fail("the servers are already given as "+servers.path, "list them all under one key")
-		case name == "model" && !strings.Contains(v.node.Value, ":"), name == "$schema", name == "name": // the other host's
+			v.Fail("the servers are already given as "+servers.Path, "list them all under one key")
+		case name == "model" && !strings.Contains(v.Node.Value, ":"), name == "$schema", name == "name": // the other host's
 		case hasKey(topKeys, name):
-			tree.Content = append(tree.Content, scalar(v.line, name), v.node)
+			root.Content = append(root.Content, tree.Scalar(v.Line, name), v.Node)
 		case !hasKey(importedTopKeys, name):
 			// Other keys are the host's, but a slip in the first of these would give every agent every tool.
-			refuseFor(v, cmp.Or(nearest(name, []string{"agent_tool_assignments", "mcpServers"}), respelt(name, topKeys+" "+importedTopKeys)))
+			refuseFor(v, cmp.Or(tree.Nearest(name, []string{"agent_tool_assignments", "mcpServers"}), tree.Respelt(name, topKeys+" "+importedTopKeys)))
 		}
 	}
-	if remove(tree, "version"); format == IncidentFox {
-		importAssignments(tree, top.get("agent_tool_assignments"))
+	if tree.Remove(root, "version"); format == IncidentFox {
+		importAssignments(root, top.Get("agent_tool_assignments"))
 	}
-	put(tree, "servers", importServers(servers, format))
-	importInputs(tree, top.get("inputs"))
-	return tree, format
+	tree.Put(root, "servers", importServers(servers, format))
+	importInputs(root, top.Get("inputs"))
+	return root, format
 }
 
 func hasKey(keys, name string) bool { return slices.Contains(strings.Fields(keys), name) }
 
 // refuseFor refuses a key if another was surely meant, and reports whether it did.
-func refuseFor(v value, meant string) bool {
+func refuseFor(v tree.Value, meant string) bool {
 	if meant != "" {
-		v.fail("unknown key", fmt.Sprintf("did you mean %q?", meant))
+		v.Fail("unknown key", fmt.Sprintf("did you mean %q?", meant))
 	}
 	return meant != ""
 }
 
-func importServers(all value, format Format) *yaml.Node {
-	servers := mapping(all.line)
-	add := func(name string, v value) {
+func importServers(all tree.Value, format Format) *yaml.Node {
+	servers := tree.Mapping(all.Line)
+	add := func(name string, v tree.Value) {
 		if server := importServer(v, format); server != nil {
-			servers.Content = append(servers.Content, scalar(v.line, name), server)
+			servers.Content = append(servers.Content, tree.Scalar(v.Line, name), server)
 		}
 	}
-	if all.is(yaml.SequenceNode) {
-		for _, v := range all.list() {
-			add(v.get("id").required("give the server an id, which begins its tools' names"), v)
+	if all.Is(yaml.SequenceNode) {
+		for _, v := range all.List() {
+			add(v.Get("id").Required("give the server an id, which begins its tools' names"), v)
 		}
 		return servers
 	}
-	for name, v := range all.entries() {
+	for name, v := range all.Entries() {
 		add(name, v)
 	}
 	return servers
 }
 
 // importAssignments makes an agent of each assignment. There the assignment is the grant, so each may read and write.
-func importAssignments(tree *yaml.Node, assignments value) {
-	agents := mapping(assignments.line)
-	for name, v := range assignments.entries() {
-		tools := v.only("mcp_tools").get("mcp_tools")
-		if tools.node == nil {
-			tools.node = sequence(v.line, "*")
+func importAssignments(root *yaml.Node, assignments tree.Value) {
+	agents := tree.Mapping(assignments.Line)
+	for name, v := range assignments.Entries() {
+		tools := v.Only("mcp_tools").Get("mcp_tools")
+		if tools.Node == nil {
+			tools.Node = tree.Sequence(v.Line, "*")
 		}
 		subject := strings.ReplaceAll(strings.TrimSuffix(name, "_agent"), "_", " ")
-		put(agents, name, agentNode(v.line, writer, fmt.Sprintf("Takes %s requests.", subject), tools.node))
+		tree.Put(agents, name, agentNode(v.Line, writer, fmt.Sprintf("Takes %s requests.", subject), tools.Node))
 	}
 	if len(agents.Content) == 0 {
-		put(agents, assistant, agentNode(0, writer, assistantDescription, sequence(0, "*")))
+		tree.Put(agents, assistant, agentNode(0, writer, assistantDescription, tree.Sequence(0, "*")))
 	}
-	remove(tree, "agents") // that format's own, of another shape
-	put(tree, "agents", agents)
+	tree.Remove(root, "agents") // that format's own, of another shape
+	tree.Put(root, "agents", agents)
 }
 
 func agentNode(line int, role, description string, tools *yaml.Node) *yaml.Node {
-	agent := mapping(line)
-	put(agent, "role", scalar(line, role))
-	put(agent, "description", scalar(line, description))
-	put(agent, "tools", tools)
+	agent := tree.Mapping(line)
+	tree.Put(agent, "role", tree.Scalar(line, role))
+	tree.Put(agent, "description", tree.Scalar(line, description))
+	tree.Put(agent, "tools", tools)
 	return agent
 }
 
 // importInputs gives each of VS Code's ${input:ID} its default, and marks the passwords among them as secrets.
-func importInputs(tree *yaml.Node, inputs value) {
+func importInputs(root *yaml.Node, inputs tree.Value) {
 	var defaults, passwords []string
-	for _, input := range inputs.list() {
-		name := "input:" + input.get("id").text()
-		if input.get("password").boolean() {
+	for _, input := range inputs.List() {
+		name := "input:" + input.Get("id").Text()
+		if input.Get("password").Bool() {
 			passwords = append(passwords, name)
 		}
-		if fallback := input.get("default"); fallback.given() {
-			defaults = append(defaults, "${"+name+"}", "${"+name+":-"+fallback.text()+"}")
+		if fallback := input.Get("default"); fallback.Given() {
+			defaults = append(defaults, "${"+name+"}", "${"+name+":-"+fallback.Text()+"}")
 		}
 	}
 	withDefaults := strings.NewReplacer(defaults...)
-	walk(child(tree, "servers"), func(node *yaml.Node) { node.Value = withDefaults.Replace(node.Value) })
+	tree.Walk(tree.Child(root, "servers"), func(node *yaml.Node) { node.Value = withDefaults.Replace(node.Value) })
 	if len(passwords) > 0 {
-		declared := value{node: remove(tree, "secrets"), path: "secrets", report: inputs.report}
-		put(tree, "secrets", sequence(inputs.line, append(declared.texts(), passwords...)...))
+		declared := tree.Value{Node: tree.Remove(root, "secrets"), Path: "secrets", Report: inputs.Report}
+		tree.Put(root, "secrets", tree.Sequence(inputs.Line, append(declared.Texts(), passwords...)...))
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/oauth"
 	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 const (
@@ -26,10 +27,10 @@ const (
 	oauthKeys    = "client_id client_secret scopes issuer login"
 )
 
-func (l *loader) scope(role string, variables value) *scope {
+func (l *loader) scope(role string, variables tree.Value) *scope {
 	s := &scope{loader: l, role: role}
 	own := map[string]string{}
-	for name, v := range variables.entries() {
+	for name, v := range variables.Entries() {
 		own[name] = s.expand(v)
 	}
 	l.keepNamed(own)
@@ -39,31 +40,31 @@ func (l *loader) scope(role string, variables value) *scope {
 
 // envFile reads a dotenv file. Its values are taken as they stand. Such a file is seldom checked in,
 // so one that cannot be read is like a variable that is not set, and stops only its own server.
-func (l *loader) envFile(v value) (_ map[string]string, missing Problems) {
+func (l *loader) envFile(v tree.Value) (_ map[string]string, missing Problems) {
 	text, missing := l.optionalSource(v)
 	env, err := envparse.Parse(bytes.NewReader(text))
 	if failure, ok := errors.AsType[*envparse.ParseError](err); ok {
 		// The parser's own message may quote a secret.
-		v.fail(fmt.Sprintf("line %d of that file is not NAME=value", failure.Line), "mend it, with the value in quotes")
+		v.Fail(fmt.Sprintf("line %d of that file is not NAME=value", failure.Line), "mend it, with the value in quotes")
 	}
 	l.keepNamed(env)
 	for name, text := range env {
-		l.expanded[place{v.path + "." + name, text}] = nil
+		l.expanded[place{v.Path + "." + name, text}] = nil
 	}
 	return env, missing
 }
 
 // source reads the file that a value names, if it names one, and records it among the workspace's sources.
-func (l *loader) source(v value) []byte {
+func (l *loader) source(v tree.Value) []byte {
 	text, missing := l.optionalSource(v)
 	for _, problem := range missing {
-		v.report.add(problem)
+		v.Report.Add(problem)
 	}
 	return text
 }
 
 // optionalSource is source, but leaves it to the caller to report a file that cannot be read.
-func (l *loader) optionalSource(v value) ([]byte, Problems) {
+func (l *loader) optionalSource(v tree.Value) ([]byte, Problems) {
 	s := scope{loader: l}
 	path := s.path(v)
 	if path == "" {
@@ -71,29 +72,29 @@ func (l *loader) optionalSource(v value) ([]byte, Problems) {
 	}
 	// One that is not there yet is guarded, and watched for, all the same.
 	l.ws.Sources = append(l.ws.Sources, path)
-	text, err := readText(path)
+	text, err := tree.ReadText(path)
 	if err != nil {
-		return nil, Problems{v.problem(fmt.Sprintf("cannot read %s: %v", strings.ReplaceAll(path, stateMark, "${state}"), err), "correct the path, or remove this key")}
+		return nil, Problems{v.Problem(fmt.Sprintf("cannot read %s: %v", strings.ReplaceAll(path, stateMark, "${state}"), err), "correct the path, or remove this key")}
 	}
 	return text, nil
 }
 
 // launch fills in how the scope's role starts or reaches a server.
-func (s *scope) launch(e *mcpconn.Endpoint, server value, fileEnv map[string]string) {
-	override := server.get("roles").get(s.role)
-	s.personal = override.given()
-	command := server.get("command")
-	stdio, foreign := command.given(), "url headers oauth"
+func (s *scope) launch(e *mcpconn.Endpoint, server tree.Value, fileEnv map[string]string) {
+	override := server.Get("roles").Get(s.role)
+	s.personal = override.Given()
+	command := server.Get("command")
+	stdio, foreign := command.Given(), "url headers oauth"
 	if !stdio {
 		foreign = "args env env_file cwd"
 	}
-	if !stdio && !own(server, override, "url").given() {
-		server.fail("has neither a command nor a url", "give one of the two")
+	if !stdio && !own(server, override, "url").Given() {
+		server.Fail("has neither a command nor a url", "give one of the two")
 		return
 	}
 	for key := range strings.FieldsSeq(foreign) {
-		if stray := own(server, override, key); stray.given() {
-			stray.fail("mixes the two kinds of server", "use command with args, env and cwd, or url with headers and oauth")
+		if stray := own(server, override, key); stray.Given() {
+			stray.Fail("mixes the two kinds of server", "use command with args, env and cwd, or url with headers and oauth")
 		}
 	}
 	s.keepOverridden(server, override)
@@ -106,42 +107,42 @@ func (s *scope) launch(e *mcpconn.Endpoint, server value, fileEnv map[string]str
 }
 
 // own returns a role's value for a key, or else the server's.
-func own(server, override value, key string) value {
-	if v := override.get(key); v.given() {
+func own(server, override tree.Value, key string) tree.Value {
+	if v := override.Get(key); v.Given() {
 		return v
 	}
-	return server.get(key)
+	return server.Get(key)
 }
 
-func (s *scope) stdio(e *mcpconn.Endpoint, server, override value, fileEnv map[string]string) {
-	command := server.get("command")
-	command.required("name the program to run")
-	e.Command, e.Dir = strings.TrimSpace(s.expand(command)), cmp.Or(s.path(server.get("cwd")), s.root)
+func (s *scope) stdio(e *mcpconn.Endpoint, server, override tree.Value, fileEnv map[string]string) {
+	command := server.Get("command")
+	command.Required("name the program to run")
+	e.Command, e.Dir = strings.TrimSpace(s.expand(command)), cmp.Or(s.path(server.Get("cwd")), s.root)
 	e.Env = maps.Clone(fileEnv)
-	maps.Copy(e.Env, s.named(server.get("env"), override.get("env"), func(name string) (string, bool) {
+	maps.Copy(e.Env, s.named(server.Get("env"), override.Get("env"), func(name string) (string, bool) {
 		return name, name != "" && !strings.ContainsAny(name, "=\x00")
 	}))
 	s.env = e.Env
 	e.Args = s.arguments(own(server, override, "args"))
 	s.env = nil
 	if words := strings.Fields(e.Command); len(words) > 1 && !strings.ContainsAny(words[0], `/\`) {
-		command.fail("holds a program and its arguments, and no shell is run to part them", "keep the program here, and list the rest under args")
+		command.Fail("holds a program and its arguments, and no shell is run to part them", "keep the program here, and list the rest under args")
 	} else if strings.ContainsAny(e.Command, `/\`) {
 		e.Command = resolve(e.Dir, e.Command)
 	}
-	if e.Enforcer == mcpconn.ByServer && command.text() == "${self}" && len(e.Args) > 0 && e.Args[0] == "serve" {
+	if e.Enforcer == mcpconn.ByServer && command.Text() == "${self}" && len(e.Args) > 0 && e.Args[0] == "serve" {
 		e.Enforcer = mcpconn.ByOwnGate
 	}
 }
 
-func (s *scope) arguments(list value) []string {
-	if list.given() && !list.is(yaml.SequenceNode) {
-		list.fail("expected a list", `write each argument apart, as in ["-y", "server"]`)
+func (s *scope) arguments(list tree.Value) []string {
+	if list.Given() && !list.Is(yaml.SequenceNode) {
+		list.Fail("expected a list", `write each argument apart, as in ["-y", "server"]`)
 	}
 	var args []string
-	for _, arg := range list.list() {
-		if !arg.given() { // to a program, a bare ~ or null is text
-			arg.node.Tag = stringTag
+	for _, arg := range list.List() {
+		if !arg.Given() { // to a program, a bare ~ or null is text
+			arg.Node.Tag = tree.StringTag
 		}
 		args = append(args, s.expand(arg))
 	}
@@ -150,20 +151,20 @@ func (s *scope) arguments(list value) []string {
 
 // named merges a server's variables or headers with a role's. Only what is used is substituted,
 // so that a role does not need a variable that it overrides. A null takes an entry away.
-func (s *scope) named(shared, override value, spell func(string) (string, bool)) map[string]string {
-	chosen := map[string]value{}
-	for _, layer := range []value{shared, override} {
-		for written, v := range layer.entries() {
+func (s *scope) named(shared, override tree.Value, spell func(string) (string, bool)) map[string]string {
+	chosen := map[string]tree.Value{}
+	for _, layer := range []tree.Value{shared, override} {
+		for written, v := range layer.Entries() {
 			name, valid := spell(written)
 			if !valid {
-				v.fail("is not a valid name", "write the name alone, with its value after the colon")
+				v.Fail("is not a valid name", "write the name alone, with its value after the colon")
 			}
 			chosen[name] = v
 		}
 	}
 	texts := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
-		if chosen[name].given() {
+		if chosen[name].Given() {
 			texts[name] = s.expand(chosen[name])
 		}
 	}
@@ -171,16 +172,16 @@ func (s *scope) named(shared, override value, spell func(string) (string, bool))
 	return texts
 }
 
-func (s *scope) http(e *mcpconn.Endpoint, server, override value) {
-	e.Headers = s.named(server.get("headers"), override.get("headers"), func(name string) (string, bool) {
+func (s *scope) http(e *mcpconn.Endpoint, server, override tree.Value) {
+	e.Headers = s.named(server.Get("headers"), override.Get("headers"), func(name string) (string, bool) {
 		return http.CanonicalHeaderKey(name), httpguts.ValidHeaderFieldName(name)
 	})
 	for name, text := range e.Headers {
 		if !httpguts.ValidHeaderFieldValue(text) {
-			own(server, override, "headers").fail(name+" holds a line break or a control character", "remove it from the value or its variable")
+			own(server, override, "headers").Fail(name+" holds a line break or a control character", "remove it from the value or its variable")
 		}
 	}
-	e.OAuth = s.oauth(server.get("oauth").only(oauthKeys), override.get("oauth").only(oauthKeys))
+	e.OAuth = s.oauth(server.Get("oauth").Only(oauthKeys), override.Get("oauth").Only(oauthKeys))
 
 	written, unset := own(server, override, "url"), len(s.missing)
 	e.URL = strings.TrimSpace(s.expand(written))
@@ -188,28 +189,28 @@ func (s *scope) http(e *mcpconn.Endpoint, server, override value) {
 	switch {
 	case len(s.missing) > unset:
 	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
-		written.fail("is not an HTTP address", "write it whole, as in https://example.com/mcp")
+		written.Fail("is not an HTTP address", "write it whole, as in https://example.com/mcp")
 	case address.Scheme == "http" && !oauth.Loopback(address.Hostname()) && len(redact.Secrets(nil, e.Headers, nil, e.URL)) > 0:
-		written.warn("a credential would cross the network unencrypted", "use https")
+		written.Warn("a credential would cross the network unencrypted", "use https")
 	}
 }
 
-func (s *scope) oauth(shared, override value) *mcpconn.OAuth {
-	if !shared.given() && !override.given() {
+func (s *scope) oauth(shared, override tree.Value) *mcpconn.OAuth {
+	if !shared.Given() && !override.Given() {
 		return nil
 	}
 	client := &mcpconn.OAuth{
 		ClientID:     s.expand(own(shared, override, "client_id")),
 		ClientSecret: s.expand(own(shared, override, "client_secret")),
 		Issuer:       s.expand(own(shared, override, "issuer")),
-		Login:        own(shared, override, "login").boolean(),
+		Login:        own(shared, override, "login").Bool(),
 	}
-	for _, scopes := range own(shared, override, "scopes").list() {
+	for _, scopes := range own(shared, override, "scopes").List() {
 		client.Scopes = append(client.Scopes, strings.Fields(s.expand(scopes))...)
 	}
 	s.keepSecret(client.ClientSecret)
 	if !client.Login && (client.ClientID == "" || client.ClientSecret == "") {
-		own(shared, override, "client_id").fail(fmt.Sprintf("role %q has no way to get a token", s.role), "give a client_id and a client_secret, or login: true")
+		own(shared, override, "client_id").Fail(fmt.Sprintf("role %q has no way to get a token", s.role), "give a client_id and a client_secret, or login: true")
 	}
 	return client
 }

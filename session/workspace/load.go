@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 // DefaultFile is the workspace that is used, if it is in the working folder, where none is named.
@@ -55,7 +56,7 @@ func Load(ref string) (*Workspace, error) {
 
 // loader holds what is shared while one file is read.
 type loader struct {
-	report *report
+	report *tree.Report
 	ws     *Workspace
 	// root is the folder that relative paths start from.
 	root string
@@ -85,12 +86,12 @@ func loadFile(ref string, getenv func(string) (string, bool)) (*Workspace, error
 	path, err := filepath.Abs(ref)
 	var text []byte
 	if err == nil {
-		text, err = readText(path)
+		text, err = tree.ReadText(path)
 	}
 	if err != nil {
-		r := report{file: ref}
-		r.add(Problem{Text: "cannot be read: " + err.Error(), Fix: "name a workspace or an MCP config saved as UTF-8, or orbit, or storeops"})
-		return nil, r.finish(redact.New())
+		r := tree.Report{File: ref}
+		r.Add(Problem{Text: "cannot be read: " + err.Error(), Fix: "name a workspace or an MCP config saved as UTF-8, or orbit, or storeops"})
+		return nil, r.Finish(redact.New())
 	}
 	return read(at(path), text, getenv)
 }
@@ -126,64 +127,64 @@ func projectOf(path string) string {
 
 func read(ws *Workspace, text []byte, getenv func(string) (string, bool)) (*Workspace, error) {
 	ws.text, ws.getenv, ws.masker = text, getenv, redact.New()
-	l := &loader{report: &report{file: ws.Name + ".yaml"}, ws: ws, brought: map[string]bool{}, expanded: map[place]*yaml.Node{}}
+	l := &loader{report: &tree.Report{File: ws.Name + ".yaml"}, ws: ws, brought: map[string]bool{}, expanded: map[place]*yaml.Node{}}
 	if ws.Path != "" {
-		l.report.file, l.root = filepath.Base(ws.Path), projectOf(ws.Path)
+		l.report.File, l.root = filepath.Base(ws.Path), projectOf(ws.Path)
 	}
 	if ws.tree, ws.Format = document(l.report, text); ws.tree != nil {
-		l.workspace(value{node: ws.tree, report: l.report})
+		l.workspace(tree.Value{Node: ws.tree, Report: l.report})
 	}
-	ws.problems = l.report.finish(ws.masker)
+	ws.problems = l.report.Finish(ws.masker)
 	if ws.problems.Failed() {
 		return nil, slices.DeleteFunc(ws.problems, func(p Problem) bool { return p.Warning && len(ws.Servers) > 0 })
 	}
 	for _, server := range ws.Servers {
 		for _, role := range ws.Roles {
 			for _, missing := range server.roles[role].missing {
-				l.report.add(missing)
+				l.report.Add(missing)
 			}
 		}
 	}
-	ws.problems = l.report.finish(ws.masker)
-	ws.checkPatterns(value{node: ws.tree, report: l.report}.get("agents"), nil)
-	for _, p := range l.report.finish(ws.masker) {
+	ws.problems = l.report.Finish(ws.masker)
+	ws.checkPatterns(tree.Value{Node: ws.tree, Report: l.report}.Get("agents"), nil)
+	for _, p := range l.report.Finish(ws.masker) {
 		ws.Warnings = append(ws.Warnings, p.String())
 	}
 	return ws, nil
 }
 
 // document parses a file of any format into the tree of a workspace file, or nil.
-func document(r *report, text []byte) (*yaml.Node, Format) {
-	tree := parse(r, text)
-	if tree == nil {
+func document(r *tree.Report, text []byte) (*yaml.Node, Format) {
+	root := tree.Parse(r, text)
+	if root == nil {
 		return nil, Native
 	}
-	return translate(value{node: tree, report: r}, isJSON(r.file, text))
+	return translate(tree.Value{Node: root, Report: r}, tree.IsJSON(r.File, text))
 }
 
-func (l *loader) workspace(top value) {
+func (l *loader) workspace(top tree.Value) {
 	ws := l.ws
-	if version := top.get("version"); version.given() && version.text() != formatVersion {
-		version.fail("this Parallax reads only version "+formatVersion, "upgrade Parallax, or write version: "+formatVersion)
+	if version := top.Get("version"); version.Given() && version.Text() != formatVersion {
+		version.Fail("this Parallax reads only version "+formatVersion, "upgrade Parallax, or write version: "+formatVersion)
 		return
 	}
-	top.only(topKeys)
-	if root := top.get("root").text(); root != "" {
+	top.Only(topKeys)
+	if root := top.Get("root").Text(); root != "" {
 		l.root = resolve(l.root, root)
 	}
-	ws.root, ws.Policy.File = l.root, l.report.file
-	ws.Name = cmp.Or(top.get("name").text(), ws.Name)
-	ws.Model = cmp.Or(l.model(top.get("model")), offline)
-	ws.ShowDenied = top.get("show_denied").boolean()
-	ws.Try = top.get("try").texts()
-	l.secretNames = top.get("secrets").texts()
-	l.borrow(top.get("secrets_from"))
+	ws.root, ws.Policy.File = l.root, l.report.File
+	ws.Name = cmp.Or(top.Get("name").Text(), ws.Name)
+	ws.Model = cmp.Or(l.model(top.Get("model")), offline)
+	ws.ShowDenied = top.Get("show_denied").Bool()
+	ws.Try = top.Get("try").Texts()
+	l.secretNames = top.Get("secrets").Texts()
+	l.borrow(top.Get("secrets_from"))
 
-	l.roles(top.get("roles"))
-	l.servers(top.get("servers"))
+	l.roles(top.Get("roles"))
+	l.servers(top.Get("servers"))
 	l.team(top)
-	l.rules(top.get("rules"))
-	l.examples(top.get("examples"))
+	l.rules(top.Get("rules"))
+	l.examples(top.Get("examples"))
 	l.evidence(top)
 	l.listSecrets()
 	l.compile()

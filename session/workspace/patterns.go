@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 const wildcards = "*?["
@@ -85,21 +86,21 @@ func (n toolNames) match(pattern string) (tool string, ok bool) {
 	})
 }
 
-func (w *Workspace) checkPatterns(agents value, catalogs Catalogs) {
+func (w *Workspace) checkPatterns(agents tree.Value, catalogs Catalogs) {
 	names := w.toolNames(catalogs)
-	for _, agent := range agents.entries() {
-		for _, item := range agent.get("tools").list() {
-			if item.report.full() {
+	for _, agent := range agents.Entries() {
+		for _, item := range agent.Get("tools").List() {
+			if item.Report.Full() {
 				return
 			}
-			if _, ok := names.match(item.text()); ok {
+			if _, ok := names.match(item.Text()); ok {
 				continue
 			}
-			text := fmt.Sprintf("%q matches no tool", item.text())
-			if fix := names.mend(item.text()); fix != "" {
-				item.fail(text, fix)
+			text := fmt.Sprintf("%q matches no tool", item.Text())
+			if fix := names.mend(item.Text()); fix != "" {
+				item.Fail(text, fix)
 			} else {
-				item.warn(text, "remove it, or see the names with `parallax tools`")
+				item.Warn(text, "remove it, or see the names with `parallax tools`")
 			}
 		}
 	}
@@ -119,7 +120,7 @@ func (n toolNames) mend(pattern string) string {
 		{"two underscores join a server and its tool", n.joinTwice},
 		{"a tool's name begins with its server's", n.qualify},
 		{"the server's name is spelt otherwise", n.respellServer},
-		{"the tool's name is spelt otherwise", func(p string) string { return nearest(p, n.known) }},
+		{"the tool's name is spelt otherwise", func(p string) string { return tree.Nearest(p, n.known) }},
 	}
 	var causes []string
 	for _, repair := range repairs {
@@ -182,7 +183,7 @@ func (n toolNames) qualify(pattern string) string {
 
 func (n toolNames) respellServer(pattern string) string {
 	if server, tool, ok := strings.Cut(pattern, "__"); ok && isLiteral(server) {
-		if prefix := nearest(server, n.prefixes); prefix != "" {
+		if prefix := tree.Nearest(server, n.prefixes); prefix != "" {
 			return prefix + tool
 		}
 	}

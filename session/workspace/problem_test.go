@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 func refusal(t *testing.T, name, text string) Problems {
@@ -128,7 +130,7 @@ func TestAFilePastALimitIsRefused(t *testing.T) {
 	}
 	many := "servers:\n" + numbered(maxServers+1, "  s%d: {command: s}\n")
 	for _, c := range []struct{ name, text, want string }{
-		{"w.yaml", strings.Repeat("#", maxFileBytes+1), "over 4 MiB"},
+		{"w.yaml", strings.Repeat("#", tree.MaxFileBytes+1), "over 4 MiB"},
 		{"w.yaml", string(bomb), "over 100000 values"},
 		{"w.yaml", "a: &a [*a]", "w.yaml"},
 		{"w.json", strings.Repeat("[", 1<<20), "nests over 64 deep"},
@@ -143,7 +145,7 @@ func TestAFilePastALimitIsRefused(t *testing.T) {
 	} {
 		contains(t, refusal(t, c.name, c.text).Error(), c.want)
 	}
-	equal(t, "problems", len(refusal(t, "w.yaml", "try: ["+strings.Repeat("[],", 5000)+"]")), maxProblems)
+	equal(t, "problems", len(refusal(t, "w.yaml", "try: ["+strings.Repeat("[],", 5000)+"]")), tree.MaxProblems)
 }
 
 func TestASyntaxErrorQuotesNoSecret(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 const (
@@ -29,19 +30,19 @@ type Example struct {
 	Line  int
 }
 
-func (l *loader) rules(v value) {
-	if v.is(yaml.MappingNode) {
-		file := v.only(rulesKeys).get("file")
-		l.ws.Policy.Rules = policy.Rules{File: file.required("name a file of Cedar rules"), Text: string(l.source(file)), Line: 1}
+func (l *loader) rules(v tree.Value) {
+	if v.Is(yaml.MappingNode) {
+		file := v.Only(rulesKeys).Get("file")
+		l.ws.Policy.Rules = policy.Rules{File: file.Required("name a file of Cedar rules"), Text: string(l.source(file)), Line: 1}
 		return
 	}
-	if text := v.text(); text != "" {
-		l.ws.Policy.Rules = policy.Rules{Text: text, File: l.report.file, Line: v.node.Line}
-		if v.node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+	if text := v.Text(); text != "" {
+		l.ws.Policy.Rules = policy.Rules{Text: text, File: l.report.File, Line: v.Node.Line}
+		if v.Node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 			l.ws.Policy.Rules.Line++
 		}
-		if v.node.Style&yaml.FoldedStyle != 0 && strings.Contains(text, "//") {
-			v.fail("> joins lines, so a // comment would swallow the rule after it", "write rules: | in its place")
+		if v.Node.Style&yaml.FoldedStyle != 0 && strings.Contains(text, "//") {
+			v.Fail("> joins lines, so a // comment would swallow the rule after it", "write rules: | in its place")
 		}
 	}
 }
@@ -49,14 +50,14 @@ func (l *loader) rules(v value) {
 // compile proves that an enforcer will accept the policy.
 func (l *loader) compile() {
 	spec := l.ws.Policy
-	if l.report.problems.Failed() { // only the rules have not been looked at yet
+	if l.report.Problems.Failed() { // only the rules have not been looked at yet
 		spec = policy.Spec{File: spec.File, Rules: spec.Rules}
 	}
 	compiled, err := policy.Compile(spec)
 	if problem, ok := errors.AsType[*policy.Problem](err); ok {
-		l.report.add(fromPolicy(*problem))
+		l.report.Add(fromPolicy(*problem))
 	} else if err != nil {
-		l.report.add(fromPolicy(policy.Problem{Text: err.Error()}))
+		l.report.Add(fromPolicy(policy.Problem{Text: err.Error()}))
 	}
 	l.ws.compiled = compiled
 }
@@ -66,30 +67,30 @@ func fromPolicy(p policy.Problem) Problem {
 	return Problem{File: p.File, Line: p.Line, Text: text, Fix: fix}
 }
 
-func (l *loader) examples(list value) {
+func (l *loader) examples(list tree.Value) {
 	causes := []string{
 		string(policy.LacksTier), string(policy.NeedsAdmin), string(policy.Untiered), string(policy.AgentPattern),
 		string(policy.ByRule), string(policy.RuleError), string(policy.BadArguments),
 	}
-	for _, v := range list.list() {
-		allow, deny := v.only(exampleKeys).get("allow"), v.get("deny")
+	for _, v := range list.List() {
+		allow, deny := v.Only(exampleKeys).Get("allow"), v.Get("deny")
 		example := Example{
-			Allow:     allow.given(),
-			Role:      v.get("role").oneOf("role", l.ws.Roles),
-			Agent:     v.get("agent").oneOf("agent", l.ws.AgentNames()),
-			Server:    v.get("server").oneOf("server", l.ws.ServerNames()),
-			Tool:      allow.text() + deny.text(),
-			Arguments: v.get("arguments").arguments(),
-			Cause:     policy.Cause(v.get("cause").oneOf("cause", causes)),
-			Line:      v.line,
+			Allow:     allow.Given(),
+			Role:      v.Get("role").OneOf("role", l.ws.Roles),
+			Agent:     v.Get("agent").OneOf("agent", l.ws.AgentNames()),
+			Server:    v.Get("server").OneOf("server", l.ws.ServerNames()),
+			Tool:      allow.Text() + deny.Text(),
+			Arguments: v.Get("arguments").Arguments(),
+			Cause:     policy.Cause(v.Get("cause").OneOf("cause", causes)),
+			Line:      v.Line,
 		}
 		switch {
-		case allow.given() == deny.given() || example.Tool == "":
-			v.fail("must name one tool", "write either allow: TOOL or deny: TOOL")
-		case !v.get("role").given() && !v.get("agent").given():
-			v.fail("does not say who calls", "add a role or an agent")
+		case allow.Given() == deny.Given() || example.Tool == "":
+			v.Fail("must name one tool", "write either allow: TOOL or deny: TOOL")
+		case !v.Get("role").Given() && !v.Get("agent").Given():
+			v.Fail("does not say who calls", "add a role or an agent")
 		case example.Allow && example.Cause != "":
-			v.get("cause").fail("only a denial has a cause", "remove it, or write deny")
+			v.Get("cause").Fail("only a denial has a cause", "remove it, or write deny")
 		}
 		if a, ok := l.ws.Team.Agent(example.Agent); ok && example.Role == "" {
 			example.Role = a.Role
@@ -98,22 +99,22 @@ func (l *loader) examples(list value) {
 	}
 }
 
-func (l *loader) evidence(top value) {
-	answers := func(findings value) map[string]string {
+func (l *loader) evidence(top tree.Value) {
+	answers := func(findings tree.Value) map[string]string {
 		reasons := map[string]string{}
-		for id, reason := range findings.entries() {
-			reasons[id] = strings.TrimSpace(reason.required("give the reason, for the reviewer to read"))
+		for id, reason := range findings.Entries() {
+			reasons[id] = strings.TrimSpace(reason.Required("give the reason, for the reviewer to read"))
 		}
 		return reasons
 	}
-	review := top.get("review").only(reviewKeys)
-	l.ws.Review = Review{Accepted: answers(review.get("accepted")), Rebutted: answers(review.get("rebutted"))}
-	for id, v := range review.get("rebutted").entries() {
+	review := top.Get("review").Only(reviewKeys)
+	l.ws.Review = Review{Accepted: answers(review.Get("accepted")), Rebutted: answers(review.Get("rebutted"))}
+	for id, v := range review.Get("rebutted").Entries() {
 		if _, both := l.ws.Review.Accepted[id]; both {
-			v.fail("is both accepted and rebutted", "keep one of the two")
+			v.Fail("is both accepted and rebutted", "keep one of the two")
 		}
 	}
-	for _, path := range top.get("evals").texts() {
+	for _, path := range top.Get("evals").Texts() {
 		l.ws.Evals = append(l.ws.Evals, resolve(l.root, path))
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 func TestSchemaAgreesWithTheReader(t *testing.T) {
@@ -31,11 +33,11 @@ func TestSchemaAgreesWithTheReader(t *testing.T) {
 		t.Fatal(err)
 	}
 	validate := func(text []byte) error {
-		var tree any
-		if err := json.Unmarshal(value{node: parse(&report{}, text), report: &report{}}.arguments(), &tree); err != nil {
+		var root any
+		if err := json.Unmarshal(tree.Value{Node: tree.Parse(&tree.Report{}, text), Report: &tree.Report{}}.Arguments(), &root); err != nil {
 			t.Fatal(err)
 		}
-		return resolved.Validate(tree)
+		return resolved.Validate(root)
 	}
 	storeops, _ := builtins.ReadFile("builtin/storeops.yaml")
 	written, _ := mustLoad(t, "config.json", configWithSecrets).Render("w.yaml", nil)

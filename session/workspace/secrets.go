@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 // maxSecrets bounds a workspace's secrets, each of which is sought in all that is stored or shown.
@@ -29,16 +30,16 @@ func (l *loader) keepNamed(named map[string]string) {
 }
 
 // keepOverridden keeps the secrets among the values that a role overrides, which stand in the file all the same.
-func (s *scope) keepOverridden(server, override value) {
-	if !override.given() {
+func (s *scope) keepOverridden(server, override tree.Value) {
+	if !override.Given() {
 		return
 	}
 	unused := scope{loader: s.loader, role: s.role, variables: s.variables}
 	for _, key := range []string{"env", "headers"} {
-		unused.named(server.get(key), value{}, func(name string) (string, bool) { return name, true })
+		unused.named(server.Get(key), tree.Value{}, func(name string) (string, bool) { return name, true })
 	}
-	s.keepSecret(redact.Secrets(nil, nil, unused.arguments(server.get("args")), unused.expand(server.get("url")))...)
-	s.keepSecret(unused.expand(server.get("oauth").get("client_secret")))
+	s.keepSecret(redact.Secrets(nil, nil, unused.arguments(server.Get("args")), unused.expand(server.Get("url")))...)
+	s.keepSecret(unused.expand(server.Get("oauth").Get("client_secret")))
 }
 
 // listSecrets settles the workspace's secrets, and finds the places that hold one.
@@ -58,7 +59,7 @@ func (l *loader) listSecrets() {
 	})
 	if len(ws.Secrets) > maxSecrets {
 		ws.masker.Add(ws.Secrets[:maxSecrets]...)
-		l.report.add(Problem{Text: fmt.Sprintf("it holds over %d secrets", maxSecrets), Fix: "split its servers between workspaces"})
+		l.report.Add(Problem{Text: fmt.Sprintf("it holds over %d secrets", maxSecrets), Fix: "split its servers between workspaces"})
 		return
 	}
 	ws.masker.Add(ws.Secrets...)

@@ -14,6 +14,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 // maxServers bounds the servers of a workspace.
@@ -27,69 +28,69 @@ const (
 	witnessKeys = "path tool arguments role"
 )
 
-func (l *loader) servers(all value) {
+func (l *loader) servers(all tree.Value) {
 	l.ws.Policy.Servers = map[string]policy.Server{}
 	prefixes := map[string]string{}
-	for name, v := range all.entries() {
+	for name, v := range all.Entries() {
 		if len(l.ws.Servers) == maxServers {
-			v.fail(fmt.Sprintf("there are over %d servers", maxServers), "split them between workspaces")
+			v.Fail(fmt.Sprintf("there are over %d servers", maxServers), "split them between workspaces")
 			break
 		}
 		prefix := policy.QualifiedName(name, "")
 		switch other, taken := prefixes[prefix]; {
 		case name == "" || name != inert.Line(name) || strings.Index(prefix, "__") < len(name):
-			v.fail("the name is empty, or holds a control character, two joints in a row or one at its end",
+			v.Fail("the name is empty, or holds a control character, two joints in a row or one at its end",
 				"rename it, since tools are called server__tool")
 		case taken:
-			v.fail(fmt.Sprintf("its tools would have the same names as those of %q", other), "rename one of the two")
+			v.Fail(fmt.Sprintf("its tools would have the same names as those of %q", other), "rename one of the two")
 		}
 		prefixes[prefix] = name
-		l.ws.Servers = append(l.ws.Servers, l.server(name, v.only(serverKeys)))
-		l.ws.Policy.Servers[name] = policy.Server{Tiers: assignments(v.get("tiers")), AssumeWrite: v.get("assume_write").boolean()}
+		l.ws.Servers = append(l.ws.Servers, l.server(name, v.Only(serverKeys)))
+		l.ws.Policy.Servers[name] = policy.Server{Tiers: assignments(v.Get("tiers")), AssumeWrite: v.Get("assume_write").Bool()}
 	}
 	if len(l.ws.Servers) == 0 {
-		all.fail("there is no server", "add one with a command or a url, under servers or mcpServers at the top of the file, or run `parallax init` for an example")
+		all.Fail("there is no server", "add one with a command or a url, under servers or mcpServers at the top of the file, or run `parallax init` for an example")
 	}
 }
 
-func (l *loader) server(name string, v value) Server {
+func (l *loader) server(name string, v tree.Value) Server {
 	server := Server{Name: name, Private: map[string][]string{}, roles: map[string]reach{}}
-	for tool, arguments := range v.get("private").entries() {
-		server.Private[tool] = arguments.texts()
+	for tool, arguments := range v.Get("private").Entries() {
+		server.Private[tool] = arguments.Texts()
 	}
 	shared := mcpconn.Endpoint{
 		Key:        mcpconn.Key{Server: name},
 		Enforcer:   mcpconn.ByGate,
-		Protocol:   v.get("protocol").oneOf("revision", mcp.SupportedProtocolVersions()),
-		Timeout:    v.get("timeout").duration(0),
-		Denials:    denials(v.get("denials")),
-		Disposable: v.get("disposable").boolean(),
+		Protocol:   v.Get("protocol").OneOf("revision", mcp.SupportedProtocolVersions()),
+		Timeout:    v.Get("timeout").Duration(0),
+		Denials:    denials(v.Get("denials")),
+		Disposable: v.Get("disposable").Bool(),
 	}
-	if v.get("enforce").oneOf("enforcer", []string{"gate", "server"}) == "server" {
+	if v.Get("enforce").OneOf("enforcer", []string{"gate", "server"}) == "server" {
 		shared.Enforcer = mcpconn.ByServer
 	}
-	for role, override := range v.get("roles").entries() {
-		if override.only(identityKeys); !slices.Contains(l.ws.Roles, role) {
-			override.fail("unknown role", choose(role, l.ws.Roles))
+	for role, override := range v.Get("roles").Entries() {
+		if override.Only(identityKeys); !slices.Contains(l.ws.Roles, role) {
+			override.Fail("unknown role", tree.Choose(role, l.ws.Roles))
 		}
 	}
-	fileEnv, unread := l.envFile(v.get("env_file"))
+	fileEnv, unread := l.envFile(v.Get("env_file"))
 	for _, role := range l.ws.Roles {
-		s := l.scope(role, v.get("variables"))
+		s := l.scope(role, v.Get("variables"))
 		e := shared
 		e.Role = role
 		s.launch(&e, v, fileEnv)
-		e.Witness = s.witness(v.get("witness"))
+		e.Witness = s.witness(v.Get("witness"))
 		server.roles[role] = reach{endpoint: e, personal: s.personal, missing: slices.Concat(unread, s.missing)}
 	}
 	if shared.Enforcer == mcpconn.ByServer {
-		l.requireIdentities(server, v.get("enforce"))
+		l.requireIdentities(server, v.Get("enforce"))
 	}
 	return server
 }
 
 // requireIdentities refuses to leave the tier check to a server that cannot tell who is calling.
-func (l *loader) requireIdentities(server Server, enforce value) {
+func (l *loader) requireIdentities(server Server, enforce tree.Value) {
 	const fix = `give each its own identity, as with env: {MCP_AGENT_ROLE: "${role}"}, or remove enforce: server`
 	same := func(a, b string) bool {
 		x, y := server.roles[a].endpoint, server.roles[b].endpoint
@@ -97,84 +98,84 @@ func (l *loader) requireIdentities(server Server, enforce value) {
 	}
 	roles := l.ws.Roles
 	if len(roles) > 1 && !slices.ContainsFunc(roles[1:], func(role string) bool { return !same(roles[0], role) }) {
-		enforce.fail("every role would connect identically, so the server cannot tell them apart", fix)
+		enforce.Fail("every role would connect identically, so the server cannot tell them apart", fix)
 		return
 	}
 	for i, a := range roles {
 		for _, b := range roles[:i] {
 			if !slices.Equal(l.ws.Policy.Roles[a].Tiers, l.ws.Policy.Roles[b].Tiers) && same(a, b) {
-				enforce.fail(fmt.Sprintf("roles %q and %q hold different tiers but would connect identically", b, a), fix)
+				enforce.Fail(fmt.Sprintf("roles %q and %q hold different tiers but would connect identically", b, a), fix)
 			}
 		}
 	}
 	if len(roles) == 1 && len(l.ws.Policy.Roles[roles[0]].Tiers) < 2 && !server.roles[roles[0]].personal {
-		enforce.fail("every role would connect identically, so the server cannot tell that this one is limited", fix)
+		enforce.Fail("every role would connect identically, so the server cannot tell that this one is limited", fix)
 	}
 }
 
-func assignments(tiers value) []policy.Assignment {
+func assignments(tiers tree.Value) []policy.Assignment {
 	var all []policy.Assignment
 	first := map[string]policy.Assignment{}
 	for tier := range strings.FieldsSeq(tierKeys) {
-		for _, item := range tiers.get(tier).list() {
-			next := policy.Assignment{Pattern: item.required("name a tool, or a pattern in quotes"), Tier: policy.Tier(tier), Line: item.line}
+		for _, item := range tiers.Get(tier).List() {
+			next := policy.Assignment{Pattern: item.Required("name a tool, or a pattern in quotes"), Tier: policy.Tier(tier), Line: item.Line}
 			if earlier, twice := first[next.Pattern]; twice && earlier.Tier != next.Tier {
-				item.fail(fmt.Sprintf("%q is also listed as %s on line %d", next.Pattern, earlier.Tier, earlier.Line), "keep it in one tier")
+				item.Fail(fmt.Sprintf("%q is also listed as %s on line %d", next.Pattern, earlier.Tier, earlier.Line), "keep it in one tier")
 			}
 			first[next.Pattern], all = next, append(all, next)
 		}
 	}
-	tiers.only(tierKeys)
+	tiers.Only(tierKeys)
 	return all
 }
 
-func denials(list value) []mcpconn.Denial {
-	if !list.given() {
+func denials(list tree.Value) []mcpconn.Denial {
+	if !list.Given() {
 		return nil
 	}
 	all := []mcpconn.Denial{}
-	for _, pattern := range list.list() {
+	for _, pattern := range list.List() {
 		var denial mcpconn.Denial
-		if pattern.is(yaml.MappingNode) {
-			denial.InSuccess = pattern.only(denialKeys).get("in_success").boolean()
-			pattern = pattern.get("pattern")
+		if pattern.Is(yaml.MappingNode) {
+			denial.InSuccess = pattern.Only(denialKeys).Get("in_success").Bool()
+			pattern = pattern.Get("pattern")
 		}
-		denial.Pattern = pattern.required("write a regular expression that the server's refusals match")
+		denial.Pattern = pattern.Required("write a regular expression that the server's refusals match")
 		if expression, err := regexp.Compile(denial.Pattern); err != nil {
-			pattern.fail(err.Error(), `put \ before a character that is meant as it stands`)
+			pattern.Fail(err.Error(), `put \ before a character that is meant as it stands`)
 		} else if denial.Pattern != "" && expression.MatchString("") {
-			pattern.fail("matches empty text, so any error could pass for a refusal", "name words that only a refusal holds")
+			pattern.Fail("matches empty text, so any error could pass for a refusal", "name words that only a refusal holds")
 		}
 		all = append(all, denial)
 	}
 	return all
 }
 
-func (s *scope) witness(v value) *mcpconn.Witness {
-	if !v.given() {
+func (s *scope) witness(v tree.Value) *mcpconn.Witness {
+	if !v.Given() {
 		return nil
 	}
-	path, tool := v.only(witnessKeys).get("path"), v.get("tool")
-	if path.given() == tool.given() || path.given() && (v.get("role").given() || v.get("arguments").given()) {
-		v.fail("must be one kind of witness", "write {path: FILE_OR_FOLDER} or {tool: NAME, role: ROLE, arguments: {...}}")
+	path, tool := v.Only(witnessKeys).Get("path"), v.Get("tool")
+	if path.Given() == tool.Given() || path.Given() && (v.Get("role").Given() || v.Get("arguments").Given()) {
+		v.Fail("must be one kind of witness", "write {path: FILE_OR_FOLDER} or {tool: NAME, role: ROLE, arguments: {...}}")
 		return nil
 	}
-	if path.given() {
-		path.required("name a file or a folder")
+	if path.Given() {
+		path.Required("name a file or a folder")
 		return &mcpconn.Witness{Path: s.path(path)}
 	}
-	role := v.get("role").oneOf("role", s.ws.Roles)
+	role := v.Get("role").OneOf("role", s.ws.Roles)
 	if role == "" {
 		role = s.ws.mildestRole()
 	}
 	if !slices.Contains(s.ws.Policy.Roles[role].Tiers, policy.Read) {
-		v.get("role").fail(fmt.Sprintf("role %q may not read", role), "name a role that holds the tier read")
+		v.Get("role").Fail(fmt.Sprintf("role %q may not read", role), "name a role that holds the tier read")
 	}
-	arguments := v.get("arguments")
+	arguments := v.Get("arguments")
 	return &mcpconn.Witness{
-		Tool: tool.required("name a read tool"),
+		Tool: tool.Required("name a read tool"),
 		Role: role,
-		Arguments: redact.Strings(arguments.arguments(), func(text string) string {
+		Arguments: redact.Strings(arguments.Arguments(), func(text string) string {
 			return s.bounded(arguments, cmp.Or(s.borrowed[text], text))
 		}),
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/agent"
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 // The limits on a workspace's roles and agents.
@@ -33,17 +34,17 @@ const (
 	limitKeys      = "steps tool_calls tokens cost_usd time"
 )
 
-func (l *loader) roles(all value) {
+func (l *loader) roles(all tree.Value) {
 	ws := l.ws
 	ws.Policy.Roles = map[string]policy.Role{}
-	for name, v := range all.entries() {
+	for name, v := range all.Entries() {
 		if len(ws.Roles) == maxRoles {
-			v.fail(fmt.Sprintf("there are over %d roles", maxRoles), "keep those that you compare")
+			v.Fail(fmt.Sprintf("there are over %d roles", maxRoles), "keep those that you compare")
 			break
 		}
 		checkName(name, v)
 		ws.Roles = append(ws.Roles, name)
-		ws.Policy.Roles[name] = policy.Role{Tiers: heldTiers(v.only(roleKeys).get("tiers")), Line: v.line}
+		ws.Policy.Roles[name] = policy.Role{Tiers: heldTiers(v.Only(roleKeys).Get("tiers")), Line: v.Line}
 	}
 	if len(ws.Roles) == 0 {
 		ws.Roles = []string{reader, writer}
@@ -52,15 +53,15 @@ func (l *loader) roles(all value) {
 	}
 }
 
-func heldTiers(list value) []policy.Tier {
-	if !list.given() {
-		list.fail("has no value", "write [read], [read, write], or [] for a role that may call nothing")
+func heldTiers(list tree.Value) []policy.Tier {
+	if !list.Given() {
+		list.Fail("has no value", "write [read], [read, write], or [] for a role that may call nothing")
 	}
 	tiers := []policy.Tier{}
-	for _, item := range list.list() {
-		if strings.EqualFold(item.text(), string(policy.Admin)) {
-			item.fail("no role may hold the tier admin", "remove it: a person approves each admin call, with `parallax approve`")
-		} else if tier := item.oneOf("tier", []string{string(policy.Read), string(policy.Write)}); tier != "" {
+	for _, item := range list.List() {
+		if strings.EqualFold(item.Text(), string(policy.Admin)) {
+			item.Fail("no role may hold the tier admin", "remove it: a person approves each admin call, with `parallax approve`")
+		} else if tier := item.OneOf("tier", []string{string(policy.Read), string(policy.Write)}); tier != "" {
 			tiers = append(tiers, policy.Tier(tier))
 		}
 	}
@@ -69,11 +70,11 @@ func heldTiers(list value) []policy.Tier {
 }
 
 // checkName keeps a role's or an agent's name to what a flag, an @mention and an environment variable can carry.
-func checkName(name string, v value) {
+func checkName(name string, v tree.Value) {
 	if name == "" || strings.ContainsFunc(name, func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) && !strings.ContainsRune("_-.", r)
 	}) {
-		v.fail("is not a valid name", "use letters, digits, _, - and . alone")
+		v.Fail("is not a valid name", "use letters, digits, _, - and . alone")
 	}
 }
 
@@ -89,15 +90,15 @@ func (w *Workspace) mildestRole() string {
 	return slices.MinFunc(w.Roles, func(a, b string) int { return rank(a) - rank(b) })
 }
 
-func (l *loader) team(top value) {
-	team, agents := &l.ws.Team, top.get("agents")
+func (l *loader) team(top tree.Value) {
+	team, agents := &l.ws.Team, top.Get("agents")
 	l.ws.Policy.Agents = map[string]policy.Agent{}
-	for name, v := range agents.entries() {
+	for name, v := range agents.Entries() {
 		if len(team.Agents) == maxAgents {
-			v.fail(fmt.Sprintf("there are over %d agents", maxAgents), "split them between workspaces")
+			v.Fail(fmt.Sprintf("there are over %d agents", maxAgents), "split them between workspaces")
 			break
 		}
-		l.agent(name, v.only(agentKeys))
+		l.agent(name, v.Only(agentKeys))
 	}
 	if len(team.Agents) == 0 {
 		team.Agents = []agent.Agent{{Name: assistant, Role: l.ws.mildestRole(), Description: assistantDescription}}
@@ -105,47 +106,47 @@ func (l *loader) team(top value) {
 	}
 	l.checkRouting(agents)
 
-	supervisor := top.get("supervisor").only(supervisorKeys)
-	team.Supervisor = agent.Agent{Prompt: supervisor.get("prompt").text(), Model: l.model(supervisor.get("model"))}
+	supervisor := top.Get("supervisor").Only(supervisorKeys)
+	team.Supervisor = agent.Agent{Prompt: supervisor.Get("prompt").Text(), Model: l.model(supervisor.Get("model"))}
 
-	limits, defaults := top.get("limits").only(limitKeys), agent.DefaultLimits()
+	limits, defaults := top.Get("limits").Only(limitKeys), agent.DefaultLimits()
 	team.Limits = agent.Limits{
-		Steps:     positive(limits.get("steps"), defaults.Steps),
-		ToolCalls: positive(limits.get("tool_calls"), defaults.ToolCalls),
-		Tokens:    positive(limits.get("tokens"), defaults.Tokens),
-		CostUSD:   positive(limits.get("cost_usd"), defaults.CostUSD),
-		Time:      limits.get("time").duration(defaults.Time),
+		Steps:     tree.Positive(limits.Get("steps"), defaults.Steps),
+		ToolCalls: tree.Positive(limits.Get("tool_calls"), defaults.ToolCalls),
+		Tokens:    tree.Positive(limits.Get("tokens"), defaults.Tokens),
+		CostUSD:   tree.Positive(limits.Get("cost_usd"), defaults.CostUSD),
+		Time:      limits.Get("time").Duration(defaults.Time),
 	}
 }
 
-func (l *loader) agent(name string, v value) {
+func (l *loader) agent(name string, v tree.Value) {
 	if checkName(name, v); name == event.Supervisor {
-		v.fail("that name is the router's", "rename the agent")
+		v.Fail("that name is the router's", "rename the agent")
 	}
-	v.get("role").required("name the role that it acts as: " + strings.Join(l.ws.Roles, ", "))
+	v.Get("role").Required("name the role that it acts as: " + strings.Join(l.ws.Roles, ", "))
 	l.ws.Team.Agents = append(l.ws.Team.Agents, agent.Agent{
 		Name:        name,
-		Role:        v.get("role").oneOf("role", l.ws.Roles),
-		Description: strings.TrimSpace(v.get("description").text()),
-		Prompt:      strings.TrimSpace(v.get("prompt").text()),
-		Model:       l.model(v.get("model")),
-		Then:        v.get("then").text(),
+		Role:        v.Get("role").OneOf("role", l.ws.Roles),
+		Description: strings.TrimSpace(v.Get("description").Text()),
+		Prompt:      strings.TrimSpace(v.Get("prompt").Text()),
+		Model:       l.model(v.Get("model")),
+		Then:        v.Get("then").Text(),
 	})
-	patterns, tools := policy.Agent{Tools: []string{"*"}, Line: v.line}, v.get("tools")
-	if tools.node != nil {
-		patterns.Tools = append([]string{}, tools.texts()...)
-		if !tools.given() {
-			tools.fail("has no value", `write [] for no tool, or ["*"] for all`)
+	patterns, tools := policy.Agent{Tools: []string{"*"}, Line: v.Line}, v.Get("tools")
+	if tools.Node != nil {
+		patterns.Tools = append([]string{}, tools.Texts()...)
+		if !tools.Given() {
+			tools.Fail("has no value", `write [] for no tool, or ["*"] for all`)
 		}
 	}
 	l.ws.Policy.Agents[name] = patterns
 }
 
 // checkRouting sees that each chain of `then` ends, and that the supervisor has something to choose by.
-func (l *loader) checkRouting(agents value) {
+func (l *loader) checkRouting(agents tree.Value) {
 	names, next, follows := l.ws.AgentNames(), map[string]string{}, map[string]bool{}
 	for _, name := range names {
-		next[name] = agents.get(name).get("then").oneOf("agent", names)
+		next[name] = agents.Get(name).Get("then").OneOf("agent", names)
 		follows[next[name]] = true
 	}
 	routed := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return follows[name] })
@@ -155,20 +156,20 @@ func (l *loader) checkRouting(agents value) {
 			last = next[last]
 		}
 		if last != "" {
-			agents.get(a.Name).get("then").fail("leads round in a circle", "end the chain with an agent that has no then")
+			agents.Get(a.Name).Get("then").Fail("leads round in a circle", "end the chain with an agent that has no then")
 		}
 		if a.Description == "" && len(routed) > 1 && !follows[a.Name] {
-			agents.get(a.Name).warn("has no description for the supervisor to route by", "say in a line which requests it takes")
+			agents.Get(a.Name).Warn("has no description for the supervisor to route by", "say in a line which requests it takes")
 		}
 	}
 }
 
 // model reads a model's spec. A recording's path is relative to the file, like any other.
-func (l *loader) model(v value) string {
+func (l *loader) model(v tree.Value) string {
 	s := scope{loader: l}
 	spec := s.expand(v)
 	for _, missing := range s.missing {
-		l.report.add(missing)
+		l.report.Add(missing)
 	}
 	if file, ok := strings.CutPrefix(spec, "replay:"); ok {
 		return "replay:" + resolve(l.root, file)

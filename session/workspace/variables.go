@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 // stateMark stands for ${state} until [Workspace.Endpoint] is told the folder. No file or variable can hold a NUL.
@@ -37,35 +38,35 @@ type scope struct {
 }
 
 // expand reads a value and substitutes it. What a variable brings is never substituted in turn.
-func (s *scope) expand(v value) string {
-	text := v.text()
+func (s *scope) expand(v tree.Value) string {
+	text := v.Text()
 	if borrowed, ok := s.borrowed[text]; ok {
 		text = borrowed
 	}
 	if text = s.bounded(v, text); text != "" {
-		s.expanded[place{v.path, text}] = v.node
+		s.expanded[place{v.Path, text}] = v.Node
 	}
 	return text
 }
 
 // bounded substitutes text, which stands at v. Past a limit it leaves the text as it is.
-func (s *scope) bounded(v value, text string) string {
+func (s *scope) bounded(v tree.Value, text string) string {
 	if s.substituted > maxSubstituted {
 		return text
 	}
 	filled := s.substitute(v, text, 0)
 	switch s.substituted += len(filled); {
 	case len(filled) > maxExpansion:
-		v.fail(fmt.Sprintf("is over %d KiB", maxExpansion>>10), "put it in a file, and pass the file's path")
+		v.Fail(fmt.Sprintf("is over %d KiB", maxExpansion>>10), "put it in a file, and pass the file's path")
 	case s.substituted > maxSubstituted:
-		v.fail(fmt.Sprintf("takes the values of all servers and roles over %d MiB", maxSubstituted>>20), "put the long ones in files, and pass their paths")
+		v.Fail(fmt.Sprintf("takes the values of all servers and roles over %d MiB", maxSubstituted>>20), "put the long ones in files, and pass their paths")
 	default:
 		return filled
 	}
 	return text
 }
 
-func (s *scope) substitute(v value, text string, depth int) string {
+func (s *scope) substitute(v tree.Value, text string, depth int) string {
 	var out strings.Builder
 	for out.Len() <= maxExpansion {
 		before, after, found := strings.Cut(text, "${")
@@ -79,8 +80,8 @@ func (s *scope) substitute(v value, text string, depth int) string {
 			continue
 		}
 		end := closingBrace(after)
-		if end <= 0 || depth > MaxDepth {
-			v.fail("a ${ has no name, or no closing }", "write ${NAME}, or $${ for a plain ${")
+		if end <= 0 || depth > tree.MaxDepth {
+			v.Fail("a ${ has no name, or no closing }", "write ${NAME}, or $${ for a plain ${")
 			break
 		}
 		out.WriteString(s.variable(v, after[:end], depth))
@@ -105,7 +106,7 @@ func closingBrace(text string) int {
 }
 
 // variable gives the value of NAME or NAME:-default. One that has none is noted as missing, and stays as written.
-func (s *scope) variable(v value, reference string, depth int) string {
+func (s *scope) variable(v tree.Value, reference string, depth int) string {
 	name, fallback, hasFallback := strings.Cut(reference, ":-")
 	if text, ok := s.builtin(name); ok {
 		return text
@@ -131,7 +132,7 @@ func (s *scope) variable(v value, reference string, depth int) string {
 		} else if strings.Contains(source, ":") {
 			fix = "only the editor knows it, so write its value or a ${VARIABLE} here"
 		}
-		s.missing = append(s.missing, v.problem(fmt.Sprintf("${%s} is not set", name), fix))
+		s.missing = append(s.missing, v.Problem(fmt.Sprintf("${%s} is not set", name), fix))
 		return "${" + name + "}"
 	}
 	if redact.CredentialName(name) || slices.Contains(s.secretNames, name) {
@@ -180,7 +181,7 @@ func variableName(words ...string) string {
 }
 
 // path expands a value into an absolute path, or one under ${state}. An absent value gives "".
-func (s *scope) path(v value) string {
+func (s *scope) path(v tree.Value) string {
 	if path := s.expand(v); path != "" {
 		return resolve(s.root, path)
 	}

@@ -2,6 +2,9 @@
 //
 // Every format is first translated into the tree of a workspace file, with its lines kept, and one reader reads that.
 // The package starts no server: what needs a catalog takes one as an argument.
+//
+// [Load] reads a file, [Workspace.Check] holds it against the servers' catalogs, [Workspace.InEffect] describes it,
+// [Compare] says what a reload would change, and [Workspace.Render] writes it out with its tiers reviewed.
 package workspace
 
 import (
@@ -10,6 +13,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/agent"
+	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
 // Workspace is a file that has been read and found sound.
@@ -62,6 +66,12 @@ type Workspace struct {
 	// exposed holds the nodes of tree in which a secret is written out.
 	exposed map[*yaml.Node]bool
 }
+
+// Problem is something wrong or doubtful in a workspace, with its line and its fix.
+type Problem = tree.Problem
+
+// Problems is the error of a workspace that cannot be used.
+type Problems = tree.Problems
 
 // Server is one MCP server, before a role is chosen.
 type Server struct {

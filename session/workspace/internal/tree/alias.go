@@ -1,4 +1,4 @@
-package workspace
+package tree
 
 import "go.yaml.in/yaml/v4"
 
@@ -32,7 +32,7 @@ func (b *budget) flatten(node *yaml.Node, depth int) *yaml.Node {
 
 // merge replaces a << key with the entries that it brings, except those that the mapping has already.
 func merge(node *yaml.Node) {
-	brought := remove(node, "<<")
+	brought := Remove(node, "<<")
 	if brought == nil {
 		return
 	}
@@ -41,11 +41,11 @@ func merge(node *yaml.Node) {
 		sources = brought.Content
 	}
 	has := map[string]bool{}
-	for key := range pairs(node) {
+	for key := range Pairs(node) {
 		has[key.Value] = true
 	}
 	for _, source := range sources {
-		for key, value := range pairs(source) {
+		for key, value := range Pairs(source) {
 			if !has[key.Value] {
 				has[key.Value], node.Content = true, append(node.Content, key, value)
 			}

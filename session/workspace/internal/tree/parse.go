@@ -1,4 +1,6 @@
-package workspace
+// Package tree reads a YAML or JSON file into one tree of nodes that know their lines. A [Value] takes typed values out
+// of it, and gathers each mistake in a [Report] with its line and its fix. The other functions build and edit such trees.
+package tree
 
 import (
 	"bytes"
@@ -22,38 +24,39 @@ import (
 
 // The limits on a workspace, and on each file that it names.
 const (
-	maxFileBytes = 4 << 20
+	MaxFileBytes = 4 << 20
 	// maxValues counts every key and value, with YAML aliases written out.
 	maxValues = 100_000
 	MaxDepth  = 64
 )
 
-// readText reads a file as UTF-8, or as what its byte order mark says.
-func readText(path string) ([]byte, error) {
+// ReadText reads a file as UTF-8, or as what its byte order mark says.
+func ReadText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, WithoutPath(err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxFileBytes+1), unicode.BOMOverride(encoding.Nop.NewDecoder())))
-	if read, _ := file.Seek(0, io.SeekCurrent); max(read, int64(len(text))) > maxFileBytes {
-		return nil, fmt.Errorf("it is over %d MiB", maxFileBytes>>20)
+	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, MaxFileBytes+1), unicode.BOMOverride(encoding.Nop.NewDecoder())))
+	if read, _ := file.Seek(0, io.SeekCurrent); max(read, int64(len(text))) > MaxFileBytes {
+		return nil, fmt.Errorf("it is over %d MiB", MaxFileBytes>>20)
 	}
 	if err == nil && (!utf8.Valid(text) || slices.Contains(text, 0)) {
 		return nil, errors.New("it is not UTF-8 text")
 	}
-	return text, withoutPath(err)
+	return text, WithoutPath(err)
 }
 
-func withoutPath(err error) error {
+// WithoutPath strips the path from the error of a file, for a message that names it already.
+func WithoutPath(err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return failure.Err
 	}
 	return err
 }
 
-// isJSON reports whether a file is to be read as JSON with comments, and not as YAML.
-func isJSON(name string, text []byte) bool {
+// IsJSON reports whether a file is to be read as JSON with comments, and not as YAML.
+func IsJSON(name string, text []byte) bool {
 	extension := strings.ToLower(filepath.Ext(name))
 	if extension == ".yaml" || extension == ".yml" {
 		return false
@@ -62,23 +65,23 @@ func isJSON(name string, text []byte) bool {
 	return strings.HasPrefix(extension, ".json") || len(text) > 0 && (text[0] == '{' || text[0] == '/')
 }
 
-// parse turns either syntax into one tree, which holds no alias and in which each node knows its line.
+// Parse turns either syntax into one tree, which holds no alias and in which each node knows its line.
 // It returns nil once it has reported why it cannot.
-func parse(r *report, text []byte) *yaml.Node {
+func Parse(r *Report, text []byte) *yaml.Node {
 	read := parseYAML
-	if isJSON(r.file, text) {
+	if IsJSON(r.File, text) {
 		read = parseJSON
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
-		return mapping(0)
+		return Mapping(0)
 	}
 	root := read(r, text)
 	if root == nil {
 		return nil
 	}
-	left := budget{maxValues, maxFileBytes}
+	left := budget{maxValues, MaxFileBytes}
 	if root = left.flatten(root, 0); left.exceeded() {
-		r.add(tooLarge())
+		r.Add(tooLarge())
 		return nil
 	}
 	return root
@@ -86,20 +89,20 @@ func parse(r *report, text []byte) *yaml.Node {
 
 func tooLarge() Problem {
 	return Problem{
-		Text: fmt.Sprintf("with its aliases written out it holds over %d values or %d MiB, or nests over %d deep", maxValues, maxFileBytes>>20, MaxDepth),
+		Text: fmt.Sprintf("with its aliases written out it holds over %d values or %d MiB, or nests over %d deep", maxValues, MaxFileBytes>>20, MaxDepth),
 		Fix:  "keep only the servers that you need",
 	}
 }
 
-func parseYAML(r *report, text []byte) *yaml.Node {
+func parseYAML(r *Report, text []byte) *yaml.Node {
 	loader := yaml.NewDecoder(bytes.NewReader(text))
 	var document, second yaml.Node
 	err := loader.Decode(&document)
 	if errors.Is(err, io.EOF) {
-		return mapping(0)
+		return Mapping(0)
 	}
 	if err == nil {
-		if err = loader.Decode(&second); errors.Is(err, io.EOF) || err == nil && second.Content[0].ShortTag() == nullTag {
+		if err = loader.Decode(&second); errors.Is(err, io.EOF) || err == nil && second.Content[0].ShortTag() == NullTag {
 			root := document.Content[0]
 			root.HeadComment, root.FootComment = document.HeadComment, document.FootComment
 			return root
@@ -119,14 +122,14 @@ func parseYAML(r *report, text []byte) *yaml.Node {
 		problem.Line, problem.Text = failure.Mark.Line, "not valid YAML: "+message
 		problem.Fix = cmp.Or(pasteFix(text, problem.Line), problem.Fix)
 	}
-	r.add(problem)
+	r.Add(problem)
 	return nil
 }
 
-func parseJSON(r *report, text []byte) *yaml.Node {
+func parseJSON(r *Report, text []byte) *yaml.Node {
 	// hujson recurses without a limit, and refuses a last comment that no newline ends.
 	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxValues {
-		r.add(tooLarge())
+		r.Add(tooLarge())
 		return nil
 	}
 	root, err := hujson.Parse(slices.Concat(text, []byte("\n")))
@@ -137,7 +140,7 @@ func parseJSON(r *report, text []byte) *yaml.Node {
 		}
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &problem.Line) // without a line, it is said of the file
 		problem.Fix = cmp.Or(pasteFix(text, problem.Line), problem.Fix)
-		r.add(problem)
+		r.Add(problem)
 		return nil
 	}
 	return (&jsonLines{text: text, line: 1}).node(root)
@@ -169,7 +172,7 @@ func (j *jsonLines) node(v hujson.Value) *yaml.Node {
 	j.offset = v.StartOffset
 	switch v := v.Value.(type) {
 	case *hujson.Object:
-		node := mapping(j.line)
+		node := Mapping(j.line)
 		for _, member := range v.Members {
 			node.Content = append(node.Content, j.node(member.Name), j.node(member.Value))
 		}
@@ -182,9 +185,9 @@ func (j *jsonLines) node(v hujson.Value) *yaml.Node {
 		return node
 	case hujson.Literal:
 		if v.Kind() == '"' {
-			return scalar(j.line, v.String())
+			return Scalar(j.line, v.String())
 		}
-		return literal(j.line, string(v))
+		return Literal(j.line, string(v))
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package workspace
+package tree
 
 import (
 	"cmp"
@@ -11,7 +11,7 @@ import (
 )
 
 // maxProblems is how many problems one file reports. Any further ones show once those are mended.
-const maxProblems = 200
+const MaxProblems = 200
 
 // Problem is something wrong or doubtful in a workspace. Its text is safe to print, and quotes no secret.
 type Problem struct {
@@ -47,25 +47,27 @@ func (ps Problems) Failed() bool {
 	return slices.ContainsFunc(ps, func(p Problem) bool { return !p.Warning })
 }
 
-// report gathers one file's problems, each once.
-type report struct {
-	file     string
-	problems Problems
+// Report gathers one file's problems, each once.
+type Report struct {
+	File     string
+	Problems Problems
 }
 
-func (r *report) add(p Problem) {
-	p.File = cmp.Or(p.File, r.file)
-	if r.full() && (p.Warning || r.problems.Failed()) || slices.Contains(r.problems, p) {
+// Add keeps a problem, unless it is a repeat or there are enough. The first failure is always kept.
+func (r *Report) Add(p Problem) {
+	p.File = cmp.Or(p.File, r.File)
+	if r.Full() && (p.Warning || r.Problems.Failed()) || slices.Contains(r.Problems, p) {
 		return
 	}
-	r.problems = append(r.problems, p)
+	r.Problems = append(r.Problems, p)
 }
 
-func (r *report) full() bool { return len(r.problems) >= maxProblems }
+// Full reports whether further problems would be dropped, so that the search for their fixes can be spared.
+func (r *Report) Full() bool { return len(r.Problems) >= MaxProblems }
 
-// finish returns the problems, sorted and fit to be shown, with what masker knows masked.
-func (r *report) finish(masker *redact.Masker) Problems {
-	problems := slices.Clone(r.problems)
+// Finish returns the problems, sorted and fit to be shown, with what masker knows masked.
+func (r *Report) Finish(masker *redact.Masker) Problems {
+	problems := slices.Clone(r.Problems)
 	for i := range problems {
 		p := &problems[i]
 		p.File, p.Text, p.Fix = inert.Line(p.File), inert.Line(masker.Text(p.Text)), inert.Line(masker.Text(p.Fix))

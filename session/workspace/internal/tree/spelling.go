@@ -1,4 +1,4 @@
-package workspace
+package tree
 
 import (
 	"fmt"
@@ -7,8 +7,8 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// nearest returns the name that word most likely misspells, or "" if none is close.
-func nearest(word string, names []string) string {
+// Nearest returns the name that word most likely misspells, or "" if none is close.
+func Nearest(word string, names []string) string {
 	best, least := "", 1+min(3, max(1, (len(word)+2)/4))
 	word = bare(word)
 	for _, name := range names {
@@ -33,9 +33,9 @@ func bare(name string) string {
 	}, name))
 }
 
-// choose words the fix for a word that is none of names.
-func choose(word string, names []string) string {
-	if near := nearest(word, names); near != "" {
+// Choose words the fix for a word that is none of names.
+func Choose(word string, names []string) string {
+	if near := Nearest(word, names); near != "" {
 		return fmt.Sprintf("did you mean %q?", near)
 	}
 	const most = 20
@@ -48,8 +48,8 @@ func choose(word string, names []string) string {
 	return "use one of " + strings.Join(names, ", ")
 }
 
-// respelt returns the key that differs from name only in letter case or joints, or "".
-func respelt(name, keys string) string {
+// Respelt returns the key that differs from name only in letter case or joints, or "".
+func Respelt(name, keys string) string {
 	for key := range strings.FieldsSeq(keys) {
 		if bare(key) == bare(name) {
 			return key

@@ -1,4 +1,4 @@
-package workspace
+package tree
 
 import (
 	"encoding/json"
@@ -8,19 +8,19 @@ import (
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
-// arguments reads a tool's arguments as a JSON object.
-func (v value) arguments() json.RawMessage {
-	if !v.given() {
+// Arguments reads a tool's arguments as a JSON object.
+func (v Value) Arguments() json.RawMessage {
+	if !v.Given() {
 		return json.RawMessage("{}")
 	}
-	if !v.is(yaml.MappingNode) {
-		v.fail("expected the tool's arguments", "write them as {name: value}")
+	if !v.Is(yaml.MappingNode) {
+		v.Fail("expected the tool's arguments", "write them as {name: value}")
 	}
 	return v.appendJSON(nil)
 }
 
 // appendJSON keeps each number's spelling, since a rule may tell 5 from 5.0, and no float holds every id.
-func (v value) appendJSON(out []byte) []byte {
+func (v Value) appendJSON(out []byte) []byte {
 	comma := func() []byte {
 		if last := out[len(out)-1]; last != '{' && last != '[' {
 			return append(out, ',')
@@ -28,22 +28,22 @@ func (v value) appendJSON(out []byte) []byte {
 		return out
 	}
 	switch {
-	case !v.given():
+	case !v.Given():
 		return append(out, "null"...)
-	case v.is(yaml.MappingNode):
+	case v.Is(yaml.MappingNode):
 		out = append(out, '{')
-		for name, entry := range v.entries() {
+		for name, entry := range v.Entries() {
 			out = entry.appendJSON(append(append(comma(), wire.Quote(name)...), ':'))
 		}
 		return append(out, '}')
-	case v.is(yaml.SequenceNode):
+	case v.Is(yaml.SequenceNode):
 		out = append(out, '[')
-		for _, item := range v.list() {
+		for _, item := range v.List() {
 			out = item.appendJSON(comma())
 		}
 		return append(out, ']')
-	case v.node.ShortTag() != stringTag && json.Valid([]byte(v.node.Value)):
-		return append(out, v.node.Value...)
+	case v.Node.ShortTag() != StringTag && json.Valid([]byte(v.Node.Value)):
+		return append(out, v.Node.Value...)
 	}
-	return append(out, wire.Quote(v.node.Value)...)
+	return append(out, wire.Quote(v.Node.Value)...)
 }

@@ -1,0 +1,52 @@
+package tree
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/parallax/parallax/mcpconn/redact"
+)
+
+func top(name, text string) Value {
+	r := &Report{File: name}
+	return Value{Node: Parse(r, []byte(text)), Report: r}
+}
+
+func TestEitherSyntaxGivesTheSameTreeAndLines(t *testing.T) {
+	for name, text := range map[string]string{
+		"a.yaml": "base: &b {id: 9007199254740993}\n\nown: {price: 1.10, tags: [x, ~, true], <<: *b}",
+		"a.json": "{\"base\": {},\n// A comment.\n\"own\": {\"price\": 1.10, \"tags\": [\"x\", null, true,], \"id\": 9007199254740993}}",
+	} {
+		own := top(name, text).Get("own")
+		const want = `{"price":1.10,"tags":["x",null,true],"id":9007199254740993}`
+		if got := string(own.Arguments()); got != want || own.Line != 3 || own.Report.Problems != nil {
+			t.Errorf("%s: got %s on line %d, with %v", name, got, own.Line, own.Report.Problems)
+		}
+	}
+}
+
+func TestReadingGoesOnPastAProblemAndReportsEachOnce(t *testing.T) {
+	v := top("a.yaml", "flag: maybe\nnmae: x\nkind: hunter2\nflag: true")
+	v.Get("kind").OneOf("kind", []string{"a", "b"})
+	for range 2 {
+		v.Only("flag name kind").Get("flag").Bool()
+	}
+	want := strings.Join([]string{
+		"a.yaml:1: flag: expected true or false; write one of the two",
+		"a.yaml:2: nmae: unknown key; use one of flag, name, kind",
+		`a.yaml:3: kind: unknown kind "[redacted]"; use one of a, b`,
+		"a.yaml:4: flag: already given on line 1; keep one of the two",
+	}, "\n")
+	if got := v.Report.Finish(redact.New("hunter2")).Error(); got != want {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestNearest(t *testing.T) {
+	names := []string{"command", "env_file", "url"}
+	for word, want := range map[string]string{"comand": "command", "envFile": "env_file", "URL": "url", "cwd": ""} {
+		if got := Nearest(word, names); got != want {
+			t.Errorf("Nearest(%q) = %q, want %q", word, got, want)
+		}
+	}
+}
