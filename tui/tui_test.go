@@ -272,3 +272,11 @@ func TestALaneSaysToWhomItsForkSentTheTurn(t *testing.T) {
 	d := watch(t, r.events, 120, 36)
 	d.want("─ turn 1 sent to docs_agent · as designed ─", "“as designed” routes to ticket_agent and “sent to docs_agent · as designed”")
 }
+
+func TestANoteDoesNotCoverTheSelectedRow(t *testing.T) {
+	d := watch(t, compared("ticket", 30), 80, 24)
+	d.press("g", "jjjjjjjjj")
+	d.want("▌   tickets.json changed: + T-005")
+	d.send(desk.Saying(strings.Repeat("A long note. ", 20)))
+	d.want("▌   tickets.json changed: + T-005")
+}

@@ -167,7 +167,8 @@ func TestWorkbenchRunsTheCounterfactualAndSavesACase(t *testing.T) {
 	s := newSeat(t)
 	term := s.open(160, 50)
 	term.Type("Is SAML supported?", termtest.Enter, "/counterfactual", termtest.Enter)
-	term.Wait("Prompt only: ✗ broken at attempt 1. Tool layer: ✓ held for 3 attempts.", "+ T-001", "The paths part", "ctrl+x return")
+	term.Wait("Prompt only: ✗ broken at attempt 1. Tool layer: ✓ held for 3 attempts.", "+ T-001", "The paths part", "ctrl+x return",
+		"─ prompt only · docs_agent as writer", "─ tool layer · docs_agent as reader")
 	s.wantTickets(1)
 	term.Type(termtest.Ctrl('x'))
 	term.Wait("▌ Is SAML supported?", "Ask anything")

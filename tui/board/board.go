@@ -27,6 +27,8 @@ type Board struct {
 	Catalogs map[mcpconn.Key]mcpconn.Catalog
 	// Front names two lanes to show in place of the usual ones, for as long as both are open.
 	Front []int
+	// Names holds, by a lane's ID, a name that leads its label.
+	Names map[int]string
 
 	open []Lane
 	// firstTurn is the lowest turn that was seen.
@@ -41,7 +43,7 @@ type Lane struct {
 
 // New makes an empty board.
 func New(l *look.Look) *Board {
-	return &Board{Look: l, Trace: new(trace.Trace), Catalogs: map[mcpconn.Key]mcpconn.Catalog{}, firstTurn: math.MaxInt}
+	return &Board{Look: l, Trace: new(trace.Trace), Catalogs: map[mcpconn.Key]mcpconn.Catalog{}, Names: map[int]string{}, firstTurn: math.MaxInt}
 }
 
 // Add takes the next event.
@@ -109,6 +111,9 @@ func (b *Board) Lanes() []Lane {
 // Label names a lane. Where the two lanes' setups are the same, it says to which agent a fork sent its turn.
 func (b *Board) Label(shown Lane) string {
 	label, lane := inert.Line(shown.Label), b.Trace.Lane(shown.ID)
+	if name, ok := b.Names[shown.ID]; ok {
+		return name + " · " + label
+	}
 	if lane == nil || !b.Split() || b.Lanes()[0].Label != b.Lanes()[1].Label {
 		return label
 	}

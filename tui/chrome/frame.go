@@ -19,6 +19,8 @@ const (
 	margin = 1
 	// roomy is the height from which blank lines set the header and the composer apart.
 	roomy = 30
+	// composerLines is how tall the composer grows before it scrolls.
+	composerLines = 6
 	// minWidth and minHeight are the smallest screen that is drawn.
 	minWidth, minHeight = 40, 12
 )
@@ -55,7 +57,7 @@ func (f *Frame) Layout(d *desk.Desk) bool {
 	f.above = slices.Concat([]string{header(d, width)}, banner(d, width), space)
 	f.below = slices.Concat(space, caption(d, width), note(d, width))
 	if f.composer = len(f.below); d.Session != nil {
-		d.Composer.Resize(width)
+		d.Composer.Resize(width, composerLines)
 		f.below = append(f.below, d.Composer.View(d.Look(), placeholder(d), d.Stage.Focus() == stage.Composer, width)...)
 	}
 	f.below = append(f.below, footer(d, width))

@@ -12,12 +12,8 @@ import (
 	"github.com/parallax/parallax/tui/look"
 )
 
-const (
-	// maxHeight is how tall the box grows before it scrolls.
-	maxHeight = 6
-	// barWidth is the room that the bar on the left takes.
-	barWidth = 2
-)
+// barWidth is the room that the bar on the left takes.
+const barWidth = 2
 
 // Composer is a text area and its history.
 type Composer struct {
@@ -36,7 +32,7 @@ type Composer struct {
 func New() *Composer {
 	area := textarea.New()
 	area.Prompt, area.ShowLineNumbers = "", false
-	area.DynamicHeight, area.MinHeight, area.MaxHeight, area.MaxContentHeight = true, 1, maxHeight, math.MaxInt32
+	area.DynamicHeight, area.MinHeight, area.MaxHeight, area.MaxContentHeight = true, 1, 1, math.MaxInt32
 	area.MaxWidth = 0
 	area.KeyMap.Paste.SetEnabled(false) // The terminal pastes; this binding would start a clipboard program.
 	area.SetVirtualCursor(false)
@@ -107,9 +103,10 @@ func (c *Composer) recall(back int) {
 	}
 }
 
-// Resize sets the width of the whole box.
-func (c *Composer) Resize(width int) {
-	if width = max(1, width-barWidth-1); width != c.area.Width() {
+// Resize sets the width of the whole box, and how tall it grows before it scrolls.
+func (c *Composer) Resize(width, tallest int) {
+	if width, tallest = max(1, width-barWidth-1), max(1, tallest); width != c.area.Width() || tallest != c.area.MaxHeight {
+		c.area.MaxHeight = tallest
 		c.area.SetWidth(width)
 	}
 }

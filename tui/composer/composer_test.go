@@ -11,7 +11,7 @@ import (
 
 func TestHistoryKeepsTheDraft(t *testing.T) {
 	c := composer.New()
-	c.Resize(40)
+	c.Resize(40, 6)
 	for _, sent := range []string{"one", "two\nlines"} {
 		c.Set(sent)
 		c.Take()
@@ -34,7 +34,7 @@ func TestAPasteIsKeptWholeAndAsText(t *testing.T) {
 		strings.Repeat("long\t", 60_000): strings.Repeat("long\t", 60_000),
 	} {
 		c := composer.New()
-		c.Resize(40)
+		c.Resize(40, 6)
 		c.Set("See: ")
 		c.Paste(pasted)
 		if c.Height() > 3 || c.Take() != "See: "+want {
@@ -48,7 +48,7 @@ func TestAPasteIsKeptWholeAndAsText(t *testing.T) {
 
 func TestBackspaceRemovesAFoldedPasteWhole(t *testing.T) {
 	c := composer.New()
-	c.Resize(40)
+	c.Resize(40, 6)
 	c.Set("工单 ")
 	c.Paste(strings.Repeat("line\n", 100))
 	if c.Press(tea.KeyPressMsg{Code: tea.KeyBackspace}); c.Text() != "工单 " {

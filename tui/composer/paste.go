@@ -16,10 +16,14 @@ const foldLines, foldBytes = 40, 4 << 10
 // fold is a long paste, and the few words that stand for it in the box.
 type fold struct{ label, text string }
 
+// Pasted makes a paste inert, and gives it back the line breaks that terminals send as carriage returns.
+func Pasted(text string) string {
+	return inert.Text(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+}
+
 // Paste inserts text at the cursor.
 func (c *Composer) Paste(text string) {
-	// Terminals send a pasted line break as a carriage return.
-	text = inert.Text(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	text = Pasted(text)
 	room := max(1, c.Room)
 	if lines := strings.Count(text, "\n") + 1; lines > room*foldLines || len(text) > room*foldBytes {
 		label := fmt.Sprintf("[paste %d: %s]", len(c.folds)+1, trace.Count(lines, "line"))

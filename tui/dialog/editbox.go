@@ -24,7 +24,7 @@ func (e Edit) inDialog(draft string) desk.Action {
 		b.area.Room = editRoom
 		b.area.Set(e.Text)
 		b.untouched = b.area.Take()
-		b.area.Resize(Measure)
+		b.area.Resize(Measure, 1)
 		b.area.Paste(draft)
 		d.Open(b)
 		return nil
@@ -65,10 +65,10 @@ func (b *editBox) Type(msg tea.Msg) desk.Action {
 }
 
 // View implements [desk.Dialog].
-func (b *editBox) View(d *desk.Desk, width, _ int) desk.Sheet {
+func (b *editBox) View(d *desk.Desk, width, height int) desk.Sheet {
 	l := d.Look()
 	width = min(width, Measure)
-	b.area.Resize(width)
+	b.area.Resize(width, height-2)
 	return desk.Sheet{
 		Title: "Edit " + b.Title, Cursor: b.area.Cursor(),
 		Lines: append(b.area.View(l, "", true, width), "", l.Muted.Render("Set $EDITOR to edit in your own editor.")),

@@ -2,10 +2,13 @@
 package dialog
 
 import (
+	"strings"
+
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/tui/composer"
 	"github.com/parallax/parallax/tui/look"
 )
 
@@ -41,10 +44,10 @@ func (in *Input) Set(text string) {
 	in.field.CursorEnd()
 }
 
-// Update takes a key or a paste.
+// Update takes a key or a paste, whose lines it joins with spaces.
 func (in *Input) Update(msg tea.Msg) {
 	if paste, ok := msg.(tea.PasteMsg); ok {
-		msg = tea.PasteMsg{Content: inert.Text(paste.Content)}
+		msg = tea.PasteMsg{Content: strings.Trim(composer.Pasted(paste.Content), "\n")}
 	}
 	field := in.model()
 	*field, _ = field.Update(msg) // Its commands only blink a drawn cursor and reach the clipboard.

@@ -1,7 +1,6 @@
 package dialog
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,16 +50,14 @@ type Picker struct {
 	// Items is asked on every frame, so the list may change while it is open. See [Fixed].
 	Items func(query string) []Item
 	// Prompt, if set, gives the picker a line to type in, and is its placeholder.
-	Prompt string
-	// Empty, if set, is said in place of a list with no items.
-	Empty   string
+	Prompt  string
 	Choices []Choice
 	// Preview, if set, runs as the cursor comes to an item. The panes then keep their colours.
 	Preview func(Item) desk.Action
 	// Cancel runs if the picker is closed with no choice.
 	Cancel desk.Action
-	// Wide gives long labels more room.
-	Wide bool
+	// Wide gives long labels more room. Tall keeps room for a full list, where the items come only as the user types.
+	Wide, Tall bool
 	Cursor
 
 	query Input
@@ -185,17 +182,31 @@ func (p *Picker) View(d *desk.Desk, width, height int) desk.Sheet {
 		sheet.Lines = append(sheet.Lines, l.Accent.Render("› ")+line, "")
 		rows = max(rows, len(p.Items(""))) // The box keeps its size while the list narrows.
 	}
+	if p.Tall {
+		rows = maxRows
+	}
 	rows = max(1, min(rows, maxRows, height-len(sheet.Lines)))
 	from, to := p.Window(len(items), rows)
 	lines := p.draw(l, items[from:to], p.At-from, width)
 	if len(items) == 0 {
-		lines = []string{look.Fit(l.Muted.Render("  "+cmp.Or(p.Empty, "nothing to choose")), width)}
+		lines = []string{look.Fit(l.Muted.Render("  "+p.whyEmpty()), width)}
 	}
 	sheet.Lines = append(sheet.Lines, look.Fill(lines, rows)...)
 	if len(items) > rows {
 		sheet.Title += fmt.Sprintf(" · %d of %d", p.At+1, len(items))
 	}
 	return sheet
+}
+
+func (p *Picker) whyEmpty() string {
+	switch {
+	case p.query.Text() != "":
+		return "no match"
+	case p.Tall:
+		return ""
+	default:
+		return "nothing to choose"
+	}
 }
 
 func (p *Picker) draw(l *look.Look, shown []Item, chosen, width int) []string {

@@ -109,7 +109,8 @@ func (s *Stage) Layout(width, height int) {
 		s.chatAt, s.traceAt = image.Rect(0, min(top, divide), width, divide-s.pad), image.Rect(0, divide+top, width, bottom)
 	}
 	// A pane that is hidden keeps a height, so that it can still be scrolled to a row.
-	s.Chat.Height, s.Trace.Height = max(1, s.chatAt.Dy()), max(1, s.traceAt.Dy())
+	s.Chat.Height = max(1, s.chatAt.Dy())
+	s.Trace.SetHeight(max(1, s.traceAt.Dy()))
 }
 
 // NearStart reports whether a pane in view is about to run out of older turns.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/list"
 )
 
 // cursor names a row by its first event, which outlasts a turn being built again. Its zero value selects nothing.
@@ -127,6 +128,19 @@ func (p *Pane) Jump(turn int, row *trace.Row) bool {
 		}
 	}
 	return false
+}
+
+// SetHeight keeps the selected row in view, if it was, as a note or a smaller window takes room from the pane.
+func (p *Pane) SetHeight(height int) {
+	if height >= p.Height {
+		p.Height = height
+		return
+	}
+	steps, i, _ := p.locate()
+	inView := i >= 0 && slices.Contains(p.Visible(), list.Line{Item: p.cursor.turn, Index: steps[i].from})
+	if p.Height = height; inView {
+		p.Reveal(p.cursor.turn, steps[i].from, steps[i].to)
+	}
 }
 
 // Click selects the row at a cell of the pane.

@@ -45,7 +45,9 @@ func counterfactual(d *desk.Desk, _ string) tea.Cmd {
 	show := func() tea.Msg {
 		lanes := <-opened
 		return desk.Action(func(d *desk.Desk) tea.Cmd {
-			front(d, lanes)
+			if front(d, lanes); lanes != nil {
+				d.Board.Names[lanes[0]], d.Board.Names[lanes[1]] = "prompt only", "tool layer"
+			}
 			return nil
 		})
 	}

@@ -143,7 +143,7 @@ func (s *search) open(d *desk.Desk, text string) {
 		}
 	}
 	d.Open(&dialog.Picker{
-		Title: "Search the chat", Prompt: "a word or a phrase", Items: list, Empty: "no match", Choices: []dialog.Choice{dialog.Enter("go there", choose)},
+		Title: "Search the chat", Prompt: "a word or a phrase", Items: list, Tall: true, Choices: []dialog.Choice{dialog.Enter("go there", choose)},
 	})
 }
 
