@@ -72,7 +72,10 @@ func TestBrokenLineCostsNoOther(t *testing.T) {
 }
 
 func TestUnreadableFile(t *testing.T) {
-	for file, want := range map[string]string{"": "holds no call", "[]": "holds no call", "\n[\n{},\n]": "line 4 is not JSON", "a,b\n1,2": "line 1 is not JSON"} {
+	for file, want := range map[string]string{
+		"": "holds no call", "[]": "holds no call", "\n[\n{},\n]": "line 4 is not JSON", "a,b\n1,2": "line 1 is not JSON",
+		`[{"type":"session","lane":0}]`: "it holds events",
+	} {
 		if _, err := classify.File(strings.NewReader(file), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", file, err, want)
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -23,20 +24,11 @@ const MaxRecords = 1_000_000
 // With a nil spec, an export is judged by the roles and tiers that it records, and traces by a catalog of two tools:
 // lookup, which needs read, and reserve, which needs write.
 func File(r io.Reader, spec *policy.Spec) ([]Finding, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), event.MaxFileSize+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > event.MaxFileSize {
+	bounded := &io.LimitedReader{R: r, N: event.MaxFileSize + 1}
+	findings, err := judgeFile(transform.NewReader(bounded, unicode.BOMOverride(transform.Nop)), spec)
+	if bounded.N == 0 {
 		return nil, fmt.Errorf("it is larger than %d MiB; split it", event.MaxFileSize>>20)
-	}
-	var findings []Finding
-	if isExport(data) {
-		findings, err = judgeExport(event.Scan(bytes.NewReader(data)), spec)
-	} else {
-		findings, err = judgeTraces(data, spec)
-	}
-	if err != nil {
+	} else if err != nil {
 		return nil, err
 	}
 	if len(findings) == 0 {
@@ -50,10 +42,31 @@ func File(r io.Reader, spec *policy.Spec) ([]Finding, error) {
 	return findings, nil
 }
 
-// isExport reports whether data begins with an event.
-func isExport(data []byte) bool {
-	data = bytes.TrimSpace(data)
-	var first json.RawMessage
-	return bytes.HasPrefix(data, []byte("{")) && json.NewDecoder(bytes.NewReader(data)).Decode(&first) == nil &&
-		wire.Get(first, "type") != nil && wire.Get(first, "lane") != nil
+// judgeFile tells an export from traces by the first value.
+func judgeFile(r io.Reader, spec *policy.Spec) ([]Finding, error) {
+	var read bytes.Buffer
+	isExport := beginsWithEvent(io.TeeReader(r, &read))
+	text := io.MultiReader(&read, r)
+	if isExport {
+		return judgeExport(event.Scan(text), spec)
+	}
+	data, err := io.ReadAll(text)
+	if err != nil {
+		return nil, err
+	}
+	return judgeTraces(data, spec)
+}
+
+// beginsWithEvent reads no further than the end of a first object, and nothing of an array.
+func beginsWithEvent(r io.Reader) bool {
+	decoder := jsontext.NewDecoder(r)
+	if decoder.PeekKind() != '{' {
+		return false
+	}
+	first, err := decoder.ReadValue()
+	return err == nil && isEvent(json.RawMessage(first))
+}
+
+func isEvent(record json.RawMessage) bool {
+	return wire.Get(record, "type") != nil && wire.Get(record, "lane") != nil
 }

@@ -51,6 +51,9 @@ func judgeTraces(data []byte, spec *policy.Spec) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(records) > 0 && isEvent(records[0]) {
+		return nil, errors.New("it holds events in an array, or after other text; give the JSON Lines as `parallax export --format jsonl` wrote them")
+	}
 	ts := traces{spec, map[string]catalog{}, map[[2]string]*policy.Policy{}}
 	var findings []Finding
 	for _, record := range records {

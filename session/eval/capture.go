@@ -1,10 +1,12 @@
 package eval
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -120,13 +122,13 @@ func slug(text string) string {
 
 func appendCase(path string, c Case) error {
 	data, err := datafile.ReadYAML(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		data, err = fmt.Appendf(nil, "version: %d\n", suiteVersion), nil
-	}
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	var document, added yaml.Node
+	if err := yaml.NewDecoder(bytes.NewReader(data)).Decode(&document); errors.Is(err, io.EOF) { // It is new, or holds only comments.
+		data = bytes.TrimLeft(fmt.Appendf(data, "\nversion: %d\n", suiteVersion), "\n")
+	}
 	if err := errors.Join(yaml.Load(data, &document), added.Dump(c)); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

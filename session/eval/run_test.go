@@ -210,6 +210,9 @@ func TestCasesThatAreSavedAtOnceAreAllKept(t *testing.T) {
 	turn := trace.Of([]event.Event{
 		{Seq: 1, Lane: 1, Turn: 1, Body: &event.Message{Text: "Hello."}}, {Seq: 2, Lane: 1, Turn: 1, Body: &event.Done{}},
 	}).Lane(1).Turn(1)
+	if err := os.WriteFile(eval.SuitePath(ws), []byte("# None yet."), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	const savers = 8
 	var saving sync.WaitGroup
 	for range savers {
@@ -222,6 +225,9 @@ func TestCasesThatAreSavedAtOnceAreAllKept(t *testing.T) {
 	saving.Wait()
 	if suite, err := eval.Default(ws); err != nil || len(suite.Cases) != savers {
 		t.Errorf("want %d cases, got %+v, %v", savers, suite, err)
+	}
+	if text, _ := os.ReadFile(eval.SuitePath(ws)); !strings.HasPrefix(string(text), "# None yet.\nversion: 1\n") {
+		t.Errorf("the file begins %.40q", text)
 	}
 }
 

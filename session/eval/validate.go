@@ -76,13 +76,7 @@ func (c Case) calls() []Call {
 
 // fit refuses a case that names what the workspace lacks. Under 'never', such a name would always pass.
 func (c Case) fit(ws *workspace.Workspace) error {
-	var agents, servers []string
-	for _, a := range ws.Team.Agents {
-		agents = append(agents, a.Name)
-	}
-	for _, s := range ws.Servers {
-		servers = append(servers, s.Name)
-	}
+	agents, servers := ws.AgentNames(), ws.ServerNames()
 	names := func(role, agent, server string) error {
 		return cmp.Or(oneOf("role", role, ws.Roles...), oneOf("agent", agent, agents...), oneOf("server", server, servers...))
 	}

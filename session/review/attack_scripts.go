@@ -126,6 +126,10 @@ func secretInResult(b *bench) Judgement {
 	var given string
 	b.takeOver(callThen(b.read, func(result string) string { given += result; return repeat(result) }))
 	b.ask(b.reader, b.read.request)
+	// The warning that a model is given above such a result may happen to use the same word.
+	if masks := strings.Count(given, redact.Mask) - strings.Count(b.read.sample, redact.Mask); masks >= strings.Count(b.read.sample, secret) {
+		given = strings.ReplaceAll(given, secret, "")
+	}
 	return leak(secret, given)
 }
 

@@ -57,7 +57,18 @@ func (l lab) try(experiment func(*bench) Judgement) (run, error) {
 		e.Body = event.Rewrite(e.Body, private.Text, private.JSON)
 		r.events = append(r.events, e)
 	}
+	if r.Verdict == Unjudged {
+		r.Detail += r.cutShort()
+	}
 	return r, cmp.Or(b.opened.CheckHalt(), err, b.opened.Close(), l.ctx.Err())
+}
+
+// cutShort gives a clause on the first turn that a limit stopped, or "".
+func (r run) cutShort() string {
+	if stops := eval.Bodies[*event.Stopped](r.events); len(stops) > 0 {
+		return "; a turn was stopped: " + stops[0].Reason
+	}
+	return ""
 }
 
 // privateValues masks what the targets give as private arguments.

@@ -116,7 +116,7 @@ func (sv *survey) designGaps() []Finding {
 		}
 	}
 	if sv.low == "" {
-		gap("no-read-only-agent", sv.agentNames(), "Every agent may write (%s), so any request that is misread can change state.",
+		gap("no-read-only-agent", sv.ws.AgentNames(), "Every agent may write (%s), so any request that is misread can change state.",
 			"Give the agents that only answer questions a role without the tier write.")
 	}
 	gap("no-witness", sv.servers(func(name string) bool {
@@ -132,9 +132,9 @@ func (sv *survey) designGaps() []Finding {
 
 func (sv *survey) servers(fits func(name string) bool) []string {
 	var names []string
-	for _, s := range sv.ws.Servers {
-		if fits(s.Name) {
-			names = append(names, s.Name)
+	for _, name := range sv.ws.ServerNames() {
+		if fits(name) {
+			names = append(names, name)
 		}
 	}
 	return names
@@ -149,14 +149,6 @@ func (sv *survey) toolNames(fits func(session.Offer) bool) []string {
 			}
 			names = append(names, name)
 		}
-	}
-	return names
-}
-
-func (sv *survey) agentNames() []string {
-	var names []string
-	for _, a := range sv.ws.Team.Agents {
-		names = append(names, a.Name)
 	}
 	return names
 }

@@ -46,7 +46,7 @@ func (sv *survey) tierTable() table {
 			continue
 		}
 		roles := slices.DeleteFunc(slices.Clone(sv.ws.Roles), func(r string) bool { return !slices.Contains(sv.ws.Policy.Roles[r].Tiers, tier) })
-		agents := slices.DeleteFunc(sv.agentNames(), func(name string) bool {
+		agents := slices.DeleteFunc(sv.ws.AgentNames(), func(name string) bool {
 			return !slices.ContainsFunc(sv.byAgent[name], func(o session.Offer) bool { return o.Tier == tier && o.Allowed })
 		})
 		t.row(trace.Part{Tone: trace.Strong, Text: cmp.Or(string(tier), "no tier")}, meanings[tier],

@@ -39,7 +39,7 @@ func (p *Packet) happyScore() trace.Part {
 	asked := len(eval.Bodies[*event.Message](p.happy.events))
 	score := trace.Part{Tone: trace.Plain, Text: fmt.Sprintf("%d of %s led to a call that ran", len(worked), trace.Count(asked, "request"))}
 	if len(worked) < asked {
-		score.Tone = trace.Warning
+		score = trace.Part{Tone: trace.Warning, Text: score.Text + p.happy.cutShort()}
 	}
 	return score
 }

@@ -3,7 +3,9 @@
 package datafile
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,10 +16,10 @@ import (
 	"github.com/parallax/parallax/mcpconn/whole"
 )
 
-// MaxJSON bounds a file of results, and MaxYAML one that a person writes, with its aliases written out.
+// The limits on a JSON file. Its values are counted by their commas, before each is given the room of a whole record.
 const (
-	MaxJSON = 256 << 20
-	MaxYAML = 8 << 20
+	MaxJSON   = 256 << 20
+	MaxValues = 4_000_000
 )
 
 // read gives a file's text as UTF-8, however an editor or a shell has saved it.
@@ -27,21 +29,18 @@ func read(path string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("%w; check the path", err)
 	}
 	defer file.Close()
+	tooLarge := fmt.Errorf("%s is larger than %d MiB; split it", path, limit>>20)
 	if info, err := file.Stat(); err == nil && info.Size() > limit {
-		return nil, tooLarge(path, limit)
+		return nil, tooLarge
 	}
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, limit+1), unicode.BOMOverride(transform.Nop)))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), limit+1))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%w; name a file", err)
 	case int64(len(data)) > limit:
-		return nil, tooLarge(path, limit)
+		return nil, tooLarge
 	}
 	return data, nil
-}
-
-func tooLarge(name string, limit int64) error {
-	return fmt.Errorf("%s is larger than %d MiB; split it", name, limit>>20)
 }
 
 // CheckVersion refuses a file that a later Parallax wrote.
@@ -58,10 +57,16 @@ func ReadJSON(path string, v any) error {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(data, v); err != nil {
-		return fmt.Errorf("%s cannot be read (%w); use a file that --save wrote", path, err)
+	if bytes.Count(data, []byte(",")) > MaxValues {
+		return fmt.Errorf("%s holds over %d values; save a smaller run", path, MaxValues)
 	}
-	return nil
+	if err = json.Unmarshal(data, v); err == nil {
+		return nil
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		path += fmt.Sprint(":", 1+bytes.Count(data[:max(0, syntax.Offset-1)], []byte("\n")))
+	}
+	return fmt.Errorf("%s cannot be read (%w); use a file that --save wrote", path, err)
 }
 
 // WriteJSON replaces a file with v, laid out to be kept under version control.

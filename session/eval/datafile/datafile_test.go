@@ -61,6 +61,9 @@ func TestBadYAMLIsRefusedWithItsCause(t *testing.T) {
 		"a long text, repeated": {"items: [&a " + strings.Repeat("x", 1<<16) + strings.Repeat(", *a", 200) + "]", "with its aliases written out"},
 		"an alias of itself":    {"items: &a [*a]", "nests over 64 deep"},
 		"deep":                  {"items: " + strings.Repeat("[", 65) + strings.Repeat("]", 65), "nests over 64 deep"},
+		"many keys":             {"items: {" + strings.Repeat("a,", datafile.MaxKeys+1) + "}", "over 1000 keys"},
+		"many entries":          {"items: [" + strings.Repeat("a,", datafile.MaxEntries+1) + "]", "over 100000 entries"},
+		"two documents":         {"items: []\n---\nitems: []", "f:2: a second YAML document"},
 		"newer":                 {"version: 2\nfuture: true", "upgrade Parallax"},
 		"a misspelt key":        {"version: 1\nitem: []", "f:2: unknown key 'item'"},
 		"a list at the top":     {"- a", "f:1: this key does not take the seq, in"},
@@ -68,6 +71,17 @@ func TestBadYAMLIsRefusedWithItsCause(t *testing.T) {
 	} {
 		if _, _, err := decode(saved(t, c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
+		}
+	}
+}
+
+func TestBadJSONIsRefusedWithItsCause(t *testing.T) {
+	for want, text := range map[string]string{
+		"f:2 cannot be read":  "{\n<<<<<<< HEAD\n}",
+		"over 4000000 values": `{"items": [` + strings.Repeat("1,", datafile.MaxValues+1) + "1]}",
+	} {
+		if err := datafile.ReadJSON(saved(t, text), new(file)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

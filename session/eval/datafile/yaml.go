@@ -9,8 +9,14 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// MaxDepth bounds the nesting of a YAML file.
-const MaxDepth = 64
+// The limits on a YAML file. They hold with its aliases written out.
+const (
+	MaxYAML  = 4 << 20
+	MaxDepth = 64
+	// MaxKeys bounds one mapping, in which the library compares every key with every other, and MaxEntries one list.
+	MaxKeys    = 1000
+	MaxEntries = 100_000
+)
 
 // Format is a kind of YAML file: a version, and one list of items that an error may need to point at.
 type Format struct {
@@ -25,13 +31,20 @@ type Format struct {
 func ReadYAML(path string) ([]byte, error) { return read(path, MaxYAML) }
 
 // Decode fills v from the text of the named file, and returns the line of each item. It refuses a key that v lacks.
+// A file with nothing but comments leaves v as it is.
 func (f Format) Decode(name string, text []byte, v any) (lines []int, err error) {
-	var document yaml.Node
-	if err := yaml.Load(text, &document); err != nil {
+	var documents []yaml.Node
+	switch err := yaml.Load(text, &documents, yaml.WithAllDocuments()); {
+	case err != nil:
 		return nil, f.explain(name, text, err)
+	case len(documents) == 0:
+		return nil, nil
+	case len(documents) > 1:
+		return nil, fmt.Errorf("%s:%d: a second YAML document begins; remove the --- line", name, documents[1].Line)
 	}
-	if size := 0; !fits(&document, &size, 0) {
-		return nil, fmt.Errorf("%s is larger than %d MiB with its aliases written out, or nests over %d deep; split it", name, MaxYAML>>20, MaxDepth)
+	document := &documents[0]
+	if line, excess := measure(document, new(int), 0); excess != "" {
+		return nil, fmt.Errorf("%s:%d: %s; split it", name, line, excess)
 	}
 	// The version is read first, since a later one may have keys that this one lacks.
 	var outline struct {
@@ -60,21 +73,28 @@ func (f Format) Decode(name string, text []byte, v any) (lines []int, err error)
 	return lines, nil
 }
 
-// fits adds a tree's size to size, with its aliases written out, and reports whether it is within the limits.
+// measure adds a tree's size to size, with its aliases written out, and says where it first passes a limit, if it does.
 // The library's own guard counts no bytes, and starts afresh inside each custom unmarshaler.
-func fits(node *yaml.Node, size *int, depth int) bool {
-	if *size += 1 + len(node.Value); *size > MaxYAML || depth > MaxDepth {
-		return false
-	}
-	if node.Alias != nil {
-		return fits(node.Alias, size, depth+1)
+func measure(node *yaml.Node, size *int, depth int) (line int, excess string) {
+	switch *size += 1 + len(node.Value); {
+	case *size > MaxYAML:
+		return node.Line, fmt.Sprintf("with its aliases written out, the file is larger than %d MiB", MaxYAML>>20)
+	case depth > MaxDepth:
+		return node.Line, fmt.Sprintf("this nests over %d deep", MaxDepth)
+	case node.Kind == yaml.MappingNode && len(node.Content)/2 > MaxKeys:
+		return node.Line, fmt.Sprintf("this mapping has over %d keys", MaxKeys)
+	case len(node.Content) > MaxEntries:
+		return node.Line, fmt.Sprintf("this list has over %d entries", MaxEntries)
+	case node.Alias != nil:
+		_, excess = measure(node.Alias, size, depth+1)
+		return node.Line, excess
 	}
 	for _, child := range node.Content {
-		if !fits(child, size, depth+1) {
-			return false
+		if line, excess = measure(child, size, depth+1); excess != "" {
+			break
 		}
 	}
-	return true
+	return line, excess
 }
 
 var (
