@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/parallax/parallax/mcpconn/conntest"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/agent"
@@ -21,10 +20,10 @@ import (
 	"github.com/parallax/parallax/session/workspace"
 )
 
-func TestMain(m *testing.M) { conntest.Main(m) }
+func TestMain(m *testing.M) { evaltest.Main(m) }
 
 // reviewed runs a review, and returns it with the text of each of its files.
-func reviewed(t *testing.T, options session.Options) (*Packet, map[string]string) {
+func reviewed(t testing.TB, options session.Options) (*Packet, map[string]string) {
 	t.Helper()
 	p, err := Run(t.Context(), options, Plan{Trials: 1, SkipEvals: true})
 	if err != nil {
@@ -203,4 +202,17 @@ func TestNamesStayText(t *testing.T) {
 	pg := page{title: hostile, blocks: []block{heading(hostile), paragraph(hostile), callout(hostile), bullets{hostile}, drawn, evidence{Title: hostile}}}
 	nowhere(t, map[string]string{"md": pg.markdown(), "html": string(pg.html())}, "[^\\\\]<script|\x1b|\nclick")
 	holds(t, map[string]string{"md": pg.markdown()}, "md", `n0["<b>a#34;#93; click n0 #60;script#62;`)
+}
+
+func BenchmarkReview(b *testing.B) {
+	for _, tools := range []int{500, 5000} {
+		b.Run(fmt.Sprint("tools=", tools), func(b *testing.B) {
+			options := evaltest.Many(b, tools)
+			for b.Loop() {
+				if p, _ := reviewed(b, options); p.Err(false) != nil {
+					b.Fatal(p)
+				}
+			}
+		})
+	}
 }

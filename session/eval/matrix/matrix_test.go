@@ -2,6 +2,7 @@ package matrix_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/parallax/parallax/mcpconn/conntest"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/eval"
@@ -19,9 +19,9 @@ import (
 	"github.com/parallax/parallax/session/eval/matrix"
 )
 
-func TestMain(m *testing.M) { conntest.Main(m) }
+func TestMain(m *testing.M) { evaltest.Main(m) }
 
-func predict(t *testing.T, options session.Options) *matrix.Matrix {
+func predict(t testing.TB, options session.Options) *matrix.Matrix {
 	t.Helper()
 	m, err := matrix.Predict(t.Context(), options)
 	if err != nil {
@@ -30,7 +30,7 @@ func predict(t *testing.T, options session.Options) *matrix.Matrix {
 	return m
 }
 
-func probe(t *testing.T, options session.Options, probes ...eval.Call) *matrix.Matrix {
+func probe(t testing.TB, options session.Options, probes ...eval.Call) *matrix.Matrix {
 	t.Helper()
 	m, err := matrix.Probe(t.Context(), options, probes)
 	if err != nil {
@@ -170,5 +170,26 @@ func TestExample(t *testing.T) {
 	endless := `{"$ref":"#/$defs/n","$defs":{"n":{"required":["a","b"],"properties":{"a":{"$ref":"#/$defs/n"},"b":{"type":"array","minItems":1000000000}}}}}`
 	if got := matrix.Example(json.RawMessage(endless)); !json.Valid(got) || len(got) > 1<<16 {
 		t.Errorf("an endless schema gave %d bytes", len(got))
+	}
+}
+
+func BenchmarkMatrix(b *testing.B) {
+	for _, tools := range []int{500, 5000} {
+		options := evaltest.Many(b, tools)
+		for _, probed := range []bool{false, true} {
+			b.Run(fmt.Sprintf("tools=%d/probe=%t", tools, probed), func(b *testing.B) {
+				for b.Loop() {
+					var m *matrix.Matrix
+					if probed {
+						m = probe(b, options)
+					} else {
+						m = predict(b, options)
+					}
+					if len(m.Rows) != tools || !m.Holds() {
+						b.Fatal(m.Notes())
+					}
+				}
+			})
+		}
 	}
 }
