@@ -164,9 +164,9 @@ func (c *conn) close() {
 // lastLines is how much of a server's standard error goes into the error that reports its end.
 const lastLines = 8
 
-// lastWords closes a connection that has broken, and adds how its server ended, and what it last said, to err.
+// lastWords closes a connection that has failed with err, and returns the best account of that, with what its server last said.
 func (c *conn) lastWords(err error) error {
-	ended := !c.alive()
+	ended := c.link.broken.Load() || errors.Is(err, errClosed)
 	c.close()
 	switch {
 	case c.cutOff != nil:

@@ -30,6 +30,8 @@ type link struct {
 	// done is closed, by end, when either side has ended the link.
 	done chan struct{}
 	end  func()
+	// broken is set where it was the other side.
+	broken atomic.Bool
 	// deaf is set once the server has ended the subscription to changes.
 	deaf atomic.Bool
 
@@ -69,6 +71,13 @@ func newLink(stream io.ReadWriteCloser, notified func(*wire.Frame)) *link {
 
 func (l *link) ended() bool { return closed(l.done) }
 
+// noteBreak follows a read or a write that failed.
+func (l *link) noteBreak() {
+	if !l.ended() {
+		l.broken.Store(true)
+	}
+}
+
 // exchange records in x the request that send has the SDK make, and its reply. An error says why no reply came.
 func (l *link) exchange(ctx context.Context, x exchange, send func(context.Context) error) (exchange, error) {
 	err := send(context.WithValue(ctx, exchangeKey{}, &x))
@@ -93,6 +102,7 @@ func (l *link) Read(context.Context) (jsonrpc.Message, error) {
 	for {
 		line, err := l.frames.ReadBytes('\n') // it comes from a gate, which has checked its size
 		if err != nil {
+			l.noteBreak()
 			l.end()
 			return nil, err
 		}
@@ -158,8 +168,11 @@ func (l *link) Write(ctx context.Context, message jsonrpc.Message) error {
 	// Half a frame cannot be taken back, so giving up on a peer that has stopped reading ends the link.
 	stop := context.AfterFunc(ctx, func() { l.Close() })
 	defer stop()
-	_, err = l.stream.Write(append(frame, '\n'))
-	return err
+	if _, err := l.stream.Write(append(frame, '\n')); err != nil {
+		l.noteBreak()
+		return err
+	}
+	return nil
 }
 
 // await prepares for the reply to a request, and returns the frame to send. x is nil for one of the SDK's own.

@@ -119,6 +119,7 @@ func TestConnectionErrorsNameTheirCause(t *testing.T) {
 	for want, broken := range map[string]change{
 		"cannot reach the database":       quirk("fail-to-start"),
 		`"no-such-command" was not found`: func(e *mcpconn.Endpoint) { e.Command = "no-such-command" },
+		"the licence has expired":         quirk("refuse-greeting"),
 		"pins 2026-07-28":                 func(e *mcpconn.Endpoint) { e.Protocol = "2026-07-28" },
 	} {
 		got := newRig(t, broken).call("writer", "write", "{}")

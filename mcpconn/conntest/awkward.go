@@ -53,6 +53,7 @@ type request struct {
 //
 //	exit-on-probe, ignore-probe  what it does with server/discover; after ignoring that, it exits on any cancellation
 //	new, new-only                it speaks 2026-07-28 until it is greeted with initialize; it refuses initialize
+//	refuse-greeting              it answers initialize with an error
 //	download                     its first start in a folder waits for two frames, as if it were being installed
 //	mute, slow, fail-to-start    it never answers; it starts a second late; it exits at once
 //	broken-prompts               its list of prompts is an error
@@ -88,6 +89,8 @@ func (a *awkward) handle(r request) {
 	case r.ID == nil, a.has("mute"), probe && a.has("ignore-probe"):
 	case probe && (a.has("new") || a.has("new-only")):
 		reply(r, `{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`)
+	case r.Method == "initialize" && a.has("refuse-greeting"):
+		fail(r, -32602, "the licence has expired")
 	case r.Method == "initialize" && !a.has("new-only"):
 		a.greeted = true
 		reply(r, `{"protocolVersion":"2025-11-25","capabilities":{"tools":{"listChanged":true},"prompts":{}},"serverInfo":{"name":"awkward","version":"1"}}`)
