@@ -54,12 +54,7 @@ type running struct {
 // open starts the server, or dials it, and puts the gate in front of it.
 func (p *Pool) open(ctx context.Context, endpoint Endpoint) (c *conn, err error) {
 	c = &conn{endpoint: endpoint, gate: endpoint.Gate(p.options.Gate(endpoint.Key)), turn: make(chan struct{}, 1)}
-	c.gate.Warn = func(text string) {
-		// A server that is being closed may still answer requests that the gate has given up.
-		if !c.link.ended() {
-			p.options.Observer.Warned(endpoint.Key, text)
-		}
-	}
+	c.gate.Warn = func(text string) { p.options.Observer.Warned(endpoint.Key, text) }
 	if c.upstream, c.token, err = endpoint.Open(ctx, p.options.Home, c.gate); err != nil {
 		return nil, err
 	}
@@ -75,7 +70,7 @@ func (p *Pool) open(ctx context.Context, endpoint Endpoint) (c *conn, err error)
 		// That the server ended is told by the call that it cut off, or by the next connection.
 		if err := gate.New(c.gate).Pipe(context.Background(), gates, c.upstream); err != nil && !errors.Is(err, gate.ErrServerEnded) {
 			c.cutOff = err
-			p.options.Observer.Warned(endpoint.Key, err.Error())
+			c.gate.Warn(err.Error())
 		}
 	})
 	return c, nil

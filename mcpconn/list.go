@@ -13,12 +13,6 @@ import (
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
-// Limits on each of a server's lists, so that one that never ends is refused.
-const (
-	maxPages     = 1000
-	maxListBytes = 32 << 20
-)
-
 // definitions is a server's lists, with each item as it came.
 type definitions struct {
 	tools, prompts, resources, templates []json.RawMessage
@@ -69,35 +63,23 @@ func (c *conn) list(ctx context.Context) error {
 }
 
 // pages returns the items of one list, which each page holds in the named member.
-func (c *conn) pages(ctx context.Context, member string, ask func(context.Context) error) (items []json.RawMessage, err error) {
-	var cursor, firstPage, lastResult json.RawMessage
-	size := 0
-	for range maxPages {
+func (c *conn) pages(ctx context.Context, member string, ask func(context.Context) error) ([]json.RawMessage, error) {
+	var last json.RawMessage
+	items, failure, err := wire.List(member, func(cursor json.RawMessage) (*wire.Frame, error) {
 		x, err := c.link.exchange(ctx, exchange{cursor: cursor}, ask)
 		if err != nil {
 			return nil, err
 		}
-		page := wire.Get(x.reply.Result, member)
-		switch code := x.reply.Code(); {
-		case code == wire.CodeUnknownMethod || code == gate.CodeRefused:
-			return items, nil // The role may list nothing. Its calls are still made, and each is refused with its reason.
-		case string(cursor) == `""` && (x.reply.Error != nil || bytes.Equal(page, firstPage)):
-			return items, nil // MCP makes the empty cursor a real one, but this server meant the end by it.
-		case x.reply.Error != nil:
-			return nil, fmt.Errorf("its list of %s failed: %s", member, wire.Text(wire.Get(x.reply.Error, "message")))
-		case cursor == nil:
-			firstPage = page
-		case bytes.Equal(x.reply.Result, lastResult):
+		// Over a network, the limit on pages would take a minute to reach.
+		if wire.Text(cursor) != "" && bytes.Equal(x.reply.Result, last) {
 			return nil, fmt.Errorf("its list of %s gives one page again and again; mend the server's nextCursor", member)
 		}
-		lastResult = x.reply.Result
-		if size += len(x.reply.Raw); size > maxListBytes {
-			return nil, fmt.Errorf("its list of %s is over %d MiB; have the server offer fewer", member, maxListBytes>>20)
-		}
-		items = append(items, wire.Items(page)...)
-		if cursor = wire.Get(x.reply.Result, "nextCursor"); !bytes.HasPrefix(cursor, []byte(`"`)) {
-			return items, nil
-		}
+		last = x.reply.Result
+		return x.reply, nil
+	})
+	// A role may have no list. Its calls are still made, and each is refused with its reason.
+	if failure != nil && failure.Code() != wire.CodeUnknownMethod && failure.Code() != gate.CodeRefused {
+		return nil, fmt.Errorf("its list of %s failed: %s", member, wire.Text(wire.Get(failure.Error, "message")))
 	}
-	return nil, fmt.Errorf("its list of %s has over %d pages; have the server offer fewer", member, maxPages)
+	return items, err
 }

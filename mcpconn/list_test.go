@@ -35,7 +35,6 @@ func answering(t testing.TB, answer func(*wire.Frame) string) change {
 func TestCursors(t *testing.T) {
 	t.Parallel()
 	page := func(name, next string) string { return `{"tools":[{"name":"` + name + `"}],"nextCursor":` + next + `}` }
-	huge := strings.Repeat("x", 11<<20)
 	// Each server's pages are under their cursors, as JSON.
 	for name, c := range map[string]struct {
 		pages map[string]string
@@ -43,11 +42,8 @@ func TestCursors(t *testing.T) {
 	}{
 		"an empty cursor leads on":     {map[string]string{``: page("a", `""`), `""`: page("b", `null`)}, "[a b]"},
 		"an empty cursor starts again": {map[string]string{``: page("a", `"1"`), `"1"`: page("b", `""`), `""`: page("a", `"1"`)}, "[a b]"},
-		"an empty cursor is refused":   {map[string]string{``: page("a", `""`), `""`: `{"code":-32602,"message":"bad"}`}, "[a]"},
 		"a name twice":                 {map[string]string{``: page("a", `"1"`), `"1"`: page("a", `null`)}, "[a]"},
 		"one page for ever":            {map[string]string{``: page("a", `"1"`), `"1"`: page("a", `"1"`)}, "again and again"},
-		"no last page":                 {map[string]string{``: page("a", `"1"`), `"1"`: page("a", `"2"`), `"2"`: page("a", `"1"`)}, "over 1000 pages"},
-		"too many bytes":               {map[string]string{``: page(huge, `"1"`), `"1"`: page(huge, `"2"`), `"2"`: page(huge, `null`)}, "over 32 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

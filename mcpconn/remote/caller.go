@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -41,14 +42,16 @@ func identify(cfg gate.Config, claims oauth.Claims) (caller, error) {
 	if c.role != "" || !c.read && !c.write {
 		return c, nil
 	}
-	// A tier that the token grants counts for more than any number that it does not.
-	fit := func(role policy.Role) int { return 4*len(c.granted(role)) - len(role.Tiers) }
+	// The better fit has more tiers that the token grants, and then fewer that it does not.
+	compare := func(a, b policy.Role) int {
+		return cmp.Or(len(c.granted(a))-len(c.granted(b)), len(b.Tiers)-len(a.Tiers))
+	}
 	var best []string
 	for _, name := range slices.Sorted(maps.Keys(roles)) {
 		switch {
-		case best == nil || fit(roles[name]) > fit(roles[best[0]]):
+		case best == nil || compare(roles[name], roles[best[0]]) > 0:
 			best = []string{name}
-		case fit(roles[name]) == fit(roles[best[0]]):
+		case compare(roles[name], roles[best[0]]) == 0:
 			best = append(best, name)
 		}
 	}

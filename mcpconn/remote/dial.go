@@ -33,8 +33,8 @@ type Target struct {
 	Warn func(string)
 }
 
-// Stream is an HTTP server as a stream of frames. Every request written to it is answered, unless it is cancelled:
-// by the server, or else by an error that [FailureOf] reads. The stream ends if the server forgets its session.
+// Stream is an HTTP server as a stream of frames. Unless it is cancelled, each request that is written to it gets the
+// server's answer, or an error that [FailureOf] reads. The stream ends if the server's session does.
 type Stream struct {
 	net.Conn
 	far    net.Conn
@@ -51,7 +51,7 @@ type Stream struct {
 	version, session string
 	// inbox is where frames are posted on the HTTP+SSE transport. It is empty on streamable HTTP.
 	inbox string
-	// cancels holds the modern requests in flight, which are cancelled by hanging up.
+	// cancels holds the requests in flight, each of which is cancelled by hanging up.
 	cancels map[string]context.CancelFunc
 }
 

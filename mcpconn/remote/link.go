@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"iter"
@@ -13,9 +14,6 @@ import (
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/wire"
 )
-
-// maxPages bounds a list that never ends.
-const maxPages = 1000
 
 // link is one gate and one connection to the server, which a caller's HTTP requests share.
 // Clients choose their ids and progress tokens without regard to each other, so a link gives each request its own.
@@ -145,25 +143,26 @@ func (l *link) cancel(f *wire.Frame) {
 
 // list learns every tool's mirrored arguments, for a client that calls without having listed. It speaks as that call does.
 func (l *link) list(ctx context.Context, call *wire.Frame) {
+	if l.listed.Load() {
+		return
+	}
 	request := []byte(`{"jsonrpc":"2.0","id":0,"method":"tools/list"}`)
 	for _, key := range []string{versionKey, capabilitiesKey} {
 		request = wire.Set(request, wire.Get(call.Params, "_meta", key), "params", "_meta", key)
 	}
-	for page := 0; page < maxPages && !l.listed.Load() && ctx.Err() == nil; page++ {
-		f, _ := wire.Parse(request) // made above
+	// The tools are learnt as each page is routed.
+	_, failure, err := wire.List("tools", func(cursor json.RawMessage) (*wire.Frame, error) {
+		f, _ := wire.Parse(wire.Set(request, cursor, "params", "cursor")) // made above
 		x := l.ask(f)
-		var answer json.RawMessage
+		defer l.drop(x)
+		var last json.RawMessage
 		for frame := range l.await(ctx, x) {
-			answer = frame
+			last = frame
 		}
-		l.drop(x)
-		if wire.Get(answer, "result") == nil {
-			return
-		}
-		next := wire.Get(answer, "result", "nextCursor")
-		l.listed.Store(wire.Text(next) == "")
-		request = wire.Set(request, next, "params", "cursor")
-	}
+		answer, err := wire.Parse(last)
+		return answer, cmp.Or(ctx.Err(), err)
+	})
+	l.listed.Store(failure == nil && err == nil)
 }
 
 // await yields an exchange's frames up to its answer, or until the link or ctx ends.

@@ -12,7 +12,8 @@ import (
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
-// firstModern is the first revision in which every request stands alone. Revisions are dates, and sort as text.
+// firstModern is the first revision in which every request stands alone, with no handshake.
+// A "modern" request is one of that revision or a later. Revisions are dates, and sort as text.
 const firstModern = "2026-07-28"
 
 const (

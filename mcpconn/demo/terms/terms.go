@@ -15,6 +15,8 @@ const filler = " a about all also am an and any are as at be been but by can cou
 	"how i if in into is it its just me my no not of on one or our please s should so some t than that the their them " +
 	"then there these they this those to too up us was we were what when where which who why will with would you your "
 
+const shortestStem = 3
+
 // Split returns the words of text in lower case. It also parts snake_case and camelCase names.
 func Split(text string) []string {
 	var spaced strings.Builder
@@ -35,19 +37,28 @@ func Filler(word string) bool { return strings.Contains(filler, " "+word+" ") }
 // Stem strips a lower-case word's inflection, so that "pinned" meets "pin" and "policies" meets "policy".
 // The result need not be a word.
 func Stem(word string) string {
-	const shortest = 3
-	cut := func(suffix, with string) bool {
-		root, ok := strings.CutSuffix(word, suffix)
-		if ok = ok && len(root)+len(with) >= shortest; ok {
-			word = root + with
+	if !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us") {
+		if root := trimOne(word, shortestStem-len("y"), "ies", "ied"); root != word {
+			word = root + "y"
+		} else {
+			word = trimOne(word, shortestStem, "s")
 		}
-		return ok
 	}
-	_ = cut("ies", "y") || cut("ied", "y") || cut("ss", "ss") || cut("us", "us") || cut("s", "")
-	_ = cut("ation", "") || cut("ion", "") || cut("ing", "") || cut("ed", "") || cut("ly", "")
-	_ = cut("ate", "") || cut("at", "") || cut("e", "")
-	if n := len(word); n > shortest && word[n-1] == word[n-2] && unicode.IsLower(rune(word[n-1])) && word[n-1] < unicode.MaxASCII {
+	word = trimOne(word, shortestStem, "ation", "ion", "ing", "ed", "ly")
+	word = trimOne(word, shortestStem, "ate", "at", "e")
+	// A doubled last letter, as in "pinn", becomes single.
+	if n := len(word); n > shortestStem && word[n-1] == word[n-2] && 'a' <= word[n-1] && word[n-1] <= 'z' {
 		return word[:n-1]
+	}
+	return word
+}
+
+// trimOne removes the first of the suffixes that leaves at least keep bytes.
+func trimOne(word string, keep int, suffixes ...string) string {
+	for _, suffix := range suffixes {
+		if root, ok := strings.CutSuffix(word, suffix); ok && len(root) >= keep {
+			return root
+		}
 	}
 	return word
 }
