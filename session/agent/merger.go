@@ -10,7 +10,7 @@ import (
 )
 
 // mergeEvery is how long streamed text is gathered before it is stored and shown. Each event costs the screen a frame.
-const mergeEvery = 50 * time.Millisecond
+const mergeEvery = 80 * time.Millisecond
 
 // merger turns a model's many small pieces into few events.
 type merger struct {

@@ -120,6 +120,7 @@ func agentNode(line int, role, description string, tools *yaml.Node) *yaml.Node 
 // importInputs gives each of VS Code's ${input:ID} its default, and marks the passwords among them as secrets.
 func importInputs(root *yaml.Node, inputs tree.Value) {
 	var defaults, passwords []string
+	longest := 0
 	for _, input := range inputs.List() {
 		name := "input:" + input.Get("id").Text()
 		if input.Get("password").Bool() {
@@ -127,10 +128,18 @@ func importInputs(root *yaml.Node, inputs tree.Value) {
 		}
 		if fallback := input.Get("default"); fallback.Given() {
 			defaults = append(defaults, "${"+name+"}", "${"+name+":-"+fallback.Text()+"}")
+			longest = max(longest, len(fallback.Text()))
 		}
 	}
-	withDefaults := strings.NewReplacer(defaults...)
-	tree.Walk(tree.Child(root, "servers"), func(node *yaml.Node) { node.Value = withDefaults.Replace(node.Value) })
+	withDefaults, room := strings.NewReplacer(defaults...), maxLaunchBytes
+	tree.Walk(tree.Child(root, "servers"), func(node *yaml.Node) {
+		if room -= longest * strings.Count(node.Value, "${input:"); room >= 0 {
+			node.Value = withDefaults.Replace(node.Value)
+		}
+	})
+	if room < 0 {
+		inputs.Fail(fmt.Sprintf("their defaults would come to over %d MiB", maxLaunchBytes>>20), "shorten the longest")
+	}
 	if len(passwords) > 0 {
 		declared := tree.Value{Node: tree.Remove(root, "secrets"), Path: "secrets", Report: inputs.Report}
 		tree.Put(root, "secrets", tree.Sequence(inputs.Line, append(declared.Texts(), passwords...)...))

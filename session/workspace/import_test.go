@@ -172,3 +172,10 @@ func TestWhatAnotherHostHoldsBackIsHeldBackHere(t *testing.T) {
 		t.Errorf("written out (%v):\n%s", err, text)
 	}
 }
+
+func TestACommentSwallowsNoRuleWhateverEndsItsLine(t *testing.T) {
+	t.Parallel()
+	rules := write(t, filepath.Join(t.TempDir(), "rules.cedar"), "// Nobody may.\rforbid (principal, action, resource);\r")
+	ws := mustLoad(t, "w.yaml", fmt.Sprintf("servers: {s: {command: s, tiers: {read: get}}}\nrules: {file: %q}\nexamples: [{deny: get, role: reader}]", rules))
+	equal(t, "problems", ws.Check(Survey{}).Error(), "")
+}

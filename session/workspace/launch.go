@@ -47,6 +47,7 @@ func (l *loader) envFile(v tree.Value) (_ map[string]string, missing Problems) {
 		// The parser's own message may quote a secret.
 		v.Fail(fmt.Sprintf("line %d of that file is not NAME=value", failure.Line), "mend it, with the value in quotes")
 	}
+	l.charge(v, len(env)*len(l.ws.Roles), len(text))
 	l.keepNamed(env)
 	for name, text := range env {
 		l.expanded[place{v.Path + "." + name, text}] = nil

@@ -66,8 +66,8 @@ type loader struct {
 	borrowed map[string]string
 	// brought holds the value of each variable that was used.
 	brought map[string]bool
-	// substituted counts the bytes of every value under every role.
-	substituted int
+	// launchValues and launchBytes count the values of every server under every role.
+	launchValues, launchBytes int
 	// expanded holds every value that was substituted, so that those with a secret in them can be listed.
 	expanded map[place]*yaml.Node
 }
@@ -182,6 +182,9 @@ func (l *loader) workspace(top tree.Value) {
 
 	l.roles(top.Get("roles"))
 	l.servers(top.Get("servers"))
+	if l.overdrawn() {
+		return
+	}
 	l.team(top)
 	l.rules(top.Get("rules"))
 	l.examples(top.Get("examples"))

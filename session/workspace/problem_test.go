@@ -140,6 +140,9 @@ func TestAFilePastALimitIsRefused(t *testing.T) {
 		{"w.yaml", "servers: {s: {command: s, variables: {v: " + strings.Repeat("x", 100_000) + "}, args: [" + strings.Repeat(`"${v}",`, 500) + "]}}", "over 16 MiB"},
 		{"w.yaml", "roles: {" + numbered(maxRoles+1, "r%d: {tiers: []}, ") + "}", "over 50 roles"},
 		{"w.yaml", "agents: {" + numbered(maxAgents+1, "a%d: {role: reader}, ") + "}", "over 200 agents"},
+		{"w.yaml", "roles: {" + numbered(maxRoles, "r%d: {tiers: []}, ") + "}\nservers: {s: {command: s, args: [" + strings.Repeat("a,", 5100) + "]}}", "over 250000"},
+		{"w.json", `{"inputs": [{"id": "a", "default": "` + strings.Repeat("x", 1<<20) + `"}], "servers": {"s": {"command": "` + strings.Repeat("${input:a}", 99) + `"}}}`, "over 16 MiB"},
+		{"w.json", "[" + strings.Repeat("1,", 1<<20) + "1]", "over 100000 values"},
 		{"w.yaml", many, "over 200 servers"},
 		{"w.yaml", fmt.Sprintf("servers: {s: {command: s, variables: {v: %s}, args: [%q]}}", strings.Repeat("x", 1000), strings.Repeat("${v}", 1000)), "over 128 KiB"},
 	} {

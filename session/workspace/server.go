@@ -36,6 +36,9 @@ func (l *loader) servers(all tree.Value) {
 			v.Fail(fmt.Sprintf("there are over %d servers", maxServers), "split them between workspaces")
 			break
 		}
+		if l.overdrawn() {
+			break
+		}
 		prefix := policy.QualifiedName(name, "")
 		switch other, taken := prefixes[prefix]; {
 		case name == "" || name != inert.Line(name) || strings.Index(prefix, "__") < len(name):
@@ -76,6 +79,9 @@ func (l *loader) server(name string, v tree.Value) Server {
 	}
 	fileEnv, unread := l.envFile(v.Get("env_file"))
 	for _, role := range l.ws.Roles {
+		if l.overdrawn() {
+			return server
+		}
 		s := l.scope(role, v.Get("variables"))
 		e := shared
 		e.Role = role

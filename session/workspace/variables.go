@@ -19,8 +19,9 @@ const stateMark = "\x00"
 const (
 	// maxExpansion bounds one value after substitution. Linux passes no longer argument or variable to a process.
 	maxExpansion = 128 << 10
-	// maxSubstituted bounds all of them together, under every role, since one variable can be used many times.
-	maxSubstituted = 16 << 20
+	// These bound the values of all servers under all roles, which multiply what the file holds.
+	maxLaunchValues = 250_000
+	maxLaunchBytes  = 16 << 20
 )
 
 // scope substitutes the variables of one server under one role.
@@ -51,19 +52,28 @@ func (s *scope) expand(v tree.Value) string {
 
 // bounded substitutes text, which stands at v. Past a limit it leaves the text as it is.
 func (s *scope) bounded(v tree.Value, text string) string {
-	if s.substituted > maxSubstituted {
+	if s.overdrawn() {
 		return text
 	}
 	filled := s.substitute(v, text, 0)
-	switch s.substituted += len(filled); {
-	case len(filled) > maxExpansion:
+	if s.charge(v, 1, len(filled)); len(filled) > maxExpansion {
 		v.Fail(fmt.Sprintf("is over %d KiB", maxExpansion>>10), "put it in a file, and pass the file's path")
-	case s.substituted > maxSubstituted:
-		v.Fail(fmt.Sprintf("takes the values of all servers and roles over %d MiB", maxSubstituted>>20), "put the long ones in files, and pass their paths")
-	default:
-		return filled
+		return text
 	}
-	return text
+	return filled
+}
+
+// charge counts values, which come from v, against the limits on all servers and roles together.
+func (l *loader) charge(v tree.Value, values, bytes int) {
+	l.launchValues, l.launchBytes = l.launchValues+values, l.launchBytes+bytes
+	if l.overdrawn() {
+		v.Fail(fmt.Sprintf("takes the values of all servers under all roles over %d, or over %d MiB", maxLaunchValues, maxLaunchBytes>>20),
+			"keep fewer servers or roles, and pass long values as files")
+	}
+}
+
+func (l *loader) overdrawn() bool {
+	return l.launchValues > maxLaunchValues || l.launchBytes > maxLaunchBytes
 }
 
 func (s *scope) substitute(v tree.Value, text string, depth int) string {

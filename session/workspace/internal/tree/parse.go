@@ -30,7 +30,8 @@ const (
 	MaxDepth  = 64
 )
 
-// ReadText reads a file as UTF-8, or as what its byte order mark says.
+// ReadText reads a file as UTF-8, or as what its byte order mark says, with each line ended by a line feed.
+// To Cedar a lone carriage return ends no line, so a comment would swallow every rule after it.
 func ReadText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -44,7 +45,7 @@ func ReadText(path string) ([]byte, error) {
 	if err == nil && (!utf8.Valid(text) || slices.Contains(text, 0)) {
 		return nil, errors.New("it is not UTF-8 text")
 	}
-	return text, WithoutPath(err)
+	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))), WithoutPath(err)
 }
 
 // WithoutPath strips the path from the error of a file, for a message that names it already.
@@ -75,6 +76,11 @@ func Parse(r *Report, text []byte) *yaml.Node {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return Mapping(0)
 	}
+	// A parser takes hundreds of bytes for each value, so a file with far too many is refused on a count of their separators.
+	if count(text, ",\n[{") > 4*maxValues {
+		r.Add(tooLarge())
+		return nil
+	}
 	root := read(r, text)
 	if root == nil {
 		return nil
@@ -85,6 +91,14 @@ func Parse(r *Report, text []byte) *yaml.Node {
 		return nil
 	}
 	return root
+}
+
+// count counts the bytes of text that are among marks.
+func count(text []byte, marks string) (n int) {
+	for _, mark := range []byte(marks) {
+		n += bytes.Count(text, []byte{mark})
+	}
+	return n
 }
 
 func tooLarge() Problem {
@@ -128,7 +142,7 @@ func parseYAML(r *Report, text []byte) *yaml.Node {
 
 func parseJSON(r *Report, text []byte) *yaml.Node {
 	// hujson recurses without a limit, and refuses a last comment that no newline ends.
-	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxValues {
+	if count(text, "[{") > maxValues {
 		r.Add(tooLarge())
 		return nil
 	}
