@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -52,10 +51,7 @@ func (h *head) bars(r *Record) bool {
 // append writes r after h, and moves h to it. It fails if that position is taken.
 func (h *head) append(q querier, r *Record) error {
 	r.Seq, r.Time = h.seq+1, time.Now().UTC()
-	text, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
+	text := r.encode()
 	hash := link(h.hash, text)
 	if _, err := q.Exec("INSERT INTO chain VALUES (?, ?, ?)", r.Seq, string(text), hash); err != nil {
 		return err

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"bytes"
-	"encoding/json"
 	"strings"
 	"time"
 
@@ -55,8 +54,10 @@ func (f Filter) sieve() func(text []byte) bool {
 	}
 }
 
-// member is how the stored text of a field begins, if its value begins with start.
+// member is how the stored text of a field begins, if its value begins with start. It stops where an encoder may have escaped.
 func member(name, start string) []byte {
-	quoted, _ := json.Marshal(start) // a string always encodes
-	return append([]byte(`"`+name+`":`), quoted[:len(quoted)-1]...)
+	if end := strings.IndexFunc(start, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) }); end >= 0 {
+		start = start[:end]
+	}
+	return []byte(`"` + name + `":"` + start)
 }

@@ -132,7 +132,7 @@ func (p *Policy) doubtReach(r *rule, catalog []Capability) (doubts []string) {
 
 func (p *Policy) mayTake(c Capability, argument string) bool {
 	schema := p.schemas.get(c.Schema)
-	if schema == nil {
+	if schema.Resolved == nil {
 		return c.Kind != Resource
 	}
 	return schema.Schema().Properties[argument] != nil

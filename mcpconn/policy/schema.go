@@ -14,18 +14,27 @@ import (
 // schemas checks arguments, and compiles each distinct schema once.
 type schemas struct {
 	mu       sync.Mutex
-	compiled map[string]*jsonschema.Resolved
+	compiled map[string]compiledSchema
+}
+
+// compiledSchema has no parts if its schema checks nothing.
+type compiledSchema struct {
+	*jsonschema.Resolved
+	flat *flatSchema
 }
 
 // check returns an error that names what is wrong with args, and quotes none of their values.
 // What cannot be compiled is left for the server to check: the schema is its own, and grants no authority.
 func (s *schemas) check(text json.RawMessage, args map[string]any) error {
 	schema := s.get(text)
+	if schema.flat.accepts(args) {
+		return nil
+	}
 	var declared map[string]*jsonschema.Schema
-	if schema != nil {
+	if schema.Resolved != nil {
 		declared = schema.Schema().Properties
 	}
-	if err := checkTwins(declared, args); err != nil || schema == nil {
+	if err := checkTwins(declared, args); err != nil || schema.Resolved == nil {
 		return err
 	}
 	if err := schema.Validate(args); err != nil {
@@ -34,15 +43,17 @@ func (s *schemas) check(text json.RawMessage, args map[string]any) error {
 	return nil
 }
 
-func (s *schemas) get(text json.RawMessage) *jsonschema.Resolved {
+func (s *schemas) get(text json.RawMessage) compiledSchema {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	schema, ok := s.compiled[string(text)]
 	if !ok {
 		if s.compiled == nil {
-			s.compiled = map[string]*jsonschema.Resolved{}
+			s.compiled = map[string]compiledSchema{}
 		}
-		schema, _ = compileSchema(text)
+		if schema.Resolved, _ = compileSchema(text); schema.Resolved != nil {
+			schema.flat = flatten(schema.Schema())
+		}
 		s.compiled[string(text)] = schema
 	}
 	return schema
