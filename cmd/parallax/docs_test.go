@@ -49,6 +49,9 @@ func TestEveryCommandInTheManualRuns(t *testing.T) {
 			parts = strings.Split(page, "\n## ")
 		}
 		for _, part := range parts {
+			if strings.Count(part, "\n```")%2 != 0 {
+				t.Errorf("%s: a block is not closed, or has a heading in it, so its commands would not run:\n%.200s", name, part)
+			}
 			if steps := steps(part); len(steps) > 0 {
 				t.Run(name, func(t *testing.T) { follow(reader(t), steps) })
 			}
