@@ -140,6 +140,10 @@ func TestTheWorkbenchRefusesWhatIsPastItsLimits(t *testing.T) {
 		d.send(desk.Executing(line))
 		d.want(want)
 	}
+	long := watch(t, compared("ticket", 2001), 120, 36)
+	long.press("f")
+	long.want("steps in the last 2,000 turns.")
+
 	d.Update(tea.WindowSizeMsg{Width: 39, Height: 12})
 	d.want("Make the window larger.")
 }

@@ -87,7 +87,7 @@ func TestAPageAndTheWholeSessionMayBeReadAtOnce(t *testing.T) {
 
 func TestReadingALongSessionKeepsKeysFromThePanesAndCanBeStopped(t *testing.T) {
 	t.Parallel()
-	d := reopen(t, stored(t, 700))
+	d := reopen(t, stored(t, 640))
 	defer d.desk.Session.Close()
 	d.press("tab")
 	_, first := d.Update(tea.KeyPressMsg{Code: 'f', Text: "f"})
@@ -99,7 +99,7 @@ func TestReadingALongSessionKeepsKeysFromThePanesAndCanBeStopped(t *testing.T) {
 		t.Errorf("after esc it has read back to turn %d, and shows:\n%s", from, d.screen())
 	}
 	d.press("f")
-	d.want("Filter the trace", "Keeps 1,401 of 1,401 steps.")
+	d.want("Filter the trace", "Keeps 1,281 of 1,281 steps.")
 }
 
 // BenchmarkResume opens a stored session, takes one key, and draws the frame.

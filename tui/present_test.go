@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/parallax/parallax/tui/look"
 )
 
-func replaying(t *testing.T, events []event.Event, width, height int) driver {
+func replaying(t testing.TB, events []event.Event, width, height int) driver {
 	t.Helper()
 	d := watch(t, nil, width, height, replay.Feature(replay.Recording{Title: "a replay", Events: events, Stepping: true}))
 	d.desk.Start() // A paused player starts no work.
@@ -48,5 +49,31 @@ func TestAReplayFitsAnyScreenAtEveryStep(t *testing.T) {
 			}
 			d.press(" ")
 		}
+	}
+}
+
+func TestALongReplayDrawsUpOnlyWhatIsNearItsStep(t *testing.T) {
+	t.Parallel()
+	d := replaying(t, compared("ticket", 700), 120, 36)
+	d.press("eb")
+	d.want("─ everyone as reader · read", "700 allowed · 1 denied", "The paths part at create_ticket")
+	if first, _ := d.desk.Board.Range(); first == 1 {
+		t.Error("a step back drew up every turn")
+	}
+	d.press("g")
+	d.want("+ T-001", "700 allowed · 1 denied")
+}
+
+// BenchmarkStepBack is a step back and a step on, at the end of a recording.
+func BenchmarkStepBack(b *testing.B) {
+	for _, events := range []int{10_000, 400_000} {
+		b.Run(fmt.Sprint(events, " events"), func(b *testing.B) {
+			d := replaying(b, compared("ticket", events/7), 120, 36)
+			d.press("e")
+			for b.Loop() {
+				d.press("b ")
+				d.View()
+			}
+		})
 	}
 }

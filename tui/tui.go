@@ -4,6 +4,7 @@
 package tui
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -103,8 +104,9 @@ func (e eager) Init() tea.Cmd {
 	e.frame.Size.X, e.frame.Size.Y, _ = term.GetSize(os.Stdout.Fd()) // With no size, the frame is empty.
 	e.frame.Layout(e.desk)
 	// Bubble Tea saves the cursor's place again as it enters the other screen, so the cursor goes back there.
-	frame := ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + ansi.CursorHomePosition +
-		strings.ReplaceAll(e.View().Content, "\n", "\r\n") + ansi.RestoreCursor
-	_, _ = io.WriteString(&colorprofile.Writer{Forward: os.Stdout, Profile: e.profile}, frame) // Bubble Tea reports a terminal that fails.
+	frame := bytes.NewBufferString(ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + ansi.CursorHomePosition)
+	_, _ = io.WriteString(&colorprofile.Writer{Forward: frame, Profile: e.profile}, strings.ReplaceAll(e.View().Content, "\n", "\r\n"))
+	frame.WriteString(ansi.RestoreCursor)
+	_, _ = frame.WriteTo(os.Stdout) // Bubble Tea reports a terminal that fails.
 	return cmd
 }

@@ -25,6 +25,7 @@ func TestTheWorkbenchRestoresTheTerminalHoweverItEnds(t *testing.T) {
 		"SIGKILL":             {signal: syscall.SIGKILL, says: "it was killed"},
 		"SIGABRT":             {signal: syscall.SIGABRT, says: "it crashed", trace: "SIGABRT: abort"},
 		"a panic on a key":    {keys: termtest.Ctrl('a'), says: "it crashed", trace: "panic: on a key"},
+		"a fatal error":       {keys: termtest.Ctrl('e'), says: "it crashed", trace: "fatal error: sync: unlock"},
 		"a goroutine's panic": {keys: termtest.Ctrl('b'), says: "it crashed", trace: "panic: on a goroutine"},
 	} {
 		t.Run(name, func(t *testing.T) {

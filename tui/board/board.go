@@ -50,6 +50,18 @@ func New(l *look.Look) *Board {
 func (b *Board) Add(e event.Event) {
 	b.saw(e)
 	b.Trace.Add(e)
+	b.count(e)
+}
+
+// Skim takes the next event without drawing up its turn, which [Board.Prepend] may do later.
+func (b *Board) Skim(e event.Event) {
+	if _, opens := e.Body.(*event.Opened); opens {
+		b.Trace.Add(e)
+	}
+	b.count(e)
+}
+
+func (b *Board) count(e event.Event) {
 	b.Tally.Add(e.Body)
 	switch body := e.Body.(type) {
 	case *event.Configured:
@@ -79,6 +91,11 @@ func (b *Board) saw(e event.Event) {
 	if e.Lane != 0 {
 		b.firstTurn = min(b.firstTurn, e.Turn)
 	}
+}
+
+// Open reports whether a lane is open.
+func (b *Board) Open(id int) bool {
+	return slices.ContainsFunc(b.open, func(l Lane) bool { return l.ID == id })
 }
 
 // SetLane opens or changes a lane. After a resume, the event that did so may lie far back.

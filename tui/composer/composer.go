@@ -17,8 +17,8 @@ const barWidth = 2
 
 // Composer is a text area and its history.
 type Composer struct {
-	// Room multiplies the size from which a paste is folded, for a text that is there to be edited.
-	Room int
+	// Editing is set for a text that is there to be edited, and so is folded only if it is very long.
+	Editing bool
 
 	area    textarea.Model
 	folds   []fold

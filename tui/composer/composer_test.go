@@ -30,6 +30,7 @@ func TestHistoryKeepsTheDraft(t *testing.T) {
 func TestAPasteIsKeptWholeAndAsText(t *testing.T) {
 	for pasted, want := range map[string]string{
 		"a\r\nb\rc \x1b[2J\u202e":        "a\nb\nc " + `\x1b[2J\u202e`,
+		"id\tname\r1\tSSO":               "id\tname\n1\tSSO",
 		strings.Repeat("line\r", 20_000): strings.Repeat("line\n", 20_000),
 		strings.Repeat("long\t", 60_000): strings.Repeat("long\t", 60_000),
 	} {

@@ -11,7 +11,10 @@ import (
 )
 
 // A paste with more lines or bytes than this is folded, because each key costs the text area as much as all that it holds.
-const foldLines, foldBytes = 40, 4 << 10
+const (
+	foldLines, foldBytes = 40, 4 << 10
+	editLines, editBytes = 1000, 100 << 10
+)
 
 // fold is a long paste, and the few words that stand for it in the box.
 type fold struct{ label, text string }
@@ -24,12 +27,19 @@ func Pasted(text string) string {
 // Paste inserts text at the cursor.
 func (c *Composer) Paste(text string) {
 	text = Pasted(text)
-	room := max(1, c.Room)
-	if lines := strings.Count(text, "\n") + 1; lines > room*foldLines || len(text) > room*foldBytes {
+	if lines := strings.Count(text, "\n") + 1; c.needsFold(text, lines) {
 		label := fmt.Sprintf("[paste %d: %s]", len(c.folds)+1, trace.Count(lines, "line"))
 		c.folds, text = append(c.folds, fold{label, text}), label
 	}
 	c.area, _ = c.area.Update(tea.PasteMsg{Content: text})
+}
+
+// needsFold also keeps a message's tabs, which the text area would turn into spaces.
+func (c *Composer) needsFold(text string, lines int) bool {
+	if c.Editing {
+		return lines > editLines || len(text) > editBytes
+	}
+	return lines > foldLines || len(text) > foldBytes || strings.Contains(text, "\t")
 }
 
 // Text is what has been written, with every paste in full.

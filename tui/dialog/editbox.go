@@ -7,9 +7,6 @@ import (
 	"github.com/parallax/parallax/tui/desk"
 )
 
-// editRoom keeps a text of up to 1,000 lines or 100 KiB unfolded, and so editable.
-const editRoom = 25
-
 // editBox is the dialog for a user who has named no editor.
 type editBox struct {
 	Edit
@@ -21,7 +18,7 @@ type editBox struct {
 func (e Edit) inDialog(draft string) desk.Action {
 	return func(d *desk.Desk) tea.Cmd {
 		b := &editBox{Edit: e, area: composer.New()}
-		b.area.Room = editRoom
+		b.area.Editing = true
 		b.area.Set(e.Text)
 		b.untouched = b.area.Take()
 		b.area.Resize(Measure, 1)

@@ -22,6 +22,9 @@ const (
 // At the recorded pace a step lasts at least shortest, so that it can be read, and at most longest.
 const shortest, longest = 700 * time.Millisecond, 3 * time.Second
 
+// drawn is how many events a step back draws up afresh. Older ones wait until the user scrolls to them.
+const drawn = 4000
+
 // Recording is what to play, and how it starts. With neither Stepping nor Speed it opens at its end.
 type Recording struct {
 	// Title is plain text that stands in the caption.
@@ -99,17 +102,10 @@ func (p *player) toggle() {
 	}
 }
 
-// show brings the board to the present step, and sets the clock for the next. To go back it starts an empty board.
+// show brings the board to the present step, and sets the clock for the next.
 func (p *player) show(d *desk.Desk) tea.Cmd {
 	if upTo := p.stops[p.taken-1]; upTo != p.fed {
-		if upTo < p.fed {
-			*d.Board, p.fed = *board.New(d.Look()), 0
-		}
-		for ; p.fed < upTo; p.fed++ {
-			add(d.Board, p.Events[p.fed])
-		}
-		d.Stage.Chat.Follow()
-		d.Stage.Trace.Deselect()
+		p.feed(d, upTo)
 	}
 	p.run++
 	p.playing = p.playing && p.taken < len(p.stops)
@@ -136,10 +132,25 @@ func (p *player) show(d *desk.Desk) tea.Cmd {
 	})
 }
 
-// add keeps the newest two lanes in front where a third opens, as in a counterfactual.
-func add(b *board.Board, e event.Event) {
-	if _, configures := e.Body.(*event.Configured); configures && b.Split() && b.Trace.Lane(e.Lane) == nil {
-		b.Front = []int{b.Lanes()[1].ID, e.Lane}
+// feed gives the board the events up to a place. To go back, or far on, it starts an empty board and skims all but the last of them.
+func (p *player) feed(d *desk.Desk, upTo int) {
+	b, skimmed := d.Board, 0
+	if upTo < p.fed || upTo > p.fed+drawn {
+		*b, p.fed, skimmed = *board.New(d.Look()), 0, max(0, upTo-drawn)
+		d.Withhold(p.Events[:skimmed])
 	}
-	b.Add(e)
+	for ; p.fed < upTo; p.fed++ {
+		e := p.Events[p.fed]
+		// Where a third lane opens, as in a counterfactual, the newest two stay in front.
+		if _, configures := e.Body.(*event.Configured); configures && b.Split() && !b.Open(e.Lane) {
+			b.Front = []int{b.Lanes()[1].ID, e.Lane}
+		}
+		if p.fed < skimmed {
+			b.Skim(e)
+		} else {
+			b.Add(e)
+		}
+	}
+	d.Stage.Chat.Follow()
+	d.Stage.Trace.Deselect()
 }
