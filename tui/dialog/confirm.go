@@ -28,13 +28,17 @@ func (c *Confirm) Keys() []desk.Binding {
 	if c.onYes {
 		answer = c.Yes.Run
 	}
-	choose := func(yes bool) desk.Action {
-		c.onYes = yes
+	side := func(way int) desk.Action {
+		c.onYes = way > 0
+		return nil
+	}
+	other := func(int) desk.Action {
+		c.onYes = !c.onYes
 		return nil
 	}
 	return append(c.Scrolling("", false),
-		Stepping("choose no or yes", "choose", func(way int) desk.Action { return choose(way > 0) }, "left", "right"),
-		Cycling("choose the other answer", "", func(int) desk.Action { return choose(!c.onYes) }),
+		Stepping("choose no or yes", "choose", side, "left", "right"),
+		Cycling("choose the other answer", "", other),
 		desk.Binding{Keys: []string{"enter"}, Help: "give the chosen answer", Hint: "confirm", Run: desk.Always(desk.Close(answer))},
 		Closing(strings.ToLower(c.No.Label), c.No.Run),
 	)

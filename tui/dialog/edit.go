@@ -66,7 +66,7 @@ func (e Edit) collect(path, program string, failure error) desk.Action {
 			if failure != nil {
 				return nil, fmt.Errorf("the editor %q ended with %w, so nothing was changed; check $VISUAL and $EDITOR", program, failure)
 			}
-			saved, err := os.ReadFile(path) //nolint:gosec // It is the file that was made for this.
+			saved, err := os.ReadFile(path)
 			if err != nil {
 				return nil, err
 			}

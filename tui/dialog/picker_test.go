@@ -23,9 +23,9 @@ func TestTheVeryLabelOrWhatIsTypedComesFirst(t *testing.T) {
 	items := []Item{{Label: "a:qwen-x"}, {Label: "a:q"}, {Label: "b:other"}}
 	whole := func(query string) bool { return strings.Contains(query, ":") }
 	for query, want := range map[string][]string{
-		"": {"a:qwen-x", "a:q", "b:other"}, " a:q ": {"a:q", "a:qwen-x"}, "a:qw": {"a:qw", "a:qwen-x"}, "oth": {"b:other"}, "zz": nil,
+		"": {"a:qwen-x", "a:q", "b:other"}, "a:q": {"a:q", "a:qwen-x"}, "a:qw": {"a:qw", "a:qwen-x"}, "oth": {"b:other"}, "zz": nil,
 	} {
-		if got := labels(MatchOrTyped(items, query, whole)); !slices.Equal(got, want) {
+		if got := labels(MatchOrTyped(items, query+" ", whole)); !slices.Equal(got, want) {
 			t.Errorf("%q gives %q, want %q", query, got, want)
 		}
 	}

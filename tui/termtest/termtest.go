@@ -90,7 +90,7 @@ func Start(t testing.TB, cmd *exec.Cmd, opts Options) *Terminal {
 }
 
 func size(width, height int) *pty.Winsize {
-	return &pty.Winsize{Cols: uint16(width), Rows: uint16(height)} //nolint:gosec // No screen is that large.
+	return &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}
 }
 
 // answer passes on the emulator's replies to the program's queries. It reads them even once the program has gone,

@@ -60,13 +60,18 @@ func (p *tierPage) Keys() []desk.Binding {
 		}
 	}
 	tiers, initials := order(), []string{"r", "w", "a"}
-	set := func(i int) desk.Action {
-		p.rows[p.At].Tier = tiers[max(0, min(i, len(tiers)-1))]
+	shift := func(way int) desk.Action {
+		tier := &p.rows[p.At].Tier
+		*tier = tiers[max(0, min(slices.Index(tiers, *tier)+way, len(tiers)-1))]
+		return nil
+	}
+	take := func(key string) desk.Action {
+		p.rows[p.At].Tier = tiers[slices.Index(initials, key)]
 		return nil
 	}
 	return append(p.Moving("tool", false, len(p.rows)),
-		dialog.Sideways("take a milder or a stricter tier", "tier", func(way int) desk.Action { return set(slices.Index(tiers, p.rows[p.At].Tier) + way) }),
-		desk.Binding{Keys: initials, Help: "take read, write or admin", Run: func(key string) desk.Action { return set(slices.Index(initials, key)) }},
+		dialog.Sideways("take a milder or a stricter tier", "tier", shift),
+		desk.Binding{Keys: initials, Help: "take read, write or admin", Run: take},
 		desk.Binding{Keys: []string{"enter"}, Help: "name the file, and then save it", Hint: "save…", Run: flip},
 		dialog.Cycling("go to the next tool that deserves a second look, or the one before", "next △", p.seekConcern),
 		dialog.Closing("discard", nil),

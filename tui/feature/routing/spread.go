@@ -87,7 +87,8 @@ func (l *samples) running() bool { return l.answered < l.wanted && l.failure == 
 // ask asks once, and then again while the round lasts. One at a time, a failure or esc wastes no further call.
 func (s *spread) ask(d *desk.Desk, lane *samples) tea.Cmd {
 	live := d.Session
-	return d.Go(func(context.Context) (desk.Action, error) {
+	return d.Go(func(ctx context.Context) (desk.Action, error) {
+		defer context.AfterFunc(ctx, s.close)()
 		routes, err := live.Route(s.closed, lane.ID, s.text)
 		return func(d *desk.Desk) tea.Cmd {
 			if lane.failure = err; err == nil {
