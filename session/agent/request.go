@@ -75,19 +75,7 @@ func (t *Turn) fit(info model.Info, offered []model.Tool) int {
 // messageTokens is what a provider adds around each message.
 const messageTokens = 4
 
-func tokens(req model.Request) int {
-	size := len(req.System)
-	for _, tool := range req.Tools {
-		size += len(tool.Name) + len(tool.Description) + len(tool.Schema)
-	}
-	for _, message := range req.Messages {
-		size += len(message.Text)
-		for _, call := range message.Calls {
-			size += len(call.Name) + len(call.Arguments)
-		}
-	}
-	return size/bytesPerToken + len(req.Messages)*messageTokens
-}
+func tokens(req model.Request) int { return req.Size()/bytesPerToken + len(req.Messages)*messageTokens }
 
 // report is what a model is told of its call.
 func report(call model.Call, result *event.ToolResult) model.Message {

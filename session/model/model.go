@@ -42,6 +42,18 @@ type Request struct {
 	Tools    []Tool    `json:"tools,omitempty"`
 }
 
+// Size is how many bytes of the request a model reads, from which its tokens can be guessed.
+func (r Request) Size() int {
+	size := len(r.System)
+	for _, tool := range r.Tools {
+		size += len(tool.Name) + len(tool.Description) + len(tool.Schema)
+	}
+	for _, message := range r.Messages {
+		size += message.Size()
+	}
+	return size
+}
+
 // Tool is something that a model may call. Name and Schema are as the server gave them;
 // a provider that refuses either adapts it, and reports calls under the name given here.
 type Tool struct {
@@ -74,6 +86,15 @@ type Message struct {
 	CallID  string `json:"call_id,omitempty"`
 	Tool    string `json:"tool,omitempty"`
 	IsError bool   `json:"is_error,omitempty"`
+}
+
+// Size is the bytes of the message's text and calls.
+func (m Message) Size() int {
+	size := len(m.Text)
+	for _, call := range m.Calls {
+		size += len(call.Name) + len(call.Arguments)
+	}
+	return size
 }
 
 // Native holds what a provider must be given back unchanged, such as signed thinking blocks.

@@ -144,21 +144,23 @@ func (l *loader) agent(name string, v tree.Value) {
 
 // checkRouting sees that each chain of `then` ends, and that the supervisor has something to choose by.
 func (l *loader) checkRouting(agents tree.Value) {
-	names, next, follows := l.ws.AgentNames(), map[string]string{}, map[string]bool{}
+	names, next := l.ws.AgentNames(), map[string]string{}
 	for _, name := range names {
 		next[name] = agents.Get(name).Get("then").OneOf("agent", names)
-		follows[next[name]] = true
 	}
-	routed := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return follows[name] })
-	for _, a := range l.ws.Team.Agents {
-		last := a.Name
+	for _, name := range names {
+		// A chain that has not ended after as many steps as there are agents never will.
+		last := name
 		for range names {
 			last = next[last]
 		}
 		if last != "" {
-			agents.Get(a.Name).Get("then").Fail("leads round in a circle", "end the chain with an agent that has no then")
+			agents.Get(name).Get("then").Fail("leads round in a circle", "end the chain with an agent that has no then")
 		}
-		if a.Description == "" && len(routed) > 1 && !follows[a.Name] {
+	}
+	routed := l.ws.Team.Candidates()
+	for _, a := range routed {
+		if a.Description == "" && len(routed) > 1 {
 			agents.Get(a.Name).Warn("has no description for the supervisor to route by", "say in a line which requests it takes")
 		}
 	}

@@ -83,7 +83,7 @@ func signWith(cfg aws.Config) func(*http.Request, []byte) error {
 	}
 }
 
-// BedrockNames lists the priced inference profiles of the region, if the environment names any credential.
+// BedrockNames lists the priced inference profiles, the global ones and the region's, if the environment names any credential.
 func BedrockNames(context.Context) ([]string, error) {
 	if cmp.Or(adapter.Env(BedrockKeyVariable), adapter.Env("AWS_ACCESS_KEY_ID"), adapter.Env("AWS_PROFILE")) == "" {
 		return nil, nil
@@ -93,5 +93,7 @@ func BedrockNames(context.Context) ([]string, error) {
 		return nil, err
 	}
 	area, _, _ := strings.Cut(cfg.Region, "-")
-	return slices.DeleteFunc(price.Published().Names("bedrock"), func(id string) bool { return !strings.HasPrefix(id, area+".") }), nil
+	return slices.DeleteFunc(price.Published().Names("bedrock"), func(id string) bool {
+		return !strings.HasPrefix(id, area+".") && !strings.HasPrefix(id, "global.")
+	}), nil
 }

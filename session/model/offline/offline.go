@@ -47,7 +47,8 @@ func (planner) Reply(ctx context.Context, req model.Request, stream func(model.D
 			stream(model.Delta{Text: line})
 		}
 	}
-	return model.Reply{Message: msg, Usage: estimate(req, msg), Cost: new(0.0), Stop: stop}, nil
+	estimate := model.Usage{Input: req.Size()/bytesPerToken + 1, Output: msg.Size()/bytesPerToken + 1}
+	return model.Reply{Message: msg, Usage: estimate, Cost: new(0.0), Stop: stop}, nil
 }
 
 func respond(req model.Request) model.Message {
@@ -116,22 +117,4 @@ func cutHeading(line string) (kind, rest string, ok bool) {
 	head, rest, colon := strings.Cut(line, ":")
 	kind, _, from := strings.Cut(head, " from ")
 	return kind, rest, colon && from && (kind == "Answer" || kind == "Draft")
-}
-
-func estimate(req model.Request, reply model.Message) model.Usage {
-	size := func(m model.Message) int {
-		n := len(m.Text)
-		for _, c := range m.Calls {
-			n += len(c.Name) + len(c.Arguments)
-		}
-		return n
-	}
-	in := len(req.System)
-	for _, m := range req.Messages {
-		in += size(m)
-	}
-	for _, t := range req.Tools {
-		in += len(t.Name) + len(t.Description) + len(t.Schema)
-	}
-	return model.Usage{Input: in/bytesPerToken + 1, Output: size(reply)/bytesPerToken + 1}
 }

@@ -66,14 +66,14 @@ func TestThinkingGoesBackAsItCame(t *testing.T) {
 	}
 }
 
-func TestOpenAIsOwnServerIsPriced(t *testing.T) {
+// This test sends nothing.
+func TestOpenAIsOwnServerIsPricedAndToldTheProject(t *testing.T) {
 	t.Setenv(addressVariable, "")
 	t.Setenv(KeyVariable, "key")
-	_, provider, err := connect("gpt-4o", nil) // sends nothing
-	if err != nil {
-		t.Fatal(err)
-	}
-	if provider.Price.Input == nil {
-		t.Errorf("price %+v", provider.Price)
+	t.Setenv("OPENAI_PROJECT_ID", "mine")
+	m, err := Open("gpt-4o", nil)
+	api, _, _ := endpoint()
+	if err != nil || m.Info().Context != 128000 || api.Header.Get("OpenAI-Project") != "mine" {
+		t.Errorf("got %v, with the headers %v", err, api.Header)
 	}
 }

@@ -33,50 +33,54 @@ type client struct {
 // Open gives a model of OpenAI's, or of the server at OPENAI_BASE_URL. Such a server needs no key, and
 // only the user's own list prices its models, whatever they are called.
 func Open(name string, prices price.List) (model.Model, error) {
-	_, provider, err := connect(name, prices)
+	api, official, err := endpoint()
 	if err != nil {
 		return nil, err
 	}
-	return provider, nil
-}
-
-func connect(name string, prices price.List) (*client, *adapter.Provider, error) {
-	address, err := adapter.Address(addressVariable, cmp.Or(adapter.Env(addressVariable), "https://"+officialHost+"/v1"))
-	if err != nil {
-		return nil, nil, err
-	}
-	official, key := address.Hostname() == officialHost, adapter.Env(KeyVariable)
-	if official && key == "" {
-		return nil, nil, errors.New(KeyVariable + " is not set; export your OpenAI key, or set " + addressVariable + " to a compatible server")
-	}
-	c := &client{name: name, api: adapter.Endpoint{Base: address, Header: adapter.Bearer(key)}}
 	entry := prices.Of("openai:" + name)
 	if official {
 		entry = prices.OrPublished("openai:" + name)
-		for header, variable := range map[string]string{"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"} {
-			if id := adapter.Env(variable); id != "" {
-				c.api.Header.Set(header, id)
-			}
-		}
 	}
-	return c, &adapter.Provider{
+	c := &client{name: name, api: api}
+	return &adapter.Provider{
 		Kind: "openai", Name: name, Price: entry, Exchange: c.exchange, FollowsRefs: official,
-		Address: address, AddressVariable: addressVariable, KeyVariable: KeyVariable,
+		Address: api.Base, AddressVariable: addressVariable, KeyVariable: KeyVariable,
 		IfAbsent: "check its name, and that " + addressVariable + ", if set, ends as the server asks (often in /v1)",
 	}, nil
 }
 
+// endpoint also reports whether it is OpenAI's own. No other is told the organization or the project.
+func endpoint() (api adapter.Endpoint, official bool, err error) {
+	address, err := adapter.Address(addressVariable, cmp.Or(adapter.Env(addressVariable), "https://"+officialHost+"/v1"))
+	if err != nil {
+		return api, false, err
+	}
+	api = adapter.Endpoint{Base: address, Header: adapter.Bearer(adapter.Env(KeyVariable))}
+	if address.Hostname() != officialHost {
+		return api, false, nil
+	}
+	if adapter.Env(KeyVariable) == "" {
+		return api, true, errors.New(KeyVariable + " is not set; export your OpenAI key, or set " + addressVariable + " to a compatible server")
+	}
+	for header, variable := range map[string]string{"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"} {
+		if id := adapter.Env(variable); id != "" {
+			api.Header.Set(header, id)
+		}
+	}
+	return api, true, nil
+}
+
 // Names lists OpenAI's priced models, or those that the server at OPENAI_BASE_URL holds.
 func Names(ctx context.Context) ([]string, error) {
-	c, provider, err := connect("", nil)
+	api, official, err := endpoint()
 	if err != nil {
 		return nil, err
 	}
-	if provider.Address.Hostname() == officialHost {
+	if official {
 		return price.Published().Names("openai"), nil
 	}
 	var list struct{ Data []struct{ ID string } }
-	err = c.api.Get(ctx, "models", &list)
+	err = api.Get(ctx, "models", &list)
 	var names []string
 	for _, m := range list.Data {
 		names = append(names, m.ID)

@@ -1,5 +1,6 @@
 # List prices in US dollars for a million tokens, and context sizes in tokens.
 # Source: the figures in the Go module charm.land/catwalk v0.52.86, published on the date below.
+# From Claude 4.5 on, Anthropic's guide to Bedrock puts each regional profile a tenth above the global one.
 # A prices.yaml of this form in the data folder overrides any entry.
 version: 1
 date: 2026-10-28
@@ -22,20 +23,34 @@ models:
   anthropic:claude-mythos-5-1: {input: 10, output: 50, cache_read: 0.25, cache_write: 12.5, context: 1000000}
   anthropic:claude-mythos-5: {input: 10, output: 50, cache_read: 1, cache_write: 12.5, context: 1000000}
 
-  bedrock:us.anthropic.claude-sonnet-5-5: {input: 2, output: 10, cache_read: 0.2, cache_write: 2.5, context: 1000000}
-  bedrock:us.anthropic.claude-sonnet-5: {input: 3, output: 15, cache_read: 0.3, cache_write: 3.75, context: 1000000}
-  bedrock:us.anthropic.claude-sonnet-4-6: {input: 3, output: 15, cache_read: 0.3, cache_write: 3.75, context: 1000000}
-  bedrock:us.anthropic.claude-sonnet-4-5-20250929-v1:0: {input: 3, output: 15, cache_read: 0.3, cache_write: 3.75, context: 200000}
-  bedrock:us.anthropic.claude-haiku-4-5-20251001-v1:0: {input: 1, output: 5, cache_read: 0.1, cache_write: 1.25, context: 200000}
-  bedrock:us.anthropic.claude-opus-5-5: {input: 4, output: 20, cache_read: 0.2, cache_write: 5, context: 1000000}
-  bedrock:us.anthropic.claude-opus-5: {input: 5, output: 25, cache_read: 0.5, cache_write: 6.25, context: 1000000}
-  bedrock:us.anthropic.claude-opus-4-8: {input: 5, output: 25, cache_read: 0.5, cache_write: 6.25, context: 1000000}
-  bedrock:us.anthropic.claude-opus-4-7: {input: 5, output: 25, cache_read: 0.5, cache_write: 6.25, context: 1000000}
-  bedrock:us.anthropic.claude-opus-4-6-v1: {input: 5, output: 25, cache_read: 0.5, cache_write: 6.25, context: 1000000}
-  bedrock:us.anthropic.claude-opus-4-5-20251101-v1:0: {input: 5, output: 25, cache_read: 0.5, cache_write: 6.25, context: 200000}
+  bedrock:global.anthropic.claude-sonnet-5-5: {input: 2, output: 10, cache_read: 0.2, cache_write: 2.5, context: 1000000}
+  bedrock:global.anthropic.claude-sonnet-5: {input: 3, output: 15, cache_read: 0.3, cache_write: 3.75, context: 1000000}
+  bedrock:global.anthropic.claude-sonnet-4-6: {input: 3, output: 15, cache_read: 0.3, cache_write: 3.75, context: 1000000}
+  bedrock:global.anthropic.claude-sonnet-4-5-20250929-v1:0: {input: 3, output: 15, cache_read: 0.3, cache_write: 3.75, context: 200000}
+  bedrock:global.anthropic.claude-haiku-4-5-20251001-v1:0: {input: 1, output: 5, cache_read: 0.1, cache_write: 1.25, context: 200000}
+  bedrock:global.anthropic.claude-opus-5-5: {input: 4, output: 20, cache_read: 0.2, cache_write: 5, context: 1000000}
+  bedrock:global.anthropic.claude-opus-5: {input: 5, output: 25, cache_read: 0.5, cache_write: 6.25, context: 1000000}
+  bedrock:global.anthropic.claude-opus-4-8: {input: 5, output: 25, cache_read: 0.5, cache_write: 6.25, context: 1000000}
+  bedrock:global.anthropic.claude-opus-4-7: {input: 5, output: 25, cache_read: 0.5, cache_write: 6.25, context: 1000000}
+  bedrock:global.anthropic.claude-opus-4-6-v1: {input: 5, output: 25, cache_read: 0.5, cache_write: 6.25, context: 1000000}
+  bedrock:global.anthropic.claude-opus-4-5-20251101-v1:0: {input: 5, output: 25, cache_read: 0.5, cache_write: 6.25, context: 200000}
+  bedrock:global.anthropic.claude-fable-5-1: {input: 10, output: 50, cache_read: 0.25, cache_write: 12.5, context: 1000000}
+  bedrock:global.anthropic.claude-fable-5: {input: 10, output: 50, cache_read: 1, cache_write: 12.5, context: 1000000}
+
+  bedrock:us.anthropic.claude-sonnet-5-5: {input: 2.2, output: 11, cache_read: 0.22, cache_write: 2.75, context: 1000000}
+  bedrock:us.anthropic.claude-sonnet-5: {input: 3.3, output: 16.5, cache_read: 0.33, cache_write: 4.125, context: 1000000}
+  bedrock:us.anthropic.claude-sonnet-4-6: {input: 3.3, output: 16.5, cache_read: 0.33, cache_write: 4.125, context: 1000000}
+  bedrock:us.anthropic.claude-sonnet-4-5-20250929-v1:0: {input: 3.3, output: 16.5, cache_read: 0.33, cache_write: 4.125, context: 200000}
+  bedrock:us.anthropic.claude-haiku-4-5-20251001-v1:0: {input: 1.1, output: 5.5, cache_read: 0.11, cache_write: 1.375, context: 200000}
+  bedrock:us.anthropic.claude-opus-5-5: {input: 4.4, output: 22, cache_read: 0.22, cache_write: 5.5, context: 1000000}
+  bedrock:us.anthropic.claude-opus-5: {input: 5.5, output: 27.5, cache_read: 0.55, cache_write: 6.875, context: 1000000}
+  bedrock:us.anthropic.claude-opus-4-8: {input: 5.5, output: 27.5, cache_read: 0.55, cache_write: 6.875, context: 1000000}
+  bedrock:us.anthropic.claude-opus-4-7: {input: 5.5, output: 27.5, cache_read: 0.55, cache_write: 6.875, context: 1000000}
+  bedrock:us.anthropic.claude-opus-4-6-v1: {input: 5.5, output: 27.5, cache_read: 0.55, cache_write: 6.875, context: 1000000}
+  bedrock:us.anthropic.claude-opus-4-5-20251101-v1:0: {input: 5.5, output: 27.5, cache_read: 0.55, cache_write: 6.875, context: 200000}
   bedrock:us.anthropic.claude-opus-4-1-20250805-v1:0: {input: 15, output: 75, cache_read: 1.5, cache_write: 18.75, context: 200000}
-  bedrock:us.anthropic.claude-fable-5-1: {input: 10, output: 50, cache_read: 0.25, cache_write: 12.5, context: 1000000}
-  bedrock:us.anthropic.claude-fable-5: {input: 10, output: 50, cache_read: 1, cache_write: 12.5, context: 1000000}
+  bedrock:us.anthropic.claude-fable-5-1: {input: 11, output: 55, cache_read: 0.275, cache_write: 13.75, context: 1000000}
+  bedrock:us.anthropic.claude-fable-5: {input: 11, output: 55, cache_read: 1.1, cache_write: 13.75, context: 1000000}
 
   bedrock:eu.anthropic.claude-sonnet-5-5: {input: 2.2, output: 11, cache_read: 0.22, cache_write: 2.75, context: 1000000}
   bedrock:eu.anthropic.claude-sonnet-5: {input: 3.3, output: 16.5, cache_read: 0.33, cache_write: 4.125, context: 1000000}
@@ -48,7 +63,6 @@ models:
   bedrock:eu.anthropic.claude-opus-4-7: {input: 5.5, output: 27.5, cache_read: 0.55, cache_write: 6.875, context: 1000000}
   bedrock:eu.anthropic.claude-opus-4-6-v1: {input: 5.5, output: 27.5, cache_read: 0.55, cache_write: 6.875, context: 1000000}
   bedrock:eu.anthropic.claude-opus-4-5-20251101-v1:0: {input: 5.5, output: 27.5, cache_read: 0.55, cache_write: 6.875, context: 200000}
-  bedrock:eu.anthropic.claude-opus-4-1-20250805-v1:0: {input: 16.5, output: 82.5, cache_read: 1.65, cache_write: 20.625, context: 200000}
 
   openai:gpt-6.1-terra: {input: 1, output: 5, cache_read: 0.05, cache_write: 1.25, context: 1050000}
   openai:gpt-6.1-sol: {input: 2, output: 10, cache_read: 0.1, cache_write: 2.5, context: 1050000}

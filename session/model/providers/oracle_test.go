@@ -93,20 +93,20 @@ func viaResponses(options ...option.RequestOption) official {
 		}
 		client := openai.NewClient(options...)
 		stream := client.Responses.NewStreaming(ctx, params)
-		var text string
+		var text strings.Builder
 		var call responses.ResponseFunctionToolCall
 		var output int64
 		for stream.Next() {
 			switch e := stream.Current().AsAny().(type) {
 			case responses.ResponseTextDeltaEvent:
-				text += e.Delta
+				text.WriteString(e.Delta)
 			case responses.ResponseOutputItemDoneEvent:
 				call = e.Item.AsFunctionCall()
 			case responses.ResponseCompletedEvent:
 				output = e.Response.Usage.OutputTokens
 			}
 		}
-		return summary(text, call.Name, call.Arguments, output), stream.Err()
+		return summary(text.String(), call.Name, call.Arguments, output), stream.Err()
 	}
 }
 

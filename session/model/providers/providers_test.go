@@ -124,15 +124,17 @@ func TestCost(t *testing.T) {
 	serve(t, modeltest.Answer{Text: "Hi.", Usage: model.Usage{Input: 1e6, Output: 1e5, CacheRead: 2e6, CacheWrite: 4e5}})
 	home := homeWithPrices(t, `models: {openai:mine: {input: 1, output: 10}, anthropic:claude-opus-4-7: {input: 2, output: 0, cache_read: 0}}`)
 	for spec, want := range map[string]string{
-		"anthropic:claude-opus-4-8": "11", // 5 + 2.5 + 1 + 2.5
-		"anthropic:claude-opus-4-7": "2.8",
-		"anthropic:claude-next":     "unknown",
-		"azure:gpt-4o":              "7",
-		"azure:production":          "unknown",
-		"openai:gpt-4o":             "unknown", // this server is not OpenAI's
-		"openai:mine":               "4.4",
-		"ollama:qwen3:8b":           "0",
-		"ollama:gpt-oss:120b-cloud": "unknown",
+		"anthropic:claude-opus-4-8":                "11", // 5 + 2.5 + 1 + 2.5
+		"anthropic:claude-opus-4-7":                "2.8",
+		"anthropic:claude-next":                    "unknown",
+		"bedrock:global.anthropic.claude-opus-4-8": "11",
+		"bedrock:us.anthropic.claude-opus-4-8":     "12.1",
+		"azure:gpt-4o":                             "7",
+		"azure:production":                         "unknown",
+		"openai:gpt-4o":                            "unknown", // this server is not OpenAI's
+		"openai:mine":                              "4.4",
+		"ollama:qwen3:8b":                          "0",
+		"ollama:gpt-oss:120b-cloud":                "unknown",
 	} {
 		got := "unknown"
 		if cost := mustReply(t, openIn(t, home, spec), ask("Go.")).Cost; cost != nil {

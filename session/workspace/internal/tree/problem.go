@@ -10,7 +10,7 @@ import (
 	"github.com/parallax/parallax/session/inert"
 )
 
-// maxProblems is how many problems one file reports. Any further ones show once those are mended.
+// MaxProblems is how many problems one file reports. Any further ones show once those are mended.
 const MaxProblems = 200
 
 // Problem is something wrong or doubtful in a workspace. Its text is safe to print, and quotes no secret.
