@@ -218,7 +218,7 @@ func TestProgressAndQuestionsReachTheCaller(t *testing.T) {
 	contains(t, r.call("reader", "question", "{}").Text, `"cancel"`)
 	call = request("reader", "question", "{}")
 	call.Ask = func(_ context.Context, q mcpconn.Question) mcpconn.Response {
-		return mcpconn.Response{Accept: q.Message == "Which colour?", Values: json.RawMessage(`{"colour":"teal"}`)}
+		return mcpconn.Response{Accept: q.Message == "Which colour?", Values: json.RawMessage(`{"colour":"teal","n":9007199254740993}`)}
 	}
-	contains(t, r.Call(t.Context(), call).Text, `"accept"`, "teal")
+	contains(t, r.Call(t.Context(), call).Text, `"accept"`, "teal", "9007199254740993")
 }

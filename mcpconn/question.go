@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -89,5 +90,19 @@ func (c *conn) elicit(params *mcp.ElicitParams) (*mcp.ElicitResult, error) {
 	if len(response.Values) == 0 {
 		return result, nil
 	}
-	return result, json.Unmarshal(response.Values, &result.Content)
+	var values map[string]json.RawMessage
+	if err := json.Unmarshal(response.Values, &values); err != nil {
+		return nil, err
+	}
+	result.Content = make(map[string]any, len(values))
+	for name, raw := range values {
+		var value any
+		if n, err := strconv.ParseInt(string(raw), 10, 64); err == nil {
+			value = n // a float64 would round a long one
+		} else if err := json.Unmarshal(raw, &value); err != nil {
+			return nil, err
+		}
+		result.Content[name] = value
+	}
+	return result, nil
 }

@@ -66,9 +66,11 @@ func usageOf(ctx context.Context, s *session.Session, agent string) (usage, erro
 	if err != nil {
 		return u, err
 	}
-	records, err := s.Ledger().Last(ledger.Filter{Scope: s.Workspace().ID, Agent: agent, Action: ledger.Allowed}, 0)
 	called := map[string]int{}
-	for _, r := range records {
+	for r, err := range s.Ledger().Records(ledger.Filter{Scope: s.Workspace().ID, Agent: agent, Action: ledger.Allowed}) {
+		if err != nil {
+			return u, err
+		}
 		if r.Kind == policy.Resource {
 			r.Tool = policy.ResourceTool
 		}
@@ -87,5 +89,5 @@ func usageOf(ctx context.Context, s *session.Session, agent string) (usage, erro
 	}
 	slices.Sort(u.Tools)
 	slices.Sort(u.Unused)
-	return u, err
+	return u, nil
 }

@@ -38,7 +38,6 @@ type Process struct {
 
 // Start starts the command in a process group of its own.
 func Start(c Command) (*Process, error) {
-	prepareGuard()
 	p := &Process{exited: make(chan struct{}), drained: make(chan struct{})}
 	p.cmd = exec.Command(lookPath(c.Path, c.Env["PATH"]), c.Args...)
 	p.cmd.Dir = c.Dir

@@ -13,9 +13,6 @@ type group struct {
 	id int
 }
 
-// prepareGuard starts the watchdog, if it is not running, beside a child's own start.
-func prepareGuard() { go theWatchdog() }
-
 func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
 func guard(child *os.Process) *group {

@@ -17,8 +17,6 @@ type group struct {
 	job windows.Handle
 }
 
-func prepareGuard() {}
-
 func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
