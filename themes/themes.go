@@ -149,7 +149,7 @@ func parse(data []byte) (Theme, error) {
 	}{version, Dark}
 	// Only these two keys are read at first: a newer format may have others.
 	if err := yaml.Unmarshal(data, &own); err != nil {
-		return Theme{}, err
+		return Theme{}, fmt.Errorf("%w; docs/workbench.md shows the format", err)
 	}
 	if own.Version != version {
 		return Theme{}, fmt.Errorf("it has version %d, and this Parallax reads version %d; upgrade Parallax", own.Version, version)

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -54,10 +55,11 @@ type Terminal struct {
 	output   []byte
 }
 
-// Start runs cmd, and kills it at the end of the test if it is still running. It skips the test where there are no pseudo-terminals.
+// Start runs cmd, and ends it with the test if it is still running. It skips the test where there are no pseudo-terminals.
 func Start(t testing.TB, cmd *exec.Cmd, opts Options) *Terminal {
 	t.Helper()
 	cmd.Env = append(cmd.Environ(), "TERM=xterm-256color", "COLORTERM=truecolor", "TMUX=")
+	cmd.Cancel = nil // The test's context ends before its cleanup does, and would kill it.
 	file, err := pty.StartWithSize(cmd, size(opts.Width, opts.Height))
 	if errors.Is(err, pty.ErrUnsupported) {
 		t.Skip(err)
@@ -80,8 +82,11 @@ func Start(t testing.TB, cmd *exec.Cmd, opts Options) *Terminal {
 		term.err = cmd.Wait()
 	}()
 	t.Cleanup(func() {
-		_ = cmd.Process.Kill() // It may have exited.
+		// Killed at once, it would leave servers behind that still write to the test's folders as those are removed.
+		_ = cmd.Process.Signal(syscall.SIGTERM) // It may have exited.
+		kill := time.AfterFunc(patience, func() { _ = cmd.Process.Kill() })
 		<-term.exited
+		kill.Stop()
 		_ = file.Close()
 		<-drained
 		_ = term.emulator.InputPipe().(io.Closer).Close()
