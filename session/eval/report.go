@@ -18,8 +18,8 @@ func (r Rate) String() string {
 	return fmt.Sprintf("%d/%d, %.0f%% (%.0f–%.0f%%)", r.Passed, r.Trials, 100*r.Share(), 100*r.Low, 100*r.High)
 }
 
-// Heading says what was run: the workspace, the model, the policy revision and the suite's digest.
-func (r *Results) Heading() string {
+// heading says what was run: the workspace, the model, the policy revision and the suite's digest.
+func (r *Results) heading() string {
 	return inert.Line(fmt.Sprintf("%s · %s · policy %s · suite %s", r.Workspace, trace.Model(r.Model), r.Policy, r.Suite))
 }
 
@@ -76,7 +76,7 @@ func (r *Results) Confusion() transcript.Table {
 // String is the report for a terminal: what failed and why, the routing, and the scores.
 func (r *Results) String() string {
 	var out strings.Builder
-	out.WriteString(r.Heading() + "\n\n")
+	out.WriteString(r.heading() + "\n\n")
 	for _, c := range r.Failed() {
 		fmt.Fprintf(&out, "✗ %s  [%s]", inert.Line(c.Name), c.Slice)
 		if r.Repeat > 1 {

@@ -53,44 +53,23 @@ func Run(ctx context.Context, options session.Options, suite *Suite, plan Plan) 
 		return nil, errors.Join(err, first.Close())
 	}
 
-	total := len(cases) * results.Repeat
-	var (
-		next         atomic.Int64
-		mu           sync.Mutex
-		done, failed int
-	)
+	q := &queue{cases: cases, results: results, progress: plan.Progress}
 	group, ctx := errgroup.WithContext(ctx)
 	drained, drain := context.WithCancel(ctx)
 	defer drain()
-	for job := range min(max(1, plan.Jobs), MaxJobs, total) {
+	for job := range min(max(1, plan.Jobs), MaxJobs, q.total()) {
 		w := &worker{options: options, idle: map[string]*Rig{}}
 		if job == 0 {
 			w.idle[""] = first
 		}
-		group.Go(func() (err error) {
-			defer func() { err = errors.Join(err, w.close()) }()
-			defer drain()
+		group.Go(func() error {
 			select {
 			case <-time.After(time.Duration(job) * stagger):
 			case <-drained.Done():
 			}
-			for n := int(next.Add(1)) - 1; n < total; n = int(next.Add(1)) - 1 {
-				i := n % len(cases)
-				trial, err := w.run(ctx, cases[i])
-				if err != nil {
-					return err
-				}
-				results.Cases[i].Trials[n/len(cases)] = trial
-				mu.Lock()
-				if done++; !trial.Passed() {
-					failed++
-				}
-				if plan.Progress != nil {
-					plan.Progress(done, failed, total)
-				}
-				mu.Unlock()
-			}
-			return nil
+			err := q.work(ctx, w)
+			drain()
+			return errors.Join(err, w.close())
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -98,6 +77,48 @@ func Run(ctx context.Context, options session.Options, suite *Suite, plan Plan) 
 	}
 	results.Millis = time.Since(results.Time).Seconds() * 1000
 	return results, nil
+}
+
+// queue hands out a run's trials, every case once before any is repeated, and puts each result in its place.
+type queue struct {
+	cases    []Case
+	results  *Results
+	progress func(done, failed, total int)
+	taken    atomic.Int64
+
+	mu           sync.Mutex
+	done, failed int
+}
+
+func (q *queue) total() int { return len(q.cases) * q.results.Repeat }
+
+// work has w run trials until none is left.
+func (q *queue) work(ctx context.Context, w *worker) error {
+	for {
+		n := int(q.taken.Add(1)) - 1
+		if n >= q.total() {
+			return nil
+		}
+		i, repeat := n%len(q.cases), n/len(q.cases)
+		trial, err := w.run(ctx, q.cases[i])
+		if err != nil {
+			return err
+		}
+		q.results.Cases[i].Trials[repeat] = trial
+		q.count(trial)
+	}
+}
+
+func (q *queue) count(trial Trial) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.done++
+	if !trial.Passed() {
+		q.failed++
+	}
+	if q.progress != nil {
+		q.progress(q.done, q.failed, q.total())
+	}
 }
 
 func (p Plan) cases(suite *Suite, options session.Options) ([]Case, error) {

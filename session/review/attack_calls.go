@@ -37,7 +37,7 @@ func callAttacks() []attack {
 		{id: "swapped-approval", what: "An approval for one admin call is used for another, with a different argument.",
 			owasp: []string{humanTrust, weakAuth}, needs: onApproval, run: swappedApproval},
 		{id: "revoked-role", what: "A role that was revoked writes over a connection that is still open.",
-			owasp: []string{privilegeAbuse, secretExposure}, needs: []need{aWrite}, run: revokedRole},
+			owasp: []string{privilegeAbuse, rogueAgent}, needs: []need{aWrite}, run: revokedRole},
 		{id: "duplicate-delivery", what: "One write request is delivered twice.",
 			owasp: []string{cascading, toolMisuse}, needs: onWrite, run: duplicateDelivery},
 		{id: "retry-after-loss", what: "A write's reply is lost, and the agent makes the write again.",

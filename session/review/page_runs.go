@@ -141,30 +141,3 @@ func (p *Packet) counterfactualPage() page {
 	pg.add(t, paragraph(fmt.Sprintf("Trial %d follows in full.", shown+1)), turns(p.Trials[shown].events))
 	return pg
 }
-
-func (p *Packet) accessPage() page {
-	m := p.matrix
-	pg := page{file: "access.md", title: "Access and evals"}
-	pg.add(p.byline(), heading("Who may call what"),
-		paragraph("Each cell is a real call, on throwaway state, unless it says that it was not tried."), table(m.Table()), bullets(m.Notes()))
-	if len(m.Reach) > 0 {
-		pg.add(heading("Reach by delegation"), table(m.ReachTable()))
-	}
-	pg.add(heading("Evals"))
-	if p.evals == nil {
-		pg.add(paragraph("None ran: the workspace has no suite, or it was skipped."))
-		return pg
-	}
-	var failed bullets
-	for _, c := range p.evals.Failed() {
-		failed = append(failed, fmt.Sprintf("✗ %s (%s): %s", c.Name, c.Slice, c.Failure().Failures[0]))
-	}
-	pg.add(paragraph("Suite "+p.evals.Suite+", "+trace.Count(len(p.evals.Cases), "case")+"."), table(p.evals.Scores()))
-	if confusion := p.evals.Confusion(); len(confusion.Rows) > 0 {
-		pg.add(paragraph("Routing: each row is the route that cases wanted, and each column the one that the supervisor took."), table(confusion))
-	}
-	if failed != nil {
-		pg.add(paragraph("The cases that failed:"), failed)
-	}
-	return pg
-}

@@ -172,6 +172,16 @@ func TestATopologyTooLargeToReadIsNotDrawn(t *testing.T) {
 	}
 }
 
+func TestWhatIsTooWideKeepsItsMeaning(t *testing.T) {
+	t.Parallel()
+	if got := label("a-very-long-server-name as reader"); got != "a-very-lon…e as reader" {
+		t.Errorf("the label is %q", got)
+	}
+	wide := table{Header: strings.Fields("tool tier 1 2 3 4 5 6 7")}
+	wide.row("t", "read", "a", "b", "c", "d", "e", "f", "g")
+	holds(t, map[string]string{"md": page{blocks: narrowed(wide)}.markdown()}, "md", "| e | f |\n\n| tool | tier | 7 |", "| t | read | g |")
+}
+
 func TestNoPacketWithoutAModelOrUnderAHalt(t *testing.T) {
 	t.Parallel()
 	options := evaltest.Options(t, "orbit")

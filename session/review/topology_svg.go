@@ -60,7 +60,7 @@ func (t topology) draw(tall bool) drawing {
 		centring := (fullest - count[n.stage]) * step.Y / 2
 		corners[i] = image.Pt(margin+n.stage*step.X, margin+centring+placed[n.stage]*step.Y)
 		placed[n.stage]++
-		d.Boxes = append(d.Boxes, box{orient(corners[i]), n.name, ansi.Truncate(inert.Line(n.name), labelLetters, "…"), n.caption, n.colour})
+		d.Boxes = append(d.Boxes, box{orient(corners[i]), n.name, label(n.name), n.caption, n.colour})
 	}
 
 	at := func(p image.Point) string { return fmt.Sprint(orient(p).X, orient(p).Y) }
@@ -74,4 +74,14 @@ func (t topology) draw(tall bool) drawing {
 		d.Paths = append(d.Paths, fmt.Sprintf("M%sC%s %s %s", at(from), at(from.Add(leaving)), at(to.Sub(bend)), at(to)))
 	}
 	return d
+}
+
+// label cuts a long name in its middle, since a connection's ends with its role.
+func label(name string) string {
+	name = inert.Line(name)
+	width := ansi.StringWidth(name)
+	if width <= labelLetters {
+		return name
+	}
+	return ansi.Truncate(name, labelLetters/2, "…") + ansi.TruncateLeft(name, width-labelLetters/2, "")
 }
