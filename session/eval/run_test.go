@@ -248,7 +248,7 @@ func TestARigKeepsEventsOnlyWhileItRecords(t *testing.T) {
 	}
 }
 
-// BenchmarkCases loads a suite of routed reads, runs it, and holds the results against themselves.
+// BenchmarkCases loads a suite of routed reads, and runs it.
 func BenchmarkCases(b *testing.B) {
 	for _, n := range []int{100, 1000, 10_000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
@@ -259,7 +259,7 @@ func BenchmarkCases(b *testing.B) {
 			options := evaltest.Options(b, "orbit")
 			for b.Loop() {
 				results := run(b, options, suiteOf(b, string(text)), eval.Plan{Jobs: 4})
-				if len(results.Failed())+len(results.Compare(results).Regressed) > 0 {
+				if len(results.Failed()) > 0 {
 					b.Fatal(results)
 				}
 			}

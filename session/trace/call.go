@@ -110,7 +110,9 @@ func (c *call) word(row *Row) {
 	switch {
 	case r != nil:
 		row.Aside = Duration(r.Millis)
-		add(Plain, why(r))
+		if c.asked == nil || r.Outcome != mcpconn.Held { // The exchange has said why it was held.
+			add(Plain, why(r))
+		}
 		add(Muted, inference(r))
 		for _, note := range circumstances(r) {
 			add(Muted, note)

@@ -55,6 +55,12 @@ func TestWording(t *testing.T) {
 			bodies{sent, &event.Asked{Operation: op, Hold: "the server is live"}},
 			"‖ held     create_ticket  writer · write\nheld: the server is live · waiting for you",
 		},
+		"declined": {
+			bodies{sent, &event.Asked{Operation: op, Hold: "the server is live"}, &event.Replied{Call: op.ID}, &event.ToolResult{
+				Operation: op, Result: mcpconn.Result{Outcome: mcpconn.Held, Reason: "the server is live"},
+			}},
+			"‖ held     create_ticket  writer · write\nheld: the server is live · a person declined\nthe call never reached the server",
+		},
 		"abandoned": {bodies{sent, &event.Done{}}, "? unknown  create_ticket  writer · write\nthe turn ended with no result for this call"},
 		"hidden tools": {
 			bodies{&event.Briefed{Agent: "a", Role: "reader", Tools: []string{"x"}, Hidden: []string{"y", "z"}}},

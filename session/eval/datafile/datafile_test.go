@@ -52,12 +52,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestBadYAMLIsRefusedWithItsCause(t *testing.T) {
-	doubling := "a0: &a0 x\n"
+	doubling := []byte("a0: &a0 x\n")
 	for i := 1; i < 30; i++ {
-		doubling += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+		doubling = fmt.Appendf(doubling, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
 	}
 	for name, c := range map[string]struct{ text, want string }{
-		"aliases that double":   {doubling, "with its aliases written out"},
+		"aliases that double":   {string(doubling), "with its aliases written out"},
 		"a long text, repeated": {"items: [&a " + strings.Repeat("x", 1<<16) + strings.Repeat(", *a", 200) + "]", "with its aliases written out"},
 		"an alias of itself":    {"items: &a [*a]", "nests over 64 deep"},
 		"deep":                  {"items: " + strings.Repeat("[", 65) + strings.Repeat("]", 65), "nests over 64 deep"},
