@@ -55,7 +55,8 @@ func newRoot(ctx context.Context, opts Options) (*root, error) {
 
 // Init starts the features, and with them the connections: the first frame does not wait for any.
 func (r *root) Init() tea.Cmd {
-	return tea.Batch(tea.RequestBackgroundColor, r.feed.wait(r.ctx), r.desk.Start())
+	// The size is asked for again, since Bubble Tea misses a change to it until this has returned.
+	return tea.Batch(tea.RequestWindowSize, tea.RequestBackgroundColor, r.feed.wait(r.ctx), r.desk.Start())
 }
 
 func (r *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -113,10 +114,10 @@ func (r *root) route(msg tea.Msg) tea.Cmd {
 }
 
 func (r *root) resize(size image.Point) tea.Cmd {
-	before := r.frame.Size
-	if r.frame.Size = size; before == (image.Point{}) {
+	if size == r.frame.Size {
 		return nil
 	}
+	r.frame.Size = size
 	// A frame that was on its way may have set the scrolling region to the old height, and the renderer leaves it so.
 	return tea.Sequence(tea.Raw(ansi.SetTopBottomMargins(0, 0)), tea.ClearScreen)
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/parallax/parallax/mcpconn/proc"
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/modeltest"
@@ -51,6 +53,7 @@ func (s *seat) open(width, height int, args ...string) *termtest.Terminal {
 	s.t.Helper()
 	term := termtest.Start(s.t, s.command(args...), termtest.Options{Width: width, Height: height})
 	term.Wait("? help")
+	term.Until("is drawn by Bubble Tea", func(string) bool { return strings.Contains(term.Output(), ansi.SetModeBracketedPaste) })
 	return term
 }
 
@@ -240,4 +243,14 @@ func TestWorkbenchNamesTheLimitThatEndsATurn(t *testing.T) {
 	term := s.open(160, 36)
 	term.Type("What time is it?", termtest.Enter)
 	term.Wait("■ stopped  at the limit on steps", "2,000 tokens · $0.0100")
+}
+
+func TestWorkbenchPaintsBeforeBubbleTeaAndLosesNoKeyMeanwhile(t *testing.T) {
+	term := termtest.Start(t, newSeat(t).command(), termtest.Options{Width: 80, Height: 24})
+	term.Wait("? help")
+	term.Type("at once")
+	term.Wait("▌ at once")
+	if before, _, _ := strings.Cut(term.Output(), ansi.SetModeBracketedPaste); !strings.Contains(before, "Ask anything") {
+		t.Errorf("the first frame waited for Bubble Tea's clock: %q", before)
+	}
 }
