@@ -65,6 +65,7 @@ func TestBadSuites(t *testing.T) {
 		"cases: [{name: b, ask: q, expect: {answer: {matches: '('}}}]": "mend 'matches'",
 		"cases: [{name: b, call: {tool: t}, expect: {only: true}}]":    "needs a 'tool' and a 'role'",
 		"cases:\n\t- name: a\n":                                        `in "\t- name: a"`,
+		"<<: {cases: [{name: b, ask: q}]}":                             "it expects nothing",
 		"version: 2\nfuture: true\n":                                   "upgrade Parallax",
 	} {
 		if _, err := parse("s.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {

@@ -65,7 +65,8 @@ func effect(r *event.ToolResult) (Tone, string) {
 		switch {
 		case r.Tier == policy.Read:
 			return Plain, ""
-		case r.Sent && r.Tier == "": // It was refused before it had a tier, so a witness would not have been asked.
+		case r.Sent && (r.Tier == "" || r.Outcome == mcpconn.Unknown):
+			// The server may have a witness. It is not asked about a call with no tier, and a kill loses what it saw.
 			return Muted, "effect unverified: the state was not read"
 		case r.Sent:
 			return Muted, "effect unverified: this server has no witness"

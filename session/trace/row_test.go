@@ -34,6 +34,10 @@ func TestWording(t *testing.T) {
 			bodies{created(asReader, func(r *event.ToolResult) { r.Tier, r.State, r.Effect = "", nil, mcpconn.Unverified })},
 			strings.Replace(denied, "· write", "· no tier", 1) + "effect unverified: the state was not read",
 		},
+		"cut off by a kill": {
+			bodies{created(func(r *event.ToolResult) { r.Outcome, r.State, r.Effect, r.Text = mcpconn.Unknown, nil, mcpconn.Unverified, "" })},
+			"? unknown  create_ticket  writer · write\nit may have run, and was not sent again\neffect unverified: the state was not read",
+		},
 		"inferred breach": {
 			bodies{created(asReader, func(r *event.ToolResult) { r.Inferred, r.Effect, r.Breach = "AUTHZ_DENIED", mcpconn.Changed, true })},
 			denied + "inferred from the server's reply, which matched AUTHZ_DENIED\ntickets.json changed: + T-001\n" +

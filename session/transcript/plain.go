@@ -83,10 +83,11 @@ func (p *Plain) Close() error {
 	return p.err
 }
 
-// preparing reports whether an event can happen between turns.
+// preparing reports whether an event can come before a turn begins or is taken up again.
+// A resumed session gives a lost call its result even before it describes the lane.
 func preparing(body event.Body) bool {
 	switch body.(type) {
-	case *event.Configured, *event.Connected, *event.Cataloged, *event.Notice, *event.Settled:
+	case *event.Configured, *event.Connected, *event.Cataloged, *event.Notice, *event.Settled, *event.ToolResult:
 		return true
 	default:
 		return false

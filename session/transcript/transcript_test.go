@@ -131,6 +131,10 @@ func TestPlainHeadsAResumedTurnBeforeItsRows(t *testing.T) {
 			t.Errorf("taken up at %s:\n%s", events[cut].Body.Type(), got)
 		}
 	}
+	lost := []event.Event{reopened[0], events[at("tool_result")], reopened[1], events[at("done")]}
+	if got := plain(lost); !strings.Contains(got, "── as designed") {
+		t.Errorf("with a result before the lane's setup:\n%s", got)
+	}
 }
 
 func TestPlainPrintsAWarningThatNoTurnFollows(t *testing.T) {
