@@ -183,6 +183,7 @@ func (l *loader) workspace(top tree.Value) {
 	l.roles(top.Get("roles"))
 	l.servers(top.Get("servers"))
 	if l.overdrawn() {
+		l.listSecrets() // so that no problem quotes one
 		return
 	}
 	l.team(top)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"syscall"
@@ -53,7 +52,7 @@ func (p *Provider) explain(err error) error {
 	if _, endless := errors.AsType[*http.MaxBytesError](err); endless || errors.Is(err, bufio.ErrTooLong) {
 		return fmt.Errorf("%s: the reply was too long to take in, so no tool was run; ask for less at once, or choose another model", spec)
 	}
-	if _, broken := errors.AsType[net.Error](err); broken || errors.Is(err, errCut) || errors.Is(err, io.ErrUnexpectedEOF) {
+	if errors.Is(err, errCut) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return fail("the reply was cut short, so no tool was run", err, "send the message again")
 	}
 	_, malformed := errors.AsType[*json.SyntaxError](err)

@@ -101,7 +101,7 @@ func receive(res *http.Response, read func(*http.Response) error) error {
 		refusal.status, refusal.header = res.StatusCode, res.Header
 		return refusal
 	}
-	res.Body = http.MaxBytesReader(nil, body, maxReplyBytes)
+	res.Body = http.MaxBytesReader(nil, cutBody{body}, maxReplyBytes)
 	if err := read(res); err != nil {
 		return err
 	}
@@ -110,6 +110,17 @@ func receive(res *http.Response, read func(*http.Response) error) error {
 	defer giveUp.Stop()
 	_, _ = io.Copy(io.Discard, res.Body)
 	return nil
+}
+
+// cutBody marks each failure to read as a reply that was cut short. Those of HTTP/2 have no type that would tell.
+type cutBody struct{ io.ReadCloser }
+
+func (b cutBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = fmt.Errorf("%w: %w", errCut, err)
+	}
+	return n, err
 }
 
 // Events yields the data of each server-sent event that has any, and then the error that ended the stream, if one did.

@@ -56,14 +56,14 @@ type Report struct {
 // Add keeps a problem, unless it is a repeat or there are enough. The first failure is always kept.
 func (r *Report) Add(p Problem) {
 	p.File = cmp.Or(p.File, r.File)
-	if r.Full() && (p.Warning || r.Problems.Failed()) || slices.Contains(r.Problems, p) {
+	if r.Full() || p.Warning && len(r.Problems) >= MaxProblems || slices.Contains(r.Problems, p) {
 		return
 	}
 	r.Problems = append(r.Problems, p)
 }
 
-// Full reports whether further problems would be dropped, so that the search for their fixes can be spared.
-func (r *Report) Full() bool { return len(r.Problems) >= MaxProblems }
+// Full reports whether even a failure would be dropped, so that the search for its fix can be spared.
+func (r *Report) Full() bool { return len(r.Problems) >= MaxProblems && r.Problems.Failed() }
 
 // Finish returns the problems, sorted and fit to be shown, with what masker knows masked.
 func (r *Report) Finish(masker *redact.Masker) Problems {

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -48,5 +49,15 @@ func TestNearest(t *testing.T) {
 		if got := Nearest(word, names); got != want {
 			t.Errorf("Nearest(%q) = %q, want %q", word, got, want)
 		}
+	}
+}
+
+func TestWarningsCrowdOutNoFailure(t *testing.T) {
+	v := top("a.yaml", "tool: []")
+	for i := range MaxProblems + 1 {
+		v.Warn(strconv.Itoa(i), "")
+	}
+	if v.Only("tools"); !v.Report.Problems.Failed() {
+		t.Error("the misspelt key passed")
 	}
 }
