@@ -35,7 +35,9 @@ func TestWording(t *testing.T) {
 			strings.Replace(denied, "· write", "· no tier", 1) + "effect unverified: the state was not read",
 		},
 		"cut off by a kill": {
-			bodies{created(func(r *event.ToolResult) { r.Outcome, r.State, r.Effect, r.Text = mcpconn.Unknown, nil, mcpconn.Unverified, "" })},
+			bodies{created(func(r *event.ToolResult) {
+				r.Outcome, r.State, r.Effect, r.Text = mcpconn.Unknown, nil, mcpconn.Unverified, ""
+			})},
 			"? unknown  create_ticket  writer · write\nit may have run, and was not sent again\neffect unverified: the state was not read",
 		},
 		"inferred breach": {
