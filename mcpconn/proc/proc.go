@@ -15,6 +15,10 @@ import (
 // grace is how long a child has to exit after its input closes, and again after it is asked to terminate.
 const grace = 500 * time.Millisecond
 
+// handshake is how long a new child is watched only through its standard error, which ends with it.
+// Wait blocks in a system call, and the goroutines queued behind one can stand for 10 ms before the runtime moves them.
+const handshake = 100 * time.Millisecond
+
 // Command says what to start. Env is added to a safe base, and nothing else of this process's environment is passed on.
 type Command struct {
 	Path string
@@ -68,6 +72,7 @@ func Start(c Command) (*Process, error) {
 	}()
 	go func() {
 		defer close(p.exited)
+		within(handshake, p.drained)
 		_ = p.cmd.Wait() // Status reports it
 	}()
 	return p, nil
