@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -51,7 +52,10 @@ func (h *head) bars(r *Record) bool {
 // append writes r after h, and moves h to it. It fails if that position is taken.
 func (h *head) append(q querier, r *Record) error {
 	r.Seq, r.Time = h.seq+1, time.Now().UTC()
-	text := r.encode()
+	text, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
 	hash := link(h.hash, text)
 	if _, err := q.Exec("INSERT INTO chain VALUES (?, ?, ?)", r.Seq, string(text), hash); err != nil {
 		return err
@@ -61,8 +65,7 @@ func (h *head) append(q querier, r *Record) error {
 }
 
 func link(previous string, record []byte) string {
-	var small [1024]byte // most records then need no allocation
-	sum := sha256.Sum256(append(append(small[:0], previous...), record...))
+	sum := sha256.Sum256(append([]byte(previous), record...))
 	return hex.EncodeToString(sum[:])
 }
 

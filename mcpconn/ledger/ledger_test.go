@@ -8,13 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/sqlite"
@@ -55,28 +52,6 @@ func admit(t *testing.T, l *Ledger, id string) Record {
 		t.Error(err)
 	}
 	return r
-}
-
-func TestEveryFieldOfARecordIsStored(t *testing.T) {
-	t.Parallel()
-	full := Record{Seq: 1, Time: time.Now().UTC(), Arguments: map[string]string{"a": "1", `"é`: "2"}}
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[Record]()) {
-		switch value := reflect.ValueOf(&full).Elem().FieldByIndex(field.Index); {
-		case value.Kind() == reflect.String:
-			value.SetString(field.Name + ` "<é\`)
-		case value.Kind() == reflect.Bool:
-			value.SetBool(true)
-		case value.IsZero() && !field.Anonymous:
-			t.Errorf("give %s a value here", field.Name)
-		}
-	}
-	for _, want := range []Record{full, {}} {
-		got, err := row{seq: want.Seq, text: want.encode()}.decode()
-		must(t, err)
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Error(diff)
-		}
-	}
 }
 
 func TestVerify(t *testing.T) {

@@ -1,10 +1,7 @@
 package ledger
 
 import (
-	"strconv"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/parallax/parallax/mcpconn/policy"
 )
@@ -75,39 +72,4 @@ func (r *Record) deny(cause policy.Cause, reason string) {
 func (r *Record) hold(cause policy.Cause, reason string) {
 	r.deny(cause, reason)
 	r.Action = Held
-}
-
-// encode writes the JSON that r's tags describe. Every call waits for this, and encoding/json takes several times as long.
-func (r *Record) encode() []byte {
-	out := strconv.AppendInt(append(make([]byte, 0, 512), `{"seq":`...), r.Seq, 10)
-	out = append(r.Time.AppendFormat(append(out, `,"time":"`...), time.RFC3339Nano), '"')
-	for _, field := range [...][2]string{
-		{"action", string(r.Action)}, {"workspace", r.Scope}, {"id", r.ID}, {"role", r.Role}, {"agent", r.Agent}, {"server", r.Server},
-		{"method", r.Method}, {"kind", string(r.Kind)}, {"tool", r.Tool}, {"operation", r.Operation},
-		{"tier", string(r.Tier)}, {"cause", string(r.Cause)}, {"reason", r.Reason}, {"rule", r.Rule}, {"policy", r.Revision},
-	} {
-		if field[1] != "" {
-			out = appendMember(append(out, ','), field[0], field[1])
-		}
-	}
-	if before := `,"arguments":{`; len(r.Arguments) > 0 {
-		for name, digest := range r.Arguments {
-			out, before = appendMember(append(out, before...), name, digest), ","
-		}
-		out = append(out, '}')
-	}
-	out = strconv.AppendBool(append(out, `,"allowed":`...), r.Allowed)
-	if r.Hinted {
-		out = append(out, `,"hinted":true`...)
-	}
-	if r.Approved {
-		out = append(out, `,"approved":true`...)
-	}
-	return append(out, '}')
-}
-
-func appendMember(out []byte, name, text string) []byte {
-	out, _ = jsontext.AppendQuote(out, name) // a byte that is not UTF-8 becomes U+FFFD
-	out, _ = jsontext.AppendQuote(append(out, ':'), text)
-	return out
 }
