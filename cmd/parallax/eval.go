@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/parallax/parallax/mcpconn/whole"
+	"github.com/parallax/parallax/session/datafile"
 	"github.com/parallax/parallax/session/eval"
-	"github.com/parallax/parallax/session/eval/datafile"
 	"github.com/parallax/parallax/session/workspace"
 )
 

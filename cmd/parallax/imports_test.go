@@ -31,6 +31,7 @@ var layers = []string{
 	"session/telemetry",
 	"session/event",
 	"session/model",
+	"session/datafile",
 	"session/inert",
 	"mcpconn/conntest",
 	"mcpconn",

@@ -8,12 +8,11 @@ import (
 	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/mcpconn/wire"
+	"github.com/parallax/parallax/session/datafile"
 	"github.com/parallax/parallax/session/event"
 )
 
@@ -25,7 +24,7 @@ const MaxRecords = 1_000_000
 // lookup, which needs read, and reserve, which needs write.
 func File(r io.Reader, spec *policy.Spec) ([]Finding, error) {
 	bounded := &io.LimitedReader{R: r, N: event.MaxFileSize + 1}
-	findings, err := judgeFile(transform.NewReader(bounded, unicode.BOMOverride(transform.Nop)), spec)
+	findings, err := judgeFile(datafile.UTF8(bounded), spec)
 	if bounded.N == 0 {
 		return nil, fmt.Errorf("it is larger than %d MiB; split it", event.MaxFileSize>>20)
 	} else if err != nil {

@@ -20,7 +20,7 @@ import (
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/whole"
-	"github.com/parallax/parallax/session/eval/datafile"
+	"github.com/parallax/parallax/session/datafile"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/session/workspace"

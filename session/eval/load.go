@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/parallax/parallax/session/eval/datafile"
+	"github.com/parallax/parallax/session/datafile"
 	"github.com/parallax/parallax/session/workspace"
 )
 
@@ -66,7 +66,8 @@ func Load(refs ...string) (*Suite, error) {
 
 func parse(file string, text []byte) (*Suite, error) {
 	var suite Suite
-	lines, err := datafile.Format{Version: suiteVersion, List: "cases", Page: "docs/evals.md"}.Decode(file, text, &suite)
+	format := datafile.Format{Version: suiteVersion, List: "cases", Verbatim: "arguments", Page: "docs/evals.md"}
+	lines, err := format.Decode(file, text, &suite)
 	if err != nil {
 		return nil, err
 	}

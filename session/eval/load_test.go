@@ -57,7 +57,7 @@ func TestBadSuites(t *testing.T) {
 		oneCase + "  - {name: b, ask: q}\n":                            "s.yaml:6: case 'b': it expects nothing",
 		oneCase + "  - {name: b, ask: q, expect: {never: []}}\n":       "it expects nothing",
 		oneCase + "  - {name: b, expect: {route: a}}\n":                "either 'ask' or 'call'",
-		oneCase + "  -\n":                                              "s.yaml:6: this entry of 'cases' is empty",
+		oneCase + "  -\n":                                              "s.yaml:6: this entry is empty",
 		oneCase + "  - {name: b, ask: [q]}\n":                          "s.yaml:6: this key does not take",
 		oneCase + "---\n" + oneCase:                                    "s.yaml",
 		"cases: [{name: b, ask: q, expect: {never: [{outcome: ok}]}}]": "there is no outcome 'ok'",
@@ -82,4 +82,31 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 	})
+}
+
+func TestAKeyWithNoValueIsRefused(t *testing.T) {
+	t.Parallel()
+	load := func(expect string) error {
+		_, err := parse("f", []byte("cases:\n  - name: a\n    ask: q\n    expect: "+expect))
+		return err
+	}
+	for expect, want := range map[string]string{
+		"\n      calls:\n        - tool: add\n          outcome:\n": ":7: the key 'outcome' has no value",
+		"{calls: [{tool: add, outcome: ''}]}":                       "the key 'outcome' has no value",
+		"{calls: [{tool: add, contains: {title: }}]}":               "the key 'title' has no value",
+		"{calls: [{tool: add, arguments: }]}":                       "the key 'arguments' has no value",
+		"{calls: [{tool: add, arguments: {title: }}]}":              "the key 'title' has no value",
+		"{calls: [{arguments: {a: &none null}, effect: *none}]}":    "the key 'effect' has no value",
+		"{only: true, max: {steps: ~}}":                             "the key 'steps' has no value",
+		"{only: true, route: }":                                     "the key 'route' has no value",
+		"{answer: {contains: ['']}}":                                "this entry is empty",
+		"{calls: [null]}":                                           "this entry is empty",
+	} {
+		if err := load(expect); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", expect, err, want)
+		}
+	}
+	if err := load("{route: [], calls: [{arguments: {a: null, b: '', c: [null]}}]}"); err != nil {
+		t.Errorf("arguments may be null or empty, got %v", err)
+	}
 }

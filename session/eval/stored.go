@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/parallax/parallax/session"
-	"github.com/parallax/parallax/session/eval/datafile"
+	"github.com/parallax/parallax/session/datafile"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/workspace"
 )

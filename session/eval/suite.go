@@ -10,7 +10,7 @@ import (
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session"
-	"github.com/parallax/parallax/session/eval/datafile"
+	"github.com/parallax/parallax/session/datafile"
 	"github.com/parallax/parallax/session/event"
 )
 

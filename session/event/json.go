@@ -1,6 +1,7 @@
 package event
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,9 +9,7 @@ import (
 	"iter"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/parallax/parallax/session/datafile"
 	"github.com/parallax/parallax/session/inert"
 )
 
@@ -86,7 +85,7 @@ func Read(r io.Reader) ([]Event, error) { return Collect(Scan(r)) }
 // Scan yields the events of a JSON Lines export, one at a time. An error is the last thing that it yields.
 func Scan(r io.Reader) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		lines := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+		lines := json.NewDecoder(datafile.UTF8(r))
 		for n := 1; ; n++ {
 			var e Event
 			err := lines.Decode(&e)
@@ -95,8 +94,8 @@ func Scan(r io.Reader) iter.Seq2[Event, error] {
 			} else if err != nil {
 				err = fmt.Errorf("event %d cannot be read (%w); use a file written by `parallax export --format jsonl`", n, err)
 			}
-			if opened, ok := e.Body.(*Opened); ok && opened.Format > Format {
-				err = fmt.Errorf("the export has format %d, and this Parallax reads up to %d; upgrade Parallax", opened.Format, Format)
+			if opened, ok := e.Body.(*Opened); ok {
+				err = cmp.Or(datafile.CheckVersion("the export", opened.Format, Format), err)
 			}
 			if !yield(e, err) || err != nil {
 				return

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/parallax/parallax/mcpconn"
-	"github.com/parallax/parallax/session/eval/datafile"
+	"github.com/parallax/parallax/session/datafile"
 	"github.com/parallax/parallax/session/inert"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/datafile"
 	"github.com/parallax/parallax/session/eval"
-	"github.com/parallax/parallax/session/eval/datafile"
 	"github.com/parallax/parallax/session/eval/evaltest"
 	"github.com/parallax/parallax/session/eval/matrix"
 )

@@ -3,34 +3,26 @@
 package price
 
 import (
-	"bytes"
 	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
-	"go.yaml.in/yaml/v4"
-
+	"github.com/parallax/parallax/session/datafile"
 	"github.com/parallax/parallax/session/model"
 )
 
 // File is the name of the user's list in the data folder.
 const File = "prices.yaml"
 
-const (
-	version = 1
-	// maxFileBytes is room for about ten thousand models.
-	maxFileBytes = 1 << 20
-)
+const version = 1
 
 // Entry is what is known of one model. Prices are US dollars for a million tokens, and nil where unknown.
 type Entry struct {
@@ -108,9 +100,9 @@ func (l List) Names(provider string) []string {
 var embedded []byte
 
 var published = sync.OnceValue(func() List {
-	list, err := parse(embedded)
+	list, err := parse("the built-in price list", embedded)
 	if err != nil {
-		panic("the built-in price list: " + err.Error())
+		panic(err)
 	}
 	return list
 })
@@ -121,52 +113,35 @@ func Published() List { return published() }
 // Load reads the user's list from the data folder. Having none is no error.
 func Load(home string) (List, error) {
 	path := filepath.Join(home, File)
-	file, err := os.Open(path)
+	text, err := datafile.ReadYAML(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	list, err := parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return list, nil
+	return parse(path, text)
 }
 
-func parse(data []byte) (List, error) {
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("it is over %d MiB; keep only the models that you use", maxFileBytes>>20)
-	}
+func parse(name string, text []byte) (List, error) {
 	var file struct {
 		Version int              `yaml:"version"`
 		Date    string           `yaml:"date"`
 		Models  map[string]Entry `yaml:"models"`
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&file); err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%w; write it as `models: {openai:NAME: {input: 2.5, output: 10, context: 128000}}`", err)
-	}
-	if file.Version > version {
-		return nil, fmt.Errorf("it has version %d, and this Parallax reads up to %d; upgrade Parallax", file.Version, version)
+	if _, err := (datafile.Format{Version: version, Page: "docs/models.md"}).Decode(name, text, &file); err != nil {
+		return nil, err
 	}
 	list := make(List, len(file.Models))
 	for _, spec := range slices.Sorted(maps.Keys(file.Models)) {
 		entry, key := file.Models[spec], strings.ToLower(spec)
 		if _, twice := list[key]; twice {
-			return nil, fmt.Errorf("%q is listed twice; keep one", key)
+			return nil, fmt.Errorf("%s: %q is listed twice; keep one", name, key)
 		}
 		if !strings.Contains(spec, ":") {
-			return nil, fmt.Errorf("%q names no provider; write it as for --model, such as openai:%s", spec, spec)
+			return nil, fmt.Errorf("%s: %q names no provider; write it as for --model, such as openai:%s", name, spec, spec)
 		}
 		if err := entry.check(); err != nil {
-			return nil, fmt.Errorf("%q %w", spec, err)
+			return nil, fmt.Errorf("%s: %q %w", name, spec, err)
 		}
 		list[key] = entry
 	}

@@ -35,13 +35,14 @@ func TestAFaultyFileIsRefused(t *testing.T) {
 		`models: {openai:a: {input: 1}}`:               "give both input and output",
 		`models: {openai:a: {input: -1, output: 1}}`:   "0 or more",
 		`models: {openai:a: {input: .nan, output: 1}}`: "0 or more",
-		`models: {openai:a: {input: $1, output: 1}}`:   "line 1",
-		`models: {openai:a: {inptu: 1}}`:               "inptu",
+		`models: {openai:a: {input: $1, output: 1}}`:   "prices.yaml:1: ",
+		`models: {openai:a: {inptu: 1}}`:               "unknown key 'inptu'",
 		`models: {openai:a: {context: -1}}`:            "number of tokens",
 		`models: {gpt-4o: {context: 1}}`:               "such as openai:gpt-4o",
 		`models: {openai:a: {}, openai:A: {}}`:         "twice",
 		`version: 2`:                                   "upgrade",
-		strings.Repeat("#", 1<<20+1):                   "over 1 MiB",
+		"models: {" + strings.Repeat("a,", 1001) + "}": "over 1000 keys",
+		"models: {}\n---\nmodels: {}":                  "a second YAML document",
 	} {
 		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), price.File) {
 			t.Errorf("%.50s: got %v, want an error with %q", text, err, want)

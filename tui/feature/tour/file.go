@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/parallax/parallax/session/eval/datafile"
+	"github.com/parallax/parallax/session/datafile"
 	"github.com/parallax/parallax/tui/desk"
 )
 

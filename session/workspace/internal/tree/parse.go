@@ -9,17 +9,14 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v4"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/parallax/parallax/session/datafile"
 )
 
 // The limits on a workspace, and on each file that it names.
@@ -30,21 +27,10 @@ const (
 	MaxDepth  = 64
 )
 
-// ReadText reads a file as UTF-8, or as what its byte order mark says, with each line ended by a line feed.
+// ReadText reads a file with each line ended by a line feed.
 // To Cedar a lone carriage return ends no line, so a comment would swallow every rule after it.
 func ReadText(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, WithoutPath(err)
-	}
-	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, MaxFileBytes+1), unicode.BOMOverride(encoding.Nop.NewDecoder())))
-	if read, _ := file.Seek(0, io.SeekCurrent); max(read, int64(len(text))) > MaxFileBytes {
-		return nil, fmt.Errorf("it is over %d MiB", MaxFileBytes>>20)
-	}
-	if err == nil && (!utf8.Valid(text) || slices.Contains(text, 0)) {
-		return nil, errors.New("it is not UTF-8 text")
-	}
+	text, err := datafile.ReadText(path, MaxFileBytes)
 	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))), WithoutPath(err)
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/parallax/parallax/session/eval/datafile"
+	"github.com/parallax/parallax/session/datafile"
 )
 
 type file struct {
@@ -67,7 +67,9 @@ func TestBadYAMLIsRefusedWithItsCause(t *testing.T) {
 		"newer":                 {"version: 2\nfuture: true", "upgrade Parallax"},
 		"a misspelt key":        {"version: 1\nitem: []", "f:2: unknown key 'item'"},
 		"a list at the top":     {"- a", "f:1: this key does not take the seq, in"},
-		"an empty entry":        {"items:\n  - a\n  -\n", "f:3: this entry of 'items' is empty"},
+		"an empty entry":        {"items:\n  - a\n  -\n", "f:3: this entry is empty"},
+		"an empty word":         {"items:\n  - [a, '']", "f:2: this entry is empty"},
+		"Latin-1":               {"items: [caf\xe9]", "not UTF-8 text; save it as UTF-8"},
 	} {
 		if _, _, err := decode(saved(t, c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
@@ -77,8 +79,8 @@ func TestBadYAMLIsRefusedWithItsCause(t *testing.T) {
 
 func TestBadJSONIsRefusedWithItsCause(t *testing.T) {
 	for want, text := range map[string]string{
-		"f:2 cannot be read":  "{\n<<<<<<< HEAD\n}",
-		"over 4000000 values": `{"items": [` + strings.Repeat("1,", datafile.MaxValues+1) + "1]}",
+		"f:2 cannot be read":   "{\n<<<<<<< HEAD\n}",
+		"over 1000000 entries": `{"a": "\ud800", "a": 1, "items": [` + strings.Repeat("[{}],", datafile.MaxListed/2) + "1]}",
 	} {
 		if err := datafile.ReadJSON(saved(t, text), new(file)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -95,7 +97,7 @@ func TestALargeFileIsRefusedUnread(t *testing.T) {
 		if err := os.Truncate(path, limit+1); err != nil {
 			t.Fatal(err)
 		}
-		if err := read(); err == nil || !strings.Contains(err.Error(), fmt.Sprint("larger than ", limit>>20, " MiB")) {
+		if err := read(); err == nil || !strings.Contains(err.Error(), fmt.Sprint("over ", limit>>20, " MiB")) {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -18,11 +19,13 @@ const (
 	MaxEntries = 100_000
 )
 
-// Format is a kind of YAML file: a version, and one list of items that an error may need to point at.
+// Format is a kind of YAML file: a version, and perhaps one list of items that an error may need to point at.
 type Format struct {
 	// Version is the newest that can be read, and List the key of the items.
 	Version int
 	List    string
+	// Verbatim is the key of mappings that are passed on as they stand, in which null and "" are values like any other.
+	Verbatim string
 	// Page is the page of the manual that shows the format.
 	Page string
 }
@@ -30,7 +33,8 @@ type Format struct {
 // ReadYAML gives the text of a YAML file.
 func ReadYAML(path string) ([]byte, error) { return read(path, MaxYAML) }
 
-// Decode fills v from the text of the named file, and returns the line of each item. It refuses a key that v lacks.
+// Decode fills v from the text of the named file, and returns the line of each item. It refuses a key that v lacks,
+// and a key or an entry with no value, which would pass for one that is left out.
 // A file with nothing but comments leaves v as it is.
 func (f Format) Decode(name string, text []byte, v any) (lines []int, err error) {
 	var documents []yaml.Node
@@ -60,17 +64,43 @@ func (f Format) Decode(name string, text []byte, v any) (lines []int, err error)
 	if err := document.Load(v, yaml.WithKnownFields()); err != nil {
 		return nil, f.explain(name, text, err)
 	}
+	for _, section := range document.Content[0].Content { // A whole section may be still to write.
+		if line, what := f.blank(section, false); what != "" {
+			return nil, fmt.Errorf("%s:%d: %s; fill it in or remove it", name, line, what)
+		}
+	}
 	list := outline.Rest[f.List]
 	if list.Alias != nil {
 		list = *list.Alias
 	}
 	for _, item := range list.Content {
-		if item.ShortTag() == "!!null" {
-			return nil, fmt.Errorf("%s:%d: this entry of '%s' is empty; fill it in or remove it", name, item.Line, f.List)
-		}
 		lines = append(lines, item.Line)
 	}
 	return lines, nil
+}
+
+// blank finds the first key or entry below node that has no value, if one does.
+func (f Format) blank(node *yaml.Node, verbatim bool) (line int, what string) {
+	node = cmp.Or(node.Alias, node)
+	for i, child := range node.Content {
+		place, key, fault := child, "", "this entry is empty"
+		if node.Kind == yaml.MappingNode {
+			if i%2 == 0 {
+				continue
+			}
+			place, key = node.Content[i-1], node.Content[i-1].Value
+			fault = fmt.Sprintf("the key '%s' has no value", key)
+		}
+		value := cmp.Or(child.Alias, child)
+		null, unwritten := value.ShortTag() == "!!null", value.Kind == yaml.ScalarNode && value.Value == ""
+		if null && unwritten || !verbatim && (null || unwritten) {
+			return place.Line, fault
+		}
+		if line, what = f.blank(value, verbatim || key != "" && key == f.Verbatim); what != "" {
+			break
+		}
+	}
+	return line, what
 }
 
 // measure adds a tree's size to size, with its aliases written out, and says where it first passes a limit, if it does.
