@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -14,14 +15,19 @@ import (
 const hostKeys = "id name description type transport enabled disabled autoApprove alwaysAllow trust alwaysLoad sandboxEnabled " +
 	"dev gallery version config_schema"
 
+// Other hosts' lists of the tools to keep from the model, and of the only ones to give it, in any letter case and joints.
+const (
+	denyListKeys  = "disabledTools excludeTools"
+	allowListKeys = "includeTools enabledTools allowedTools tools"
+)
+
 // importServer returns nil for a server that is left out.
 func importServer(v tree.Value, format Format) *yaml.Node {
 	if leftOut(v) {
 		return nil
 	}
 	server := tree.Mapping(v.Line)
-	// A tool that the other host keeps from its model is admin here, so that no role may call it.
-	withheld := tree.Sequence(v.Line)
+	var withheld []tree.Value
 	for name, entry := range v.Entries() {
 		switch name = ownName(name); {
 		case hasKey(hostKeys, name), !entry.Given(), !entry.Is(yaml.ScalarNode) && len(entry.Node.Content) == 0:
@@ -31,31 +37,56 @@ func importServer(v tree.Value, format Format) *yaml.Node {
 			if !switchedOff(entry) {
 				tree.Put(server, "oauth", importSignIn(entry))
 			}
-		case hasKey("disabledTools excludeTools", name) && !v.Get("tiers").Given():
-			for _, tool := range entry.List() {
-				withheld.Content = append(withheld.Content, tree.Scalar(tool.Line, Exactly(tool.Text())))
-			}
-		case name == "tools" && len(entry.List()) == 1 && entry.List()[0].Node.Value == "*": // Copilot's, which keeps none back
+		case tree.Respelt(name, denyListKeys) != "":
+			withheld = append(withheld, entry.List()...)
+		case isAllowList(name, entry): // It allows all, or the server would have been left out.
 		case hasKey(serverKeys, name):
 			server.Content = append(server.Content, tree.Scalar(entry.Line, name), entry.Node)
 		case !refuseFor(entry, tree.Respelt(name, serverKeys+" disabled enabled config_values")):
 			entry.Warn("is ignored", "remove it, or run `parallax init --from` on this file and say it in the workspace")
 		}
 	}
-	if len(withheld.Content) > 0 {
-		tiers := tree.Mapping(v.Line)
-		tree.Put(tiers, "admin", withheld)
-		tree.Put(server, "tiers", tiers)
-	}
+	withhold(server, withheld)
 	if format == IncidentFox && tree.Child(server, "assume_write") == nil {
 		tree.Put(server, "assume_write", tree.Literal(v.Line, "true"))
 	}
 	return server
 }
 
+// withhold makes tools admin, so that no role may call what the other host keeps from its model.
+func withhold(server *yaml.Node, tools []tree.Value) {
+	if len(tools) == 0 {
+		return
+	}
+	if tiers := tree.Child(server, "tiers"); tiers != nil && tiers.Kind != yaml.MappingNode {
+		return // The loader refuses it.
+	}
+	admin := tree.Child(tierLists(server), "admin")
+	for _, tool := range tools {
+		admin.Content = append(admin.Content, tree.Scalar(tool.Line, Exactly(tool.Text())))
+	}
+}
+
+// isAllowList tells a list of tools' names from a description of the tools, which some configs hold under the same key.
+func isAllowList(name string, entry tree.Value) bool {
+	return tree.Respelt(name, allowListKeys) != "" && entry.Given() &&
+		!slices.ContainsFunc(entry.List(), func(item tree.Value) bool { return item.Is(yaml.MappingNode) })
+}
+
+// narrowing returns the allow-list that keeps some of a server's tools back, if it has one.
+func narrowing(server tree.Value) (list tree.Value, found bool) {
+	for name, entry := range server.Entries() {
+		if isAllowList(name, entry) && !slices.ContainsFunc(entry.List(), func(item tree.Value) bool { return item.Node.Value == "*" }) {
+			return entry, true
+		}
+	}
+	return tree.Value{}, false
+}
+
 // leftOut reports whether a server is not to be run here, and says why.
 func leftOut(v tree.Value) bool {
 	transport := cmp.Or(v.Get("type").Text(), v.Get("transport").Text())
+	allowList, narrowed := narrowing(v)
 	switch {
 	case switchedOff(v):
 		v.Warn("is switched off, and so left out", "switch it on in the file to use it")
@@ -63,6 +94,9 @@ func leftOut(v tree.Value) bool {
 		v.Warn("is left out, since it is to run in a sandbox and Parallax has none", "remove sandboxEnabled to run it with all your rights")
 	case hasKey("ws websocket", strings.ToLower(transport)):
 		v.Warn(fmt.Sprintf("is left out, since Parallax speaks stdio and HTTP but not %s", transport), `give its streamable HTTP address, with "type": "http"`)
+	case narrowed:
+		allowList.Warn("leaves the server out, since here its other tools would go by their hints, and could be called",
+			`in a copy of the file, replace it with "tiers": {"read": [...], "write": [...], "admin": ["*"]}`)
 	default:
 		return false
 	}

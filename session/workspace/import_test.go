@@ -173,6 +173,21 @@ func TestWhatAnotherHostHoldsBackIsHeldBackHere(t *testing.T) {
 	}
 }
 
+func TestNoToolThatAnotherHostKeepsBackCanBeCalled(t *testing.T) {
+	t.Parallel()
+	ws := mustLoad(t, "settings.json", `{"mcpServers": {
+  "gemini": {"command": "s", "includeTools": ["get"]},
+  "none": {"command": "s", "includeTools": []},
+  "copilot": {"command": "s", "tools": ["get"]},
+  "snake": {"command": "s", "enabled_tools": "get"},
+  "tiered": {"command": "s", "disabled_tools": ["get_key"], "tiers": {"read": ["get*"], "admin": "wipe"}},
+  "all": {"command": "s", "includeTools": ["*"], "tools": [{"name": "get"}]}
+}}`)
+	equal(t, "servers", ws.ServerNames(), []string{"tiered", "all"})
+	contains(t, strings.Join(ws.Warnings, "\n"), "gemini.includeTools: leaves the server out", "copilot.tools: leaves the server out")
+	equal(t, "tiers", ws.InEffect(nil).Servers[0].Tiers, map[string][]string{"read": {"get*"}, "admin": {"wipe", "get_key"}})
+}
+
 func TestACommentSwallowsNoRuleWhateverEndsItsLine(t *testing.T) {
 	t.Parallel()
 	rules := write(t, filepath.Join(t.TempDir(), "rules.cedar"), "// Nobody may.\rforbid (principal, action, resource);\r")
