@@ -29,6 +29,8 @@ const (
 	version = 1
 	// maxFile bounds a theme file, in bytes.
 	maxFile = 64 << 10
+	// maxValues bounds its keys and values. The library words an error for every pair of keys that are the same.
+	maxValues = 300
 )
 
 //go:embed builtin/*.yaml
@@ -143,6 +145,10 @@ func parse(data []byte) (Theme, error) {
 	if len(data) > maxFile {
 		return Theme{}, fmt.Errorf("it is larger than %d KiB, so it cannot be a theme; check the path", maxFile>>10)
 	}
+	var document yaml.Node
+	if yaml.Unmarshal(data, &document) == nil && values(&document) > maxValues {
+		return Theme{}, fmt.Errorf("it holds over %d keys and values, so it cannot be a theme; check the path", maxValues)
+	}
 	own := struct {
 		Version int
 		Base    string
@@ -166,6 +172,14 @@ func parse(data []byte) (Theme, error) {
 		return Theme{}, errors.New("agents is empty; list one colour at least, or leave the key out")
 	}
 	return theme, nil
+}
+
+func values(node *yaml.Node) int {
+	n := len(node.Content)
+	for _, child := range node.Content {
+		n += values(child)
+	}
+	return n
 }
 
 func (t *Theme) decode(data []byte) error {

@@ -93,6 +93,7 @@ func TestABadFileNamesItsFault(t *testing.T) {
 		"accent: #aa00ff\n":          "put the colour in quotes",
 		"acent: \"#aa00ff\"\n":       "acent",
 		"base: sepia\n":              `base "sepia" is not built in`,
+		strings.Repeat("a:\n", 200):  "over 300 keys and values",
 		"version: 2\nglow: true\n":   "upgrade Parallax",
 		"agents: []\n":               "agents is empty",
 		strings.Repeat("#\n", 1<<16): "larger than 64 KiB",

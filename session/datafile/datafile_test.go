@@ -63,6 +63,7 @@ func TestBadYAMLIsRefusedWithItsCause(t *testing.T) {
 		"deep":                  {"items: " + strings.Repeat("[", 65) + strings.Repeat("]", 65), "nests over 64 deep"},
 		"many keys":             {"items: {" + strings.Repeat("a,", datafile.MaxKeys+1) + "}", "over 1000 keys"},
 		"many entries":          {"items: [" + strings.Repeat("a,", datafile.MaxEntries+1) + "]", "over 100000 entries"},
+		"a key, many times":     {"items:\n  - {" + strings.Repeat("a,", datafile.MaxKeys) + "}", "f:2: the key 'a' is given twice"},
 		"two documents":         {"items: []\n---\nitems: []", "f:2: a second YAML document"},
 		"newer":                 {"version: 2\nfuture: true", "upgrade Parallax"},
 		"a misspelt key":        {"version: 1\nitem: []", "f:2: unknown key 'item'"},

@@ -50,6 +50,9 @@ func (f Format) Decode(name string, text []byte, v any) (lines []int, err error)
 	if line, excess := measure(document, new(int), 0); excess != "" {
 		return nil, fmt.Errorf("%s:%d: %s; split it", name, line, excess)
 	}
+	if key := repeated(document); key != nil {
+		return nil, fmt.Errorf("%s:%d: the key '%s' is given twice; keep one", name, key.Line, key.Value)
+	}
 	// The version is read first, since a later one may have keys that this one lacks.
 	var outline struct {
 		Version int
@@ -125,6 +128,23 @@ func measure(node *yaml.Node, size *int, depth int) (line int, excess string) {
 		}
 	}
 	return line, excess
+}
+
+// repeated finds the first key that its mapping has already. The library would word an error for every pair of them.
+func repeated(node *yaml.Node) *yaml.Node {
+	seen := map[string]bool{}
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 {
+			if seen[child.Value] {
+				return child
+			}
+			seen[child.Value] = true
+		}
+		if key := repeated(child); key != nil {
+			return key
+		}
+	}
+	return nil
 }
 
 var (

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/parallax/parallax/session/datafile"
@@ -25,8 +26,8 @@ func SuitePath(ws *workspace.Workspace) string {
 	return cmp.Or(strings.TrimSuffix(ws.Path, filepath.Ext(ws.Path)), ws.Name) + ".evals.yaml"
 }
 
-// Default gives a workspace's suite: the built-in one of a built-in workspace, and the file at [SuitePath].
-// Where there is neither, the suite is empty.
+// Default gives a workspace's suite: the built-in one of a built-in workspace, the file at [SuitePath],
+// and those that the workspace names. Where there is none, the suite is empty.
 func Default(ws *workspace.Workspace) (*Suite, error) {
 	var refs []string
 	if ws.Path == "" {
@@ -34,6 +35,11 @@ func Default(ws *workspace.Workspace) (*Suite, error) {
 	}
 	if _, err := os.Stat(SuitePath(ws)); !errors.Is(err, fs.ErrNotExist) {
 		refs = append(refs, SuitePath(ws))
+	}
+	for _, path := range ws.Evals {
+		if !slices.Contains(refs, path) {
+			refs = append(refs, path)
+		}
 	}
 	return Load(refs...)
 }

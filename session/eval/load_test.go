@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -108,5 +110,27 @@ func TestAKeyWithNoValueIsRefused(t *testing.T) {
 	}
 	if err := load("{route: [], calls: [{arguments: {a: null, b: '', c: [null]}}]}"); err != nil {
 		t.Errorf("arguments may be null or empty, got %v", err)
+	}
+}
+
+func TestTheSuitesThatAWorkspaceNamesAreRun(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"w.yaml":       "servers: {s: {command: s}}\nevals: [./w.evals.yaml, more.yaml]",
+		"w.evals.yaml": oneCase,
+		"more.yaml":    "cases: [{name: b, ask: q, expect: {only: true}}]",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	ws, err := workspace.Load(filepath.Join(dir, "w.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	suite, err := Default(ws)
+	if err != nil || len(suite.Cases) != 2 || suite.Cases[1].Name != "b" {
+		t.Errorf("got %+v, %v", suite, err)
 	}
 }
