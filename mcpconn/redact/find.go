@@ -127,9 +127,13 @@ func randomParts(address *url.URL) (found []string) {
 // minRandom is the length of the shortest part of a URL that can be a secret by its look alone.
 const minRandom = 16
 
-// readable matches a word as people write one in an address: docs, MCP, getUser, v2, amd64, k8s, 2027.
+// readable matches a word as people write one in an address.
 var readable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[A-Z]{0,12}|[A-Z]?[a-z]{1,20})(?:[A-Z][a-z]{2,20}|By|To|Of|Id)*(?:\d{1,4}[a-z]{0,12})?$`)
+	const more = `(?:[A-Z][a-z]{2,20}|By|To|Of|Id)*`
+	return regexp.MustCompile(`^(?:` +
+		`(?:[A-Z]{0,12}|[A-Z]?[a-z]{1,20})` + more + `(?:\d{1,4}[a-z]{0,12})?` + // docs, MCP, getUser, v2, amd64, k8s, 2027
+		`|[A-Z]?[a-z]{3,20}` + more + `\d?(?:[A-Z]{2,5})?` + more + // PostgreSQL, OpenAPISpec, Text2SQL, oauth2Callback
+		`|20\d{6})$`) // a date
 })
 
 // looksRandom reports whether text is long, and not made of words.

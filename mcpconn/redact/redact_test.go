@@ -88,7 +88,8 @@ func TestAKeyInAnAddressIsASecret(t *testing.T) {
 		}
 	}
 	for path := range strings.FieldsSeq(`api/v2/mcp modelcontextprotocol/servers customer-support-tickets/sse getRecentOrdersByUser
-		server-1.2.3-linux-amd64.tar.gz k8s-oauth2proxy-eu-west-1 mcp?api-version=2027-01-01-preview Quarterly%20Report%202027`) {
+		server-1.2.3-linux-amd64.tar.gz k8s-oauth2proxy-eu-west-1 mcp?api-version=2027-01-01-preview Quarterly%20Report%202027
+		PostgreSQL-documentation OpenAPISpecification MicrosoftDocsMCP Text2SQL-benchmarks oauth2CallbackHandler release-20270101.tar.gz`) {
 		if got := redact.Secrets(nil, nil, nil, "https://example.com/"+path); len(got) > 0 {
 			t.Errorf("%s holds the secrets %q", path, got)
 		}
