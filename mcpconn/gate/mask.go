@@ -17,14 +17,16 @@ type layout struct {
 }
 
 func frameLayout() layout {
-	binary := layout{kept: []string{"blob"}}
-	block := layout{kept: []string{"type", "data"}, within: map[string]layout{"resource": binary}}
+	binary := layout{kept: []string{"mimeType", "blob"}}
+	block := layout{kept: []string{"type", "mimeType", "data"}, within: map[string]layout{"resource": binary}}
+	message := layout{kept: []string{"role"}, within: map[string]layout{"content": block}}
 	named := layout{kept: []string{"name"}}
 	body := layout{
-		kept: []string{"nextCursor", "requestState", "resultType", "protocolVersion", "taskId", "progressToken", "requestId"},
+		kept: []string{
+			"nextCursor", "requestState", "resultType", "protocolVersion", "taskId", "progressToken", "requestId", "cacheScope", "level",
+		},
 		within: map[string]layout{
-			"content": block, "contents": binary, "messages": {within: map[string]layout{"content": block}},
-			"tools": named, "prompts": named,
+			"content": block, "contents": binary, "messages": message, "tools": named, "prompts": named,
 		},
 	}
 	return layout{kept: []string{"jsonrpc", "id", "method"}, within: map[string]layout{"result": body, "params": body}}

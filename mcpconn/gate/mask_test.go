@@ -19,9 +19,9 @@ func TestRepliesAreMaskedButForTheProtocolsOwnParts(t *testing.T) {
 	shown := strings.NewReplacer("SECRET", "[redacted]", "KEPT", "hunter22").Replace
 	for _, body := range []string{
 		`"result":{"content":[{"type":"text","text":"a SECRET"}],"structuredContent":{"SECRET":{"data":"SECRET","n":9007199254740993}}}`,
-		`"result":{"content":[{"type":"image","data":"KEPT"},{"resource":{"uri":"SECRET","blob":"KEPT"}},["SECRET"]]}`,
+		`"result":{"content":[{"type":"image","mimeType":"KEPT","data":"KEPT"},{"resource":{"uri":"SECRET","mimeType":"KEPT","blob":"KEPT"}},["SECRET"]]}`,
 		`"result":{"resultType":"input_required","requestState":"KEPT","inputRequests":{"a":"SECRET"}}`,
-		`"result":{"tools":[{"name":"KEPT","description":"SECRET"}],"nextCursor":"KEPT"}`,
+		`"result":{"tools":[{"name":"KEPT","description":"SECRET"}],"nextCursor":"KEPT","cacheScope":"KEPT"}`,
 		`"error":{"code":1,"message":"SECRET","data":"SECRET"}`,
 		`"result":{ "content" : "no secret, so not a byte changes" }`,
 	} {
@@ -31,8 +31,8 @@ func TestRepliesAreMaskedButForTheProtocolsOwnParts(t *testing.T) {
 		e.same(e.client.Next(), shown(reply))
 	}
 	for _, frame := range []string{
-		notification("notifications/message", `{"data":"SECRET"}`),
-		request("KEPT", "sampling/createMessage", `{"messages":[{"content":{"type":"text","text":"SECRET"}}]}`),
+		notification("notifications/message", `{"level":"KEPT","data":"SECRET"}`),
+		request("KEPT", "sampling/createMessage", `{"messages":[{"role":"KEPT","content":{"type":"text","text":"SECRET"}}]}`),
 	} {
 		e.server.Send(sent(frame))
 		e.same(e.client.Next(), shown(frame))
