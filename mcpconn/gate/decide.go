@@ -24,7 +24,7 @@ func (g *Gate) decide(r *Request) ledger.Record {
 	case treatment == naming:
 		d = g.listed(r, g.capability(r.Kind, r.Name))
 	case treatment == following:
-		if _, ok := g.tasks.Load(r.task); !ok {
+		if !g.tasks.has(r.task) {
 			d = d.Deny(policy.UnknownTool, "no call through this gate began that task", "")
 		}
 	case len(r.watched) == 0:

@@ -6,7 +6,6 @@ package gate
 
 import (
 	"fmt"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/parallax/parallax/mcpconn/ledger"
@@ -50,8 +49,7 @@ type Config struct {
 type Gate struct {
 	cfg      Config
 	readings []policy.Reading
-	// tasks holds the id of each task that a permitted call began.
-	tasks sync.Map
+	tasks    taskSet
 }
 
 // New returns a gate.

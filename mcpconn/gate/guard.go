@@ -19,7 +19,7 @@ func (g *Gate) guard(op policy.Operation) policy.Decision {
 	// argument holds the name of the argument that each path came from.
 	argument := map[string]string{}
 	for name, path := range op.Paths() {
-		if argument[path] = name; len(argument) > maxPaths || len(path) > policy.MaxPath {
+		if argument[path] = name; len(argument) > maxPaths || policy.Oversized(path) {
 			return policy.Decision{Cause: policy.BadArguments, Reason: fmt.Sprintf("a call may hold %d paths of up to %d bytes each", maxPaths, policy.MaxPath)}
 		}
 	}

@@ -108,3 +108,13 @@ func TestTooManyPathsAreRefused(t *testing.T) {
 	}
 	reader.Call("lookup", fmt.Sprintf(`{"paths":["%s"]}`, strings.Join(words, `","`)), nil, policy.BadArguments)
 }
+
+// Each of these would be short if it were a path, since a dot segment takes away all that stands before it.
+func TestALongTextWithDotSegmentsIsNotRefusedForItsLength(t *testing.T) {
+	reader, _ := guarding(t)
+	code := strings.Repeat("const value = compute(1, 2);\n", 200)
+	for _, name := range []string{"command", "script", "source"} {
+		reader.Call("lookup", fmt.Sprintf(`{%q:%q}`, name, code+`import x from "../../lib"`), nil, "")
+		reader.Call("lookup", fmt.Sprintf(`{%q:%q}`, name, code+"/../parallax.yaml"), nil, policy.GuardedPath)
+	}
+}

@@ -108,7 +108,7 @@ func (l *link) serverResponse(f *wire.Frame, fault error) {
 	reply := withoutVerdict(f, result[0])
 	if clientRequest(x.Method) == operating {
 		if task := cmp.Or(wire.Text(result[2]), wire.Text(wire.Get(result[3], "taskId"))); task != "" {
-			l.tasks.Store(task, true)
+			l.tasks.add(task)
 		}
 		l.conclude(x, f, reply, wire.Text(result[1]) == "input_required")
 	} else if f.Error == nil {
@@ -143,8 +143,7 @@ func (l *link) conclude(x *exchange, f *wire.Frame, reply json.RawMessage, asked
 func (l *link) filter(x *exchange, reply json.RawMessage) json.RawMessage {
 	if x.Method == listTasks {
 		tasks := slices.DeleteFunc(wire.Items(wire.Get(reply, "result", "tasks")), func(task json.RawMessage) bool {
-			_, ours := l.tasks.Load(wire.Text(wire.Get(task, "taskId")))
-			return !ours
+			return !l.tasks.has(wire.Text(wire.Get(task, "taskId")))
 		})
 		return wire.Set(reply, wire.Array(tasks), "result", "tasks")
 	}

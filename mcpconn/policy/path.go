@@ -22,8 +22,14 @@ func (op Operation) readings() []Reading {
 	return op.Readings
 }
 
-// MaxPath is the length of the longest path, in bytes.
+// MaxPath is the length of the longest path, in bytes, once its dot segments are resolved.
 const MaxPath = 4096
+
+// Oversized reports whether a path is over [MaxPath], or has more names to look up than one of that length can.
+// Its length as written does not count: a long script with a "../" in it may also be read as a short path.
+func Oversized(path string) bool {
+	return tooLong(path) || strings.Count(filepath.ToSlash(path), "/") > MaxPath/len("a/")
+}
 
 // Paths yields each path that a server could take from the operation, with the name of the argument that holds it.
 func (op Operation) Paths() iter.Seq2[string, string] {
