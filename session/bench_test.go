@@ -36,3 +36,13 @@ func BenchmarkRoleSwitch(b *testing.B) {
 		check(b, r.SwitchRole(b.Context(), 1, []string{"reader", "writer"}[i%2]))
 	}
 }
+
+// BenchmarkLargeResult is one read of 10 MB: through the gate, masked and stored.
+func BenchmarkLargeResult(b *testing.B) {
+	r := open(b, awkward, unobserved)
+	check(b, r.Connect(b.Context(), 1))
+	for b.Loop() {
+		_, err := r.Call(b.Context(), 1, session.Call{Tool: "big", Arguments: []byte(`{"bytes":10000000}`)})
+		check(b, err)
+	}
+}

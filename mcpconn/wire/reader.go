@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 )
 
@@ -30,20 +31,10 @@ func NewReader(r io.Reader) *Reader { return &Reader{in: bufio.NewReaderSize(r, 
 // Next returns the next line that is not blank, without a byte order mark or the space around it. The caller owns it.
 // With [ErrTooLong] it returns the start of the line, and the next call goes on after that line.
 func (r *Reader) Next() ([]byte, error) {
-	var line []byte
 	for {
-		piece, err := r.in.ReadSlice('\n')
-		partial := errors.Is(err, bufio.ErrBufferFull)
-		if !r.skipping {
-			line = append(line, piece...)
-		}
-		r.skipping = r.skipping && partial
-		if len(line) > MaxFrame+len("\r\n") {
-			r.skipping = partial
-			return line, ErrTooLong
-		}
-		if partial {
-			continue
+		line, err := r.line()
+		if errors.Is(err, ErrTooLong) {
+			return line, err
 		}
 		if line = bytes.Trim(bytes.TrimPrefix(line, []byte("\ufeff")), " \t\r\n"); len(line) > 0 {
 			return line, nil
@@ -51,6 +42,28 @@ func (r *Reader) Next() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
+	}
+}
+
+// line reads up to the next line break. It joins a long line's pieces once: to grow it by each would copy it five times over.
+func (r *Reader) line() ([]byte, error) {
+	for r.skipping {
+		_, err := r.in.ReadSlice('\n')
+		if r.skipping = errors.Is(err, bufio.ErrBufferFull); !r.skipping {
+			return nil, err
+		}
+	}
+	var pieces [][]byte
+	for size := 0; ; {
+		piece, err := r.in.ReadSlice('\n')
+		partial := errors.Is(err, bufio.ErrBufferFull)
+		if size += len(piece); size > MaxFrame+len("\r\n") {
+			r.skipping, err = partial, ErrTooLong
+		} else if partial {
+			pieces = append(pieces, bytes.Clone(piece))
+			continue
+		}
+		return slices.Concat(append(pieces, piece)...), err
 	}
 }
 

@@ -96,12 +96,12 @@ const lastSeq = 1<<32 - 1
 
 // Append stores an event, which then survives a crash of the process. A durable one also survives a power cut.
 func (l Log) Append(e event.Event, durable bool) error {
-	body, err := json.Marshal(e.Body)
-	if err != nil {
+	var body strings.Builder // Marshal would take a second copy to give a string, and a body can be tens of megabytes.
+	if err := json.NewEncoder(&body).Encode(e.Body); err != nil {
 		return err
 	}
 	const insert = `INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)`
-	row := []any{l.key(e.Seq), e.Time.UnixMicro(), e.Lane, e.Turn, e.Body.Type(), string(body)}
+	row := []any{l.key(e.Seq), e.Time.UnixMicro(), e.Lane, e.Turn, e.Body.Type(), strings.TrimSuffix(body.String(), "\n")}
 	call, ok := e.Body.(*event.ModelCall)
 	if !ok || call.Reused {
 		return l.store.db.Sync(durable, func() error {
