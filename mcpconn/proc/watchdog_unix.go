@@ -17,7 +17,7 @@ while read -r verb id; do
 	case $verb in watch) export "group_$id=" ;; forget) unset "group_$id" ;; esac
 done
 for word in $(set); do
-	case $word in group_*) word=${word%%=*}; groups="$groups -${word#group_}" ;; esac
+	case $word in group_[0-9]*) word=${word%%=*}; groups="$groups -${word#group_}" ;; esac
 done
 [ -z "$groups" ] || { kill -s TERM -- $groups; sleep 1; kill -s KILL -- $groups; }`
 
