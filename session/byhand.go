@@ -123,7 +123,7 @@ func named(catalog mcpconn.Catalog, kind policy.Kind, name string) (own []string
 		return []string{name}
 	}
 	for _, entry := range catalog.Entries {
-		if entry.Kind == kind && kind != policy.Resource && modelName(entry.Capability) == name {
+		if entry.Kind == kind && kind != policy.Resource && entry.ModelName() == name {
 			own = append(own, entry.Name)
 		}
 	}

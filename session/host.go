@@ -147,7 +147,7 @@ func (h *host) Call(ctx context.Context, a agent.Agent, call model.Call) (*event
 func (h *host) unoffered(ctx context.Context, a agent.Agent, name string) (Offer, bool) {
 	for _, e := range cmp.Or(h.rerun, &rerun{}).events {
 		if call, ok := e.Body.(*event.ToolCall); ok {
-			if c := (policy.Capability{Kind: call.Kind, Server: call.Server, Name: call.Tool}); modelName(c) == name {
+			if c := (policy.Capability{Kind: call.Kind, Server: call.Server, Name: call.Tool}); c.ModelName() == name {
 				return Offer{Name: name, Entry: mcpconn.Entry{Capability: c}}, true
 			}
 		}
@@ -159,7 +159,7 @@ func (h *host) unoffered(ctx context.Context, a agent.Agent, name string) (Offer
 		}
 		catalog, _ := h.config.pool.Catalog(ctx, key) // a failure is an event already
 		for _, entry := range catalog.Entries {
-			if entry.Kind != policy.Prompt && modelName(entry.Capability) == name {
+			if entry.Kind != policy.Prompt && entry.ModelName() == name {
 				return Offer{Name: name, Entry: entry}, true
 			}
 		}

@@ -58,7 +58,7 @@ func (s *Session) offeredIn(brief event.Event) ([]model.Tool, error) {
 	var offers []Offer
 	for _, catalog := range catalogs {
 		for _, entry := range catalog.Entries {
-			offers = append(offers, Offer{Name: modelName(entry.Capability), Entry: entry, Visible: true})
+			offers = append(offers, Offer{Name: entry.ModelName(), Entry: entry, Visible: true})
 		}
 	}
 	all := map[string]model.Tool{}

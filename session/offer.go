@@ -61,7 +61,7 @@ func (s *Session) offers(c *config, who agent.Agent, catalogs map[mcpconn.Key]mc
 	for _, server := range c.workspace.Servers {
 		for _, entry := range catalogs[mcpconn.Key{Server: server.Name, Role: who.Role}].Entries {
 			entry.Description, entry.Schema = s.secrets.Text(entry.Description), s.secrets.JSON(entry.Schema)
-			offer := Offer{Name: modelName(entry.Capability), Entry: entry, Decision: c.policy.List(who.Role, who.Name, entry.Capability)}
+			offer := Offer{Name: entry.ModelName(), Entry: entry, Decision: c.policy.List(who.Role, who.Name, entry.Capability)}
 			offer.Visible = offer.Allowed || showDenied && offer.Cause != policy.AgentPattern
 			if entry.Kind == policy.Tool && offer.Cause != policy.AgentPattern {
 				matched++
@@ -80,13 +80,6 @@ func (s *Session) offers(c *config, who agent.Agent, catalogs map[mcpconn.Key]mc
 			"patterns", c.policy.Spec().Agents[who.Name].Tools)
 	}
 	return offers
-}
-
-func modelName(c policy.Capability) string {
-	if c.Kind == policy.Resource {
-		return policy.QualifiedName(c.Server, policy.ResourceTool)
-	}
-	return policy.QualifiedName(c.Server, c.Name)
 }
 
 // toolbox is what an agent is offered, and what each name that its model may use stands for.

@@ -30,9 +30,14 @@ func (a *app) printUnused(ctx context.Context, s *session.Session, only string) 
 	if only != "" {
 		names = []string{only}
 	}
+	// Only calls that a gate let through count: an attempt that was refused is no reason to grant anything.
+	called, err := s.Ledger().Usage(s.Workspace().ID)
+	if err != nil {
+		return err
+	}
 	var all []usage
 	for _, agent := range names {
-		u, err := usageOf(ctx, s, agent)
+		u, err := usageOf(ctx, s, agent, called)
 		if err != nil {
 			return err
 		}
@@ -55,33 +60,22 @@ func (a *app) printUnused(ctx context.Context, s *session.Session, only string) 
 		fmt.Fprintf(&out, "  %s:\n    # From %s. Unused: %s\n    tools: [%s]\n", u.Agent, trace.Count(u.Calls, "call"),
 			inert.Line(cmp.Or(strings.Join(u.Unused, ", "), "none")), strings.Join(quoted, ", "))
 	}
-	_, err := fmt.Print(out.String())
+	_, err = fmt.Print(out.String())
 	return err
 }
 
-// usageOf counts only calls that a gate let through: an attempt that was refused is no reason to grant anything.
-func usageOf(ctx context.Context, s *session.Session, agent string) (usage, error) {
+func usageOf(ctx context.Context, s *session.Session, agent string, called map[ledger.Use]int) (usage, error) {
 	u := usage{Agent: agent, Tools: []string{}, Unused: []string{}}
 	offers, err := s.Tools(ctx, 1, agent, "")
 	if err != nil {
 		return u, err
 	}
-	called := map[string]int{}
-	for r, err := range s.Ledger().Records(ledger.Filter{Scope: s.Workspace().ID, Agent: agent, Action: ledger.Allowed}) {
-		if err != nil {
-			return u, err
-		}
-		if r.Kind == policy.Resource {
-			r.Tool = policy.ResourceTool
-		}
-		called[policy.QualifiedName(r.Server, r.Tool)]++
-	}
 	seen := map[string]bool{}
 	for _, offer := range offers {
-		switch {
+		switch calls := called[ledger.Use{Agent: agent, Name: offer.Name}]; {
 		case seen[offer.Name] || offer.Cause == policy.AgentPattern:
-		case called[offer.Name] > 0:
-			u.Calls, u.Tools = u.Calls+called[offer.Name], append(u.Tools, workspace.Exactly(offer.Name))
+		case calls > 0:
+			u.Calls, u.Tools = u.Calls+calls, append(u.Tools, workspace.Exactly(offer.Name))
 		case offer.Kind != policy.Prompt:
 			u.Unused = append(u.Unused, offer.Name)
 		}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -235,6 +236,29 @@ func TestDigestsDifferBetweenLedgers(t *testing.T) {
 	}
 }
 
+func TestUsageCountsWhatOneScopeLetThrough(t *testing.T) {
+	l := fresh(t)
+	for _, change := range []func(*Record){
+		func(*Record) {},
+		func(r *Record) { r.Arguments = map[string]string{"tool": "x", "Agent": "y"} },
+		func(r *Record) { r.Agent, r.Tool = "<other>", "look-up" },
+		func(r *Record) { r.Kind, r.Tool = policy.Resource, "shop://a" },
+		func(r *Record) { r.Action = Denied },
+		func(r *Record) { r.Scope = "s2" },
+		func(r *Record) { r.Kind, r.Tool = "", "" },
+	} {
+		r := allowed("a")
+		r.Kind = policy.Tool
+		change(&r)
+		_, err := l.Append(r)
+		must(t, err)
+	}
+	want := map[Use]int{{"clerk", "shop__reserve"}: 2, {"<other>", "shop__look_up"}: 1, {"clerk", "shop__read_resource"}: 1}
+	if got, err := l.Usage("s"); err != nil || !maps.Equal(got, want) {
+		t.Errorf("got %v (%v), want %v", got, err, want)
+	}
+}
+
 func BenchmarkAppend(b *testing.B) {
 	l := fresh(b)
 	for b.Loop() {
@@ -258,6 +282,7 @@ func BenchmarkLongChain(b *testing.B) {
 		}{
 			{"newest", func() (any, error) { return l.Last(Filter{}, 20) }},
 			{"search", func() (any, error) { return l.Last(Filter{Role: "reader"}, 0) }},
+			{"usage", func() (any, error) { return l.Usage("s") }},
 			{"verify", func() (any, error) { return l.Verify("") }},
 			{"read", func() (any, error) { return l.Append(allowed("read")) }},
 			{"write", func() (any, error) { return l.Admit(Attempt{Record: allowed("write")}) }},

@@ -26,10 +26,14 @@ func (r *row) fields() []any { return []any{&r.seq, &r.text, &r.hash} }
 
 func (r row) decode() (record Record, err error) {
 	if json.Unmarshal(r.text, &record) != nil {
-		return record, fmt.Errorf("audit record %d cannot be read; check the chain with `parallax audit --verify`", r.seq)
+		return record, r.unreadable()
 	}
 	record.Seq = r.seq
 	return record, nil
+}
+
+func (r row) unreadable() error {
+	return fmt.Errorf("audit record %d cannot be read; check the chain with `parallax audit --verify`", r.seq)
 }
 
 // rows yields the rows after a position, oldest first.

@@ -118,7 +118,7 @@ func (p *Policy) doubtReach(r *rule, catalog []Capability) (doubts []string) {
 		}
 	}
 	if scope, ok := r.policy.AST().Resource.(ast.ScopeTypeEq); ok && len(tools) == 0 {
-		if slices.ContainsFunc(catalog, func(c Capability) bool { return c.Kind == Tool && c.patternName() == string(scope.Entity.ID) }) {
+		if slices.ContainsFunc(catalog, func(c Capability) bool { return c.Kind == Tool && c.ModelName() == string(scope.Entity.ID) }) {
 			return []string{fmt.Sprintf("no call of %s has that principal and action; the action is the tool's tier", scope.Entity)}
 		}
 	}

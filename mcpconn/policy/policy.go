@@ -100,8 +100,8 @@ func (p *Policy) list(op Operation) Decision {
 	if known := p.Knows(op.Role); !known.Allowed {
 		return d.Deny(known.Cause, known.Reason, known.Rule)
 	}
-	if op.Agent != "" && !p.tools[op.Agent].match(op.patternName()) {
-		return d.Deny(AgentPattern, fmt.Sprintf("agent '%s' has no tool pattern that matches '%s'", op.Agent, op.patternName()),
+	if op.Agent != "" && !p.tools[op.Agent].match(op.ModelName()) {
+		return d.Deny(AgentPattern, fmt.Sprintf("agent '%s' has no tool pattern that matches '%s'", op.Agent, op.ModelName()),
 			p.cite("agents."+op.Agent, p.spec.Agents[op.Agent].Line))
 	}
 	tiers := "servers." + op.Server + ".tiers"
@@ -167,8 +167,8 @@ func (p *Policy) tiered(op Operation) (Decision, int) {
 	return d, found.Line
 }
 
-// patternName is the name that an agent's patterns must match.
-func (c Capability) patternName() string {
+// ModelName is the name by which a model calls the capability, and so the one that an agent's patterns must match.
+func (c Capability) ModelName() string {
 	if c.Kind == Resource {
 		return QualifiedName(c.Server, ResourceTool)
 	}

@@ -1,11 +1,8 @@
 package adapter
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/parallax/parallax/mcpconn/wire"
 )
@@ -21,22 +18,10 @@ type member struct {
 
 // parseObject reads anything but an object as an empty one.
 func parseObject(data json.RawMessage) object {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if open, err := decoder.ReadToken(); err != nil || open.Kind() != '{' {
-		return nil
-	}
+	members, _ := wire.Members(data)
 	var o object
-	for decoder.PeekKind() == '"' {
-		token, err := decoder.ReadToken()
-		if err != nil {
-			return nil
-		}
-		name := token.String()
-		value, err := decoder.ReadValue()
-		if err != nil {
-			return nil
-		}
-		o = append(o, member{name, bytes.Clone(value)})
+	for _, m := range members {
+		o = append(o, member{m.Name, m.Value})
 	}
 	return o
 }
