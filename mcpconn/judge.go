@@ -7,6 +7,7 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
@@ -110,8 +111,5 @@ func (c *conn) denial(r reply) (pattern, said string) {
 func firstLine(text string) string {
 	const longest = 300
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if len(line) > longest {
-		return strings.ToValidUTF8(line[:longest], "") + "…"
-	}
-	return line
+	return redact.Shorten(line, longest)
 }

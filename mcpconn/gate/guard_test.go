@@ -49,6 +49,7 @@ func TestPaths(t *testing.T) {
 		reader.Call("lookup", fmt.Sprintf(`{"path":%q}`, path), nil, want)
 	}
 	reader.Call("lookup", fmt.Sprintf(`{"edits":[{"to":%q}]}`, at("data/ledger.db")), nil, policy.GuardedPath)
+	reader.Call("lookup", fmt.Sprintf(`{"to":%q}`, at("data/ledger.db")[len(filepath.VolumeName(root)):]), nil, policy.GuardedPath)
 	reader.Call("lookup", `{"query":"parallax.yaml"}`, nil, "")
 	reader.Call("lookup", `{"target":"live","dir":"public/deep/.."}`, nil, policy.ByRule)
 	reader.Call("lookup", fmt.Sprintf(`{"source":%q}`, strings.Repeat("import \"../a\"\n", 1000)), nil, "")

@@ -48,7 +48,11 @@ func reading(base string, resolve func(string) string) policy.Reading {
 		if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
 			path = home + path[1:]
 		}
-		if !filepath.IsAbs(path) {
+		switch {
+		case filepath.IsAbs(path):
+		case path != "" && os.IsPathSeparator(path[0]): // On Windows, that is the root of the folder's drive.
+			path = filepath.VolumeName(dir) + path
+		default:
 			path = dir + string(filepath.Separator) + path // Join would resolve the dot segments
 		}
 		absolute = resolve(path)

@@ -93,7 +93,7 @@ func isPath(name, value string) bool {
 	if value == "" || isURL(value) {
 		return false
 	}
-	shaped := filepath.IsAbs(value) || hasAnyPrefix(value, "/", "~/", "./", "../", `.\`, `..\`)
+	shaped := filepath.IsAbs(value) || hasAnyPrefix(filepath.ToSlash(value), "/", "~/", "./", "../", `.\`, `..\`)
 	surely, perhaps := pathName(name)
 	return surely || (perhaps || shaped && !strings.Contains(value, "\n")) && !tooLong(value)
 }

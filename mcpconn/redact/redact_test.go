@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -224,5 +225,16 @@ func BenchmarkJSON(b *testing.B) {
 				m.JSON(text)
 			}
 		})
+	}
+}
+
+func TestAShortenedTextHoldsNoPartOfAKey(t *testing.T) {
+	const key = "k3y-with_all.its+signs/=="
+	text := "bad key: " + key + " für dich"
+	for longest := range len(text) + 1 {
+		got := redact.New(key).Text(redact.Shorten(text, longest))
+		if strings.Contains(got, "k3") || !utf8.ValidString(got) || longest > len("bad key: "+key) && !strings.Contains(got, redact.Mask) {
+			t.Errorf("at %d bytes: %q", longest, got)
+		}
 	}
 }

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
-// maxQuoted is how many characters of a provider's own words an error repeats.
+// maxQuoted is how many bytes of a provider's own words an error repeats.
 const maxQuoted = 400
 
 // Refusal is an error that a provider reported, in a response or in the middle of a stream.
@@ -42,7 +43,7 @@ func (r *Refusal) Error() string {
 		said = append(said, "HTTP "+strconv.Itoa(r.status))
 	}
 	if r.Message != "" && r.Message[0] != '<' { // a page of HTML says nothing more than its status
-		said = append(said, fmt.Sprintf("%.*s", maxQuoted, r.Message))
+		said = append(said, redact.Shorten(r.Message, maxQuoted))
 	}
 	return strings.Join(said, ": ")
 }

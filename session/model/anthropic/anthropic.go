@@ -19,7 +19,8 @@ const (
 )
 
 const (
-	addressVariable = "ANTHROPIC_BASE_URL"
+	// AddressVariable holds the API's address.
+	AddressVariable = "ANTHROPIC_BASE_URL"
 	apiVersion      = "2026-10-21"
 )
 
@@ -32,7 +33,7 @@ func Open(name string, prices price.List) (model.Model, error) {
 	if adapter.Env(variable) == "" {
 		return nil, errors.New(KeyVariable + " is not set; export your Anthropic key, or choose another model")
 	}
-	address, err := adapter.Address(addressVariable, cmp.Or(adapter.Env(addressVariable), "https://api.anthropic.com"))
+	address, err := adapter.Address(AddressVariable, cmp.Or(adapter.Env(AddressVariable), "https://api.anthropic.com"))
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +41,7 @@ func Open(name string, prices price.List) (model.Model, error) {
 	api.Header.Set("Anthropic-Version", apiVersion)
 	return &adapter.Provider{
 		Kind: "anthropic", Name: name, Price: prices.OrPublished("anthropic:" + name), FollowsRefs: true, PlainArguments: true,
-		Address: address, AddressVariable: addressVariable, KeyVariable: variable,
+		Address: address, AddressVariable: AddressVariable, KeyVariable: variable,
 		IfAbsent: "check its name against the list that /model shows",
 		Exchange: func(ctx context.Context, req model.Request, out *adapter.Stream) error {
 			r := newRequest(name, req)

@@ -25,7 +25,8 @@ import (
 const BedrockKeyVariable = "AWS_BEARER_TOKEN_BEDROCK"
 
 const (
-	bedrockAddressVariable = "ANTHROPIC_BEDROCK_BASE_URL"
+	// BedrockAddressVariable holds the API's address.
+	BedrockAddressVariable = "ANTHROPIC_BEDROCK_BASE_URL"
 	// bedrockVersion is the version of the API that every model on Bedrock takes. Those before 4.7 refuse Anthropic's own.
 	bedrockVersion = "bedrock-2023-05-31"
 )
@@ -49,8 +50,8 @@ func OpenBedrock(id string, prices price.List) (model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	address, err := adapter.Address(bedrockAddressVariable,
-		cmp.Or(adapter.Env(bedrockAddressVariable), "https://bedrock-runtime."+cfg.Region+".amazonaws.com"))
+	address, err := adapter.Address(BedrockAddressVariable,
+		cmp.Or(adapter.Env(BedrockAddressVariable), "https://bedrock-runtime."+cfg.Region+".amazonaws.com"))
 	if err != nil {
 		return nil, err
 	}

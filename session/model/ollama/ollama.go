@@ -22,7 +22,8 @@ import (
 const KeyVariable = "OLLAMA_API_KEY"
 
 const (
-	addressVariable = "OLLAMA_HOST"
+	// AddressVariable holds the API's address.
+	AddressVariable = "OLLAMA_HOST"
 	contextVariable = "OLLAMA_CONTEXT_LENGTH"
 	hostedService   = "ollama.com"
 	// defaultContext holds a few dozen tools and their results, and leaves an 8B model room on a 16 GB machine.
@@ -55,7 +56,7 @@ func Open(name string, prices price.List) (model.Model, error) {
 	c := &client{endpoint(address), name, entry.Context}
 	return &adapter.Provider{
 		Kind: "ollama", Name: name, Price: entry, Exchange: c.exchange, AskContext: c.loadedContext,
-		Address: address, AddressVariable: addressVariable, KeyVariable: KeyVariable,
+		Address: address, AddressVariable: AddressVariable, KeyVariable: KeyVariable,
 		IfAbsent: "run `ollama pull " + name + "`", IfDown: "start it with `ollama serve`",
 	}, nil
 }
@@ -102,7 +103,7 @@ func untagged(name string) string { return strings.TrimSuffix(name, ":latest") }
 
 // host reads OLLAMA_HOST as Ollama's own command does: a URL, or a host, a port or both.
 func host() (*url.URL, error) {
-	value := strings.Trim(adapter.Env(addressVariable), `"'`)
+	value := strings.Trim(adapter.Env(AddressVariable), `"'`)
 	switch {
 	case value == hostedService:
 		value = "https://" + value
@@ -114,7 +115,7 @@ func host() (*url.URL, error) {
 		}
 		value = "http://" + net.JoinHostPort(cmp.Or(name, "127.0.0.1"), port) + "/" + path
 	}
-	return adapter.Address(addressVariable, value)
+	return adapter.Address(AddressVariable, value)
 }
 
 func endpoint(address *url.URL) adapter.Endpoint {

@@ -12,7 +12,7 @@ func TestHost(t *testing.T) {
 		"https://example.com/llm\r": "https://example.com/llm",
 		"ollama.com":                "https://ollama.com",
 	} {
-		t.Setenv(addressVariable, value)
+		t.Setenv(AddressVariable, value)
 		if got, err := host(); err != nil || got.String() != want {
 			t.Errorf("%q: got %v, %v; want %s", value, got, err, want)
 		}

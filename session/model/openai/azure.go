@@ -19,7 +19,8 @@ const (
 	AzureTokenVariable = "AZURE_OPENAI_AD_TOKEN"
 )
 
-const azureAddressVariable = "AZURE_OPENAI_ENDPOINT"
+// AzureAddressVariable holds the API's address.
+const AzureAddressVariable = "AZURE_OPENAI_ENDPOINT"
 
 // OpenAzure gives a deployment of Azure OpenAI. One that bears its model's name has that model's price.
 func OpenAzure(deployment string, prices price.List) (model.Model, error) {
@@ -42,20 +43,20 @@ func OpenAzure(deployment string, prices price.List) (model.Model, error) {
 	}
 	return &adapter.Provider{
 		Kind: "azure", Name: deployment, Price: prices.OrPublished("azure:" + deployment), Exchange: c.exchange, FollowsRefs: true,
-		Address: address, AddressVariable: azureAddressVariable, KeyVariable: variable,
+		Address: address, AddressVariable: AzureAddressVariable, KeyVariable: variable,
 		IfAbsent: "give the name of a deployment of this resource",
 	}, nil
 }
 
 // azureAddress is the resource's address, without the API's path that Azure's portal shows with it.
 func azureAddress() (*url.URL, error) {
-	value := strings.TrimSuffix(strings.TrimSuffix(adapter.Env(azureAddressVariable), "/"), "/openai/v1")
+	value := strings.TrimSuffix(strings.TrimSuffix(adapter.Env(AzureAddressVariable), "/"), "/openai/v1")
 	if value == "" {
-		return nil, errors.New(azureAddressVariable + " is not set; export your resource's address, https://NAME.openai.azure.com")
+		return nil, errors.New(AzureAddressVariable + " is not set; export your resource's address, https://NAME.openai.azure.com")
 	}
-	address, err := adapter.Address(azureAddressVariable, value)
+	address, err := adapter.Address(AzureAddressVariable, value)
 	if err == nil && address.Scheme != "https" && !oauth.Loopback(address.Hostname()) {
-		return nil, errors.New(azureAddressVariable + " would have the key sent unencrypted; begin it with https://")
+		return nil, errors.New(AzureAddressVariable + " would have the key sent unencrypted; begin it with https://")
 	}
 	return address, err
 }

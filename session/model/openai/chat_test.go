@@ -21,7 +21,7 @@ func reply(t *testing.T, deltas ...string) model.Message {
 		fmt.Fprint(w, "data: {\"choices\":[{\"finish_reason\":\"stop\"}]}\n\n")
 	}))
 	defer server.Close()
-	t.Setenv(addressVariable, server.URL)
+	t.Setenv(AddressVariable, server.URL)
 	m, err := Open("local", nil)
 	if err != nil {
 		t.Fatal(err)
@@ -68,7 +68,7 @@ func TestThinkingGoesBackAsItCame(t *testing.T) {
 
 // This test sends nothing.
 func TestOpenAIsOwnServerIsPricedAndToldTheProject(t *testing.T) {
-	t.Setenv(addressVariable, "")
+	t.Setenv(AddressVariable, "")
 	t.Setenv(KeyVariable, "key")
 	t.Setenv("OPENAI_PROJECT_ID", "mine")
 	m, err := Open("gpt-4o", nil)

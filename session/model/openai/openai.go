@@ -18,7 +18,8 @@ import (
 const KeyVariable = "OPENAI_API_KEY"
 
 const (
-	addressVariable = "OPENAI_BASE_URL"
+	// AddressVariable holds the API's address.
+	AddressVariable = "OPENAI_BASE_URL"
 	officialHost    = "api.openai.com"
 )
 
@@ -44,14 +45,14 @@ func Open(name string, prices price.List) (model.Model, error) {
 	c := &client{name: name, api: api}
 	return &adapter.Provider{
 		Kind: "openai", Name: name, Price: entry, Exchange: c.exchange, FollowsRefs: official,
-		Address: api.Base, AddressVariable: addressVariable, KeyVariable: KeyVariable,
-		IfAbsent: "check its name, and that " + addressVariable + ", if set, ends as the server asks (often in /v1)",
+		Address: api.Base, AddressVariable: AddressVariable, KeyVariable: KeyVariable,
+		IfAbsent: "check its name, and that " + AddressVariable + ", if set, ends as the server asks (often in /v1)",
 	}, nil
 }
 
 // endpoint also reports whether it is OpenAI's own. No other is told the organization or the project.
 func endpoint() (api adapter.Endpoint, official bool, err error) {
-	address, err := adapter.Address(addressVariable, cmp.Or(adapter.Env(addressVariable), "https://"+officialHost+"/v1"))
+	address, err := adapter.Address(AddressVariable, cmp.Or(adapter.Env(AddressVariable), "https://"+officialHost+"/v1"))
 	if err != nil {
 		return api, false, err
 	}
@@ -60,7 +61,7 @@ func endpoint() (api adapter.Endpoint, official bool, err error) {
 		return api, false, nil
 	}
 	if adapter.Env(KeyVariable) == "" {
-		return api, true, errors.New(KeyVariable + " is not set; export your OpenAI key, or set " + addressVariable + " to a compatible server")
+		return api, true, errors.New(KeyVariable + " is not set; export your OpenAI key, or set " + AddressVariable + " to a compatible server")
 	}
 	for header, variable := range map[string]string{"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"} {
 		if id := adapter.Env(variable); id != "" {

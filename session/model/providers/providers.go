@@ -4,11 +4,13 @@ package providers
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/adapter"
 	"github.com/parallax/parallax/session/model/anthropic"
@@ -125,7 +127,7 @@ func (p provider) usable(ctx context.Context, prices price.List) []model.Info {
 	return infos
 }
 
-// Secrets lists the providers' keys that are set in the environment, so that they can be masked.
+// Secrets lists the providers' keys that are set in the environment, and the passwords in their addresses, so that they can be masked.
 func Secrets() []string {
 	var secrets []string
 	for _, variable := range []string{
@@ -134,6 +136,15 @@ func Secrets() []string {
 	} {
 		if value := adapter.Env(variable); value != "" {
 			secrets = append(secrets, value)
+		}
+	}
+	for _, variable := range []string{
+		anthropic.AddressVariable, anthropic.BedrockAddressVariable, openai.AddressVariable, openai.AzureAddressVariable, ollama.AddressVariable,
+	} {
+		if address, err := url.Parse(adapter.Env(variable)); err == nil {
+			// A gateway's path often holds an account's id, which a tool may need.
+			withoutPath := url.URL{Scheme: address.Scheme, User: address.User, Host: address.Host}
+			secrets = append(secrets, redact.Secrets(nil, nil, nil, withoutPath.String())...)
 		}
 	}
 	return secrets
