@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/google/go-cmp/cmp"
@@ -95,6 +96,24 @@ func TestATableOfTooManyColumnsStaysAsWritten(t *testing.T) {
 		got := plain(strings.Repeat("|a", columns)+"|\n"+strings.Repeat("|-", columns)+"|\n|b|", 200)
 		if strings.Contains(got, "┼") != drawn || strings.Count(got, "a") != columns {
 			t.Errorf("%d columns:\n%s", columns, got)
+		}
+	}
+}
+
+func TestATableLosesNothingAtAnyWidth(t *testing.T) {
+	const table = "| Region | Description | Limit | 工单 |\n|---|---|--:|---|\n| eu-west-1 | A **long** text that has to wrap | 10,000 | 短い説明です |\n| x |"
+	letters := func(text string) string {
+		kept := slices.DeleteFunc([]rune(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		slices.Sort(kept)
+		return string(kept)
+	}
+	for width := 12; width < 90; width++ {
+		got, want := plain(table, width), table
+		if width < 47 {
+			want += "Region Description Limit 工单" // The second record names them again.
+		}
+		if letters(got) != letters(want) || !strings.Contains(got, "10,000") || strings.Contains(got, "┼") != (width >= 47) {
+			t.Errorf("at a width of %d:\n%s", width, got)
 		}
 	}
 }
