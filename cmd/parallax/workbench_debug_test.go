@@ -126,10 +126,13 @@ func TestWorkbenchInspectsADenialAndCopiesACommandThatRepeatsIt(t *testing.T) {
 	throughSizes(term, "denied by the server (cause: tier)", "roles.reader (orbit.yaml:", "▾ Arguments", "that $HOME shows")
 	term.Wait("tickets.json unchanged", "▸ Request frame", "▸ Response frame")
 
-	term.Type("jjyYGk", termtest.Enter)
+	const pairs = 20 // Copies that are made in one breath reach the terminal in their order.
+	term.Type("jj", strings.Repeat("yY", pairs), "Gk", termtest.Enter)
 	term.Wait("▾ Response frame", "isError: true")
-	if rule := copied(t, term, 1); !strings.HasPrefix(rule, "roles.reader (") {
-		t.Errorf("y on the rule copies %q", rule)
+	for pair := range pairs {
+		if rule := copied(t, term, 2*pair+1); !strings.HasPrefix(rule, "roles.reader (") {
+			t.Fatalf("y on the rule copies %q", rule)
+		}
 	}
 	again := exec.CommandContext(t.Context(), "sh", "-c", copied(t, term, 2)+" --json")
 	again.Env = s.env

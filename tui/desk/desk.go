@@ -50,6 +50,8 @@ type Desk struct {
 
 	features []Feature
 	dialogs  []opened
+	// copied is closed once the last copy has gone to the terminal.
+	copied chan struct{}
 	work
 	history
 }
@@ -158,8 +160,23 @@ func Copying(name, text, caveat string) Action {
 	}
 	return func(d *Desk) tea.Cmd {
 		d.Say("Sent " + name + " to the terminal's clipboard. " + caveat)
-		return tea.SetClipboard(text)
+		return d.setClipboard(text)
 	}
+}
+
+// setClipboard waits for the copy before it. Bubble Tea runs commands side by side, so that one could otherwise land last.
+func (d *Desk) setClipboard(text string) tea.Cmd {
+	earlier, done := d.copied, make(chan struct{})
+	d.copied = done
+	return tea.Sequence(func() tea.Msg {
+		if earlier != nil {
+			<-earlier
+		}
+		return nil
+	}, tea.SetClipboard(text), func() tea.Msg {
+		close(done)
+		return nil
+	})
 }
 
 // Executing is an action that runs a slash command.
