@@ -36,7 +36,7 @@ Other workspaces, live servers, sessions and the audit log are left as they are.
 			}
 			done.State = session.StateDir(a.home(), ws)
 			if done.Removed, err = emptyFolder(done.State); err != nil {
-				return err
+				return fmt.Errorf("%w\nthe state is not empty: make %s writable, and reset it again", err, done.State)
 			}
 			if done.Released, err = a.releaseDisposable(ws); err != nil {
 				return err

@@ -167,7 +167,9 @@ func (db *DB) Explain(err error) error {
 	switch cause.Code() & 0xff {
 	case code.SQLITE_FULL, code.SQLITE_IOERR:
 		next = "free some disk space, or set PARALLAX_HOME to another disk"
-	case code.SQLITE_READONLY, code.SQLITE_CANTOPEN, code.SQLITE_PERM:
+	case code.SQLITE_READONLY: // SQLite gives those two files the database's mode, and they outlast a change to it.
+		next = "make it, its -wal and -shm files and their folder writable, or " + useWritableFolder
+	case code.SQLITE_CANTOPEN, code.SQLITE_PERM:
 		next = useWritableFolder
 	case code.SQLITE_CORRUPT, code.SQLITE_NOTADB:
 		next = "it is damaged and was left as it is: restore it, or move it away to start afresh"
