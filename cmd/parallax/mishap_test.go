@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/parallax/parallax/session/event"
 )
 
 // shell is a command of sh, in the seat's folder and environment.
@@ -70,6 +72,19 @@ func TestAFolderThatCannotBeWrittenIsNamed(t *testing.T) {
 			s.want(1, []string{"nothing was written", "choose a folder"}, "export")
 		})
 	}
+}
+
+func TestOpenPrintsAnExportThatIsTooLargeToView(t *testing.T) {
+	s := newSeat(t)
+	if err := s.shell(`parallax ask "Is SAML supported?" --json > run.jsonl`).Run(); err != nil {
+		t.Fatal(err)
+	}
+	// What this adds is no event, so the file is read as far as that.
+	if err := os.Truncate(filepath.Join(s.dir, "run.jsonl"), event.MaxFileSize+1); err != nil {
+		t.Fatal(err)
+	}
+	s.want(2, []string{"▌ Is SAML supported?", "1 allowed", "cannot be read"}, "open", "run.jsonl")
+	s.want(2, []string{`"type":"done"`, "cannot be read"}, "open", "run.jsonl", "--json")
 }
 
 func TestADamagedOrNewerDatabaseIsNamedAndLeftAlone(t *testing.T) {

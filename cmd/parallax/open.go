@@ -8,8 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/parallax/parallax/session/eval"
-	"github.com/parallax/parallax/session/event"
-	"github.com/parallax/parallax/session/transcript"
 	"github.com/parallax/parallax/tui"
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/feature/replay"
@@ -21,7 +19,7 @@ func (a *app) openCommand() *cobra.Command {
 		Use:   "open FILE",
 		Short: "View an exported session, step by step or at speed",
 		Long: `View a session that was exported as JSON Lines. It uses no model, server or network, and starts no command.
-It opens at the end: space steps through it, and p plays it. With no terminal it is printed.`,
+It opens at the end: space steps through it, and p plays it. With no terminal it is printed, whatever its size.`,
 		Example: "  parallax open transcripts/run.jsonl\n  parallax open transcripts/run.jsonl --step\n  parallax open transcripts/run.jsonl --speed 2",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -33,6 +31,9 @@ It opens at the end: space steps through it, and p plays it. With no terminal it
 		if inRange := recording.Speed >= replay.MinSpeed && recording.Speed <= replay.MaxSpeed; cmd.Flags().Changed("speed") && !inRange {
 			return usagef("--speed must be from %v to %v", replay.MinSpeed, replay.MaxSpeed)
 		}
+		if !a.onScreen() {
+			return a.printExport(cmd.Context(), args[0])
+		}
 		if recording.Events, err = replay.Read(args[0]); err != nil {
 			return usageError{err}
 		}
@@ -40,6 +41,25 @@ It opens at the end: space steps through it, and p plays it. With no terminal it
 		return a.replay(cmd.Context(), recording, screen)
 	}
 	return cmd
+}
+
+// printExport prints an export as it reads it, and so takes one of any size.
+func (a *app) printExport(ctx context.Context, path string) error {
+	file, err := os.Open(path) //nolint:gosec // The user named it.
+	if err != nil {
+		return usagef("%w; name a file written by `parallax export --format jsonl`", err)
+	}
+	defer file.Close()
+	show, failed := a.eventPrinter()
+	for e, err := range replay.Scan(file) {
+		if err != nil {
+			return usagef("%s: %w", path, err)
+		}
+		if show(e); failed() || ctx.Err() != nil {
+			break
+		}
+	}
+	return context.Cause(ctx)
 }
 
 // openCase views a case of the workspace's last eval run.
@@ -61,15 +81,12 @@ func (a *app) openCase(ctx context.Context, name string, screen func() (tui.Opti
 
 // replay shows a recording in a read-only workbench, or prints it where there can be none.
 func (a *app) replay(ctx context.Context, recording replay.Recording, screen func() (tui.Options, error)) error {
-	if a.json {
-		return event.Write(os.Stdout, recording.Events...)
-	}
 	if !a.onScreen() {
-		plain := transcript.NewPlain(os.Stdout)
+		show, _ := a.eventPrinter()
 		for _, e := range recording.Events {
-			plain.Event(e)
+			show(e)
 		}
-		return plain.Close()
+		return nil
 	}
 	view, err := screen()
 	if err != nil {

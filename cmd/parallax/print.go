@@ -64,7 +64,7 @@ func (a *app) openPrinting(options session.Options) (*session.Session, error) {
 	}
 	warn(options.Workspace)
 	options.Patience = patience
-	show := a.eventPrinter()
+	show, _ := a.eventPrinter()
 	private := slices.ContainsFunc(options.Workspace.Servers, func(s workspace.Server) bool { return len(s.Private) > 0 })
 	if !private || term.IsTerminal(os.Stdout.Fd()) {
 		addObserver(&options, show)
@@ -97,16 +97,17 @@ func (a *app) openPrinting(options session.Options) (*session.Session, error) {
 	return s, nil
 }
 
-// eventPrinter gives a function that prints the next event. An error of writing is reported when the command ends.
-func (a *app) eventPrinter() func(event.Event) {
+// eventPrinter gives a function that prints the next event. An error of writing is reported when the command ends;
+// failed tells sooner that there is one.
+func (a *app) eventPrinter() (show func(event.Event), failed func() bool) {
 	if !a.json {
 		plain := transcript.NewPlain(os.Stdout)
 		a.onExit(plain.Close)
-		return plain.Event
+		return plain.Event, func() bool { return plain.Err() != nil }
 	}
 	var err error
 	a.onExit(func() error { return err })
-	return func(e event.Event) { err = cmp.Or(err, event.Write(os.Stdout, e)) }
+	return func(e event.Event) { err = cmp.Or(err, event.Write(os.Stdout, e)) }, func() bool { return err != nil }
 }
 
 // turnStatus keeps a printed trace from being followed by the error that it has just shown.

@@ -66,6 +66,9 @@ func (p *Plain) Event(e event.Event) {
 	}
 }
 
+// Err is the first error that writing gave.
+func (p *Plain) Err() error { return p.err }
+
 // Close prints what was waiting for a turn that never began or never ended. It returns the first error that writing gave.
 func (p *Plain) Close() error {
 	for _, t := range p.queue {
