@@ -2,6 +2,7 @@ package session
 
 import (
 	"path/filepath"
+	"unicode/utf8"
 
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/policy"
@@ -69,6 +70,9 @@ func List(home string, limit int) ([]store.Summary, error) {
 					return nil, err
 				}
 				maskers[listed.Scope] = redact.NewPrivate(private...)
+			}
+			if utf8.RuneCountInString(listed.Title) == store.MaxTitle {
+				listed.Title, _ = maskers[listed.Scope].Settled(listed.Title) // the cut may lie within a value
 			}
 			sessions[i].Title = maskers[listed.Scope].Text(listed.Title)
 		}

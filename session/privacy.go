@@ -72,6 +72,12 @@ func (p privacy) view(e event.Event) event.Event {
 	if _, isReply := e.Body.(*event.ModelCall); len(p.names) == 0 && !isReply {
 		return e
 	}
+	if result, ok := e.Body.(*event.ToolResult); ok && strings.HasSuffix(result.Reason, redact.Ellipsis) {
+		shown := *result
+		shown.Reason, _ = p.values.Settled(strings.TrimSuffix(result.Reason, redact.Ellipsis)) // the cut may lie within a value
+		shown.Reason += redact.Ellipsis
+		e.Body = &shown
+	}
 	e.Body = event.Rewrite(e.Body, p.values.Text, p.values.JSON)
 	switch b := e.Body.(type) {
 	case *event.ModelCall:

@@ -65,6 +65,18 @@ func TestAPrivateArgumentIsMaskedWhereAModelMisnamesItsTool(t *testing.T) {
 	}
 }
 
+func TestAPrivateValueIsNotShownInPartWhereATextIsCut(t *testing.T) {
+	t.Parallel()
+	value := "C-1042" + strings.Repeat(" and so on", 50)
+	workspace := strings.Replace(awkward, "    witness:", "    private: {raw: [who]}\n    witness:", 1)
+	r := open(t, workspace, calling("s__raw", `{"who":"`+value+`","error":{"code":1,"message":"no such person: `+value+`"}}`))
+	r.send("Greet " + value)
+	equal(t, "no such person: …", last[*event.ToolResult](r).Reason)
+	listed, err := session.List(r.options.Home, 1)
+	check(t, err)
+	equal(t, "Greet ", listed[0].Title)
+}
+
 func TestAPrivateValueIsNotStreamedInPieces(t *testing.T) {
 	t.Parallel()
 	r := open(t, discreet, func(r *rig) {

@@ -1,6 +1,9 @@
 package proc
 
-import "sync"
+import (
+	"bytes"
+	"sync"
+)
 
 // TailSize is how much of a child's standard error is kept.
 const TailSize = 16 << 10
@@ -26,5 +29,10 @@ func (t *tail) Write(b []byte) (int, error) {
 func (t *tail) since(mark int) (string, int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return string(t.kept[len(t.kept)-min(t.written-mark, len(t.kept), TailSize):]), t.written
+	text := t.kept[len(t.kept)-min(t.written-mark, len(t.kept), TailSize):]
+	if len(text) < t.written-mark {
+		// The first word may be the end of a secret, which would not be recognised.
+		text = text[bytes.IndexAny(text, " \n")+1:]
+	}
+	return string(text), t.written
 }

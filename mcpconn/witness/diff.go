@@ -51,7 +51,8 @@ func Compare(name string, before, after Snapshot) (summary, diff string) {
 	}
 	diff = text.String()
 	if len(diff) > maxDiff {
-		diff = strings.ToValidUTF8(diff[:maxDiff], "") + "\n(the diff is cut here)\n"
+		// It is masked later, and part of a line could hold the start of a secret, which would not be recognised.
+		diff = diff[:strings.LastIndexByte(diff[:maxDiff], '\n')+1] + "(the diff is cut here)\n"
 	}
 	return strings.Join(changes, ", "), diff
 }

@@ -106,3 +106,11 @@ func BenchmarkCompare(b *testing.B) {
 		})
 	}
 }
+
+func TestALongDiffIsCutBetweenLines(t *testing.T) {
+	const line = "a line that holds the key hunter22\n"
+	_, diff := witness.Compare("notes", witness.Text(""), witness.Text(strings.Repeat(line, 3000)))
+	if !strings.HasSuffix(diff, "+"+line+"(the diff is cut here)\n") {
+		t.Errorf("it ends %q", diff[len(diff)-80:])
+	}
+}

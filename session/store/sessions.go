@@ -13,6 +13,9 @@ import (
 // Last stands for the id of the session that was used last.
 const Last = "last"
 
+// MaxTitle is how many characters of its first request make a session's title.
+const MaxTitle = 400
+
 // Summary is a session's line in a list.
 type Summary struct {
 	ID        string `json:"id"`
@@ -94,6 +97,6 @@ func (s *Store) Log(session Summary) Log { return Log{s, session.n, session.ID} 
 
 // CountTurn moves the session to the top of the list. The first turn gives it its title.
 func (l Log) CountTurn(title string) error {
-	return l.store.exec(`UPDATE sessions SET turns = turns + 1, updated = ?, title = iif(turns = 0, substr(?, 1, 400), title) WHERE n = ?`,
-		time.Now().UnixMicro(), title, l.n)
+	return l.store.exec(`UPDATE sessions SET turns = turns + 1, updated = ?, title = iif(turns = 0, substr(?, 1, ?), title) WHERE n = ?`,
+		time.Now().UnixMicro(), title, MaxTitle, l.n)
 }
