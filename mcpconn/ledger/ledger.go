@@ -59,27 +59,14 @@ func (l *Ledger) Digest(value []byte) string {
 }
 
 // querier is a database or a transaction.
-type querier interface {
-	Query(query string, args ...any) (*sql.Rows, error)
-	Exec(query string, args ...any) (sql.Result, error)
-}
+type querier = sqlite.Querier
 
 // collect returns a query's rows, each scanned into the fields that into names.
 func collect[T any](q querier, into func(*T) []any, query string, args ...any) ([]T, error) {
-	rows, err := q.Query(query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var all []T
-	for rows.Next() {
-		var row T
-		if err := rows.Scan(into(&row)...); err != nil {
-			return nil, err
-		}
-		all = append(all, row)
-	}
-	return all, rows.Err()
+	return sqlite.Collect(q, func(rows *sql.Rows) (row T, err error) {
+		err = rows.Scan(into(&row)...)
+		return row, err
+	}, query, args...)
 }
 
 // changed runs a statement, and reports whether it touched a row.

@@ -179,20 +179,8 @@ func (l Log) query(where string, args ...any) ([]event.Event, error) {
 }
 
 func collect[T any](db *sqlite.DB, query string, args []any, scan func(*sql.Rows) (T, error)) ([]T, error) {
-	rows, err := db.Query(query, args...)
-	if err != nil {
-		return nil, db.Explain(err)
-	}
-	defer rows.Close()
-	var all []T
-	for rows.Next() {
-		one, err := scan(rows)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, one)
-	}
-	return all, db.Explain(rows.Err())
+	all, err := sqlite.Collect(db, scan, query, args...)
+	return all, db.Explain(err)
 }
 
 func (s *Store) exec(query string, args ...any) error {
