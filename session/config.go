@@ -13,6 +13,7 @@ import (
 	"github.com/parallax/parallax/session/agent"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/spelling"
 	"github.com/parallax/parallax/session/workspace"
 )
 
@@ -53,7 +54,7 @@ func knows(kind, name string, known []string) error {
 	if name == "" || slices.Contains(known, name) {
 		return nil
 	}
-	return fmt.Errorf("%w %s %q; choose one of: %s", ErrUnknown, kind, name, strings.Join(known, ", "))
+	return fmt.Errorf("%w %s %q; %s", ErrUnknown, kind, name, spelling.Choose(name, known))
 }
 
 // label says in a few words how a lane departs from its workspace.

@@ -32,6 +32,7 @@ var layers = []string{
 	"session/event",
 	"session/model",
 	"session/datafile",
+	"session/spelling",
 	"session/inert",
 	"mcpconn/conntest",
 	"mcpconn",

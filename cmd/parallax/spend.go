@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,8 +26,8 @@ func (a *app) spendCommand() *cobra.Command {
   parallax spend --since 7d --by day --json`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			if !slices.Contains(store.Groupings(), by) {
-				return usagef("--by takes one of: %s", strings.Join(store.Groupings(), ", "))
+			if err := oneOf("--by", by, store.Groupings()); err != nil {
+				return err
 			}
 			events, err := session.OpenStore(a.home())
 			if err != nil {

@@ -176,7 +176,7 @@ func TestWorkbenchForksAnEarlierTurn(t *testing.T) {
 	fork("model openai:stand-in", "No agent fits.", "The right lane asks openai:stand-in.")
 	s.write("strict.yaml", "servers: {orbit: {command: unused, tiers: {write: [create_ticket]}}}\nroles: {reader: {tiers: [read]}, writer: {tiers: [read]}}\nagents: {ticket_agent: {role: writer}}")
 	fork("policy ./strict.yaml", "role 'writer' lacks tier 'write'", "the policy of ./strict.yaml holds")
-	fork("role nobody", `"nobody" is not one of: reader, writer`)
+	fork("role nobody", `no "nobody" here; use one of reader, writer`)
 
 	fork("policy rules", "Edit the rules")
 	term.Type("forbid (principal, action, resource", termtest.Enter)

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/spelling"
 	"github.com/parallax/parallax/session/workspace"
 )
 
@@ -125,5 +125,5 @@ func oneOf[S ~string](what string, value S, known ...S) error {
 	for i, name := range known {
 		names[i] = string(name)
 	}
-	return fmt.Errorf("there is no %s '%s'; use one of: %s", what, value, strings.Join(names, ", "))
+	return fmt.Errorf("there is no %s '%s'; %s", what, value, spelling.Choose(string(value), names))
 }

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/parallax/parallax/session/spelling"
 )
 
 // groupings are the SQL for each thing that spend can be summed by.
@@ -37,7 +38,7 @@ type Spend struct {
 func (s *Store) Spend(by string, since, until time.Time) ([]Spend, error) {
 	group, ok := groupings[by]
 	if !ok {
-		return nil, fmt.Errorf("spend cannot be summed by %q; choose one of %s", by, strings.Join(Groupings(), ", "))
+		return nil, fmt.Errorf("spend cannot be summed by %q; %s", by, spelling.Choose(by, Groupings()))
 	}
 	order := "5 DESC, 2 DESC, 1"
 	if by == "day" {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/model"
+	"github.com/parallax/parallax/session/spelling"
 	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
@@ -120,7 +121,7 @@ func (w *Workspace) checkServer(server Server, v tree.Value, offered index) {
 		}
 		tool, ok := offered.tool(name)
 		if !ok {
-			private.Fail("the server has no such tool, so nothing is masked", tree.Choose(name, offered.names))
+			private.Fail("the server has no such tool, so nothing is masked", spelling.Choose(name, offered.names))
 			continue
 		}
 		for _, argument := range private.List() {
@@ -148,7 +149,7 @@ func checkTierName(server string, item tree.Value, offered index) {
 	case own >= 0:
 		item.Fail(text, fmt.Sprintf("tiers take the server's own names, such as %q", names[own]))
 	case isLiteral(pattern):
-		item.Fail(text, tree.Choose(pattern, names))
+		item.Fail(text, spelling.Choose(pattern, names))
 	default:
 		item.Warn(text, "correct it, or keep it for tools to come")
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/session/spelling"
 	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
@@ -30,7 +31,7 @@ func (w *Workspace) Endpoint(server, role, stateDir string) (mcpconn.Endpoint, e
 	}
 	reach, ok := found.roles[role]
 	if !ok {
-		return mcpconn.Endpoint{}, fmt.Errorf("unknown role %q; %s", role, tree.Choose(role, w.Roles))
+		return mcpconn.Endpoint{}, fmt.Errorf("unknown role %q; %s", role, spelling.Choose(role, w.Roles))
 	}
 	if len(reach.missing) > 0 {
 		return mcpconn.Endpoint{}, (&tree.Report{Problems: reach.missing}).Finish(w.masker)
@@ -44,7 +45,7 @@ func (w *Workspace) server(name string) (*Server, error) {
 			return &w.Servers[i], nil
 		}
 	}
-	return nil, fmt.Errorf("unknown server %q; %s", name, tree.Choose(name, w.ServerNames()))
+	return nil, fmt.Errorf("unknown server %q; %s", name, spelling.Choose(name, w.ServerNames()))
 }
 
 // withState returns a copy of e that shares nothing with it, with dir as ${state}.

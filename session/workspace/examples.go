@@ -8,6 +8,7 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/spelling"
 	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
@@ -62,7 +63,7 @@ func (w *Workspace) exampleTarget(e Example, v tree.Value, indexes map[string]in
 	case unreached:
 		v.Warn(fmt.Sprintf("was not run, since only its server knows the tier of %q", e.Tool), "list it under tiers, or check with the server running")
 	case !v.Report.Full():
-		v.Fail(fmt.Sprintf("no server offers %q", e.Tool), tree.Choose(e.Tool, slices.Concat(listed...)))
+		v.Fail(fmt.Sprintf("no server offers %q", e.Tool), spelling.Choose(e.Tool, slices.Concat(listed...)))
 	}
 	return policy.Capability{}, false
 }

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/parallax/parallax/session/spelling"
 	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
@@ -51,7 +52,7 @@ func translate(top tree.Value, json bool) (*yaml.Node, Format) {
 			root.Content = append(root.Content, tree.Scalar(v.Line, name), v.Node)
 		case !hasKey(importedTopKeys, name):
 			// Other keys are the host's, but a slip in the first of these would give every agent every tool.
-			refuseFor(v, cmp.Or(tree.Nearest(name, []string{"agent_tool_assignments", "mcpServers"}), tree.Respelt(name, topKeys+" "+importedTopKeys)))
+			refuseFor(v, cmp.Or(spelling.Nearest(name, []string{"agent_tool_assignments", "mcpServers"}), spelling.Respelt(name, topKeys+" "+importedTopKeys)))
 		}
 	}
 	if tree.Remove(root, "version"); format == IncidentFox {

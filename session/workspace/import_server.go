@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/parallax/parallax/session/spelling"
 	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
@@ -37,12 +38,12 @@ func importServer(v tree.Value, format Format) *yaml.Node {
 			if !switchedOff(entry) {
 				tree.Put(server, "oauth", importSignIn(entry))
 			}
-		case tree.Respelt(name, denyListKeys) != "":
+		case spelling.Respelt(name, denyListKeys) != "":
 			withheld = append(withheld, entry.List()...)
 		case isAllowList(name, entry): // It allows all, or the server would have been left out.
 		case hasKey(serverKeys, name):
 			server.Content = append(server.Content, tree.Scalar(entry.Line, name), entry.Node)
-		case !refuseFor(entry, tree.Respelt(name, serverKeys+" disabled enabled config_values")):
+		case !refuseFor(entry, spelling.Respelt(name, serverKeys+" disabled enabled config_values")):
 			entry.Warn("is ignored", "remove it, or run `parallax init --from` on this file and say it in the workspace")
 		}
 	}
@@ -69,7 +70,7 @@ func withhold(server *yaml.Node, tools []tree.Value) {
 
 // isAllowList tells a list of tools' names from a description of the tools, which some configs hold under the same key.
 func isAllowList(name string, entry tree.Value) bool {
-	return tree.Respelt(name, allowListKeys) != "" && entry.Given() &&
+	return spelling.Respelt(name, allowListKeys) != "" && entry.Given() &&
 		!slices.ContainsFunc(entry.List(), func(item tree.Value) bool { return item.Is(yaml.MappingNode) })
 }
 
@@ -112,7 +113,7 @@ func switchedOff(v tree.Value) bool {
 func importSignIn(v tree.Value) *yaml.Node {
 	client := tree.Mapping(v.Line)
 	for name, entry := range v.Entries() {
-		if ours := tree.Respelt(name, "client_id client_secret scopes"); ours != "" {
+		if ours := spelling.Respelt(name, "client_id client_secret scopes"); ours != "" {
 			tree.Put(client, ours, entry.Node)
 		} else if name != "enabled" && name != "login" {
 			entry.Warn("is ignored", "remove it if the sign-in works without")

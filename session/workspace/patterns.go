@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session/spelling"
 	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
@@ -120,7 +121,7 @@ func (n toolNames) mend(pattern string) string {
 		{"two underscores join a server and its tool", n.joinTwice},
 		{"a tool's name begins with its server's", n.qualify},
 		{"the server's name is spelt otherwise", n.respellServer},
-		{"the tool's name is spelt otherwise", func(p string) string { return tree.Nearest(p, n.known) }},
+		{"the tool's name is spelt otherwise", func(p string) string { return spelling.Nearest(p, n.known) }},
 	}
 	var causes []string
 	for _, repair := range repairs {
@@ -183,7 +184,7 @@ func (n toolNames) qualify(pattern string) string {
 
 func (n toolNames) respellServer(pattern string) string {
 	if server, tool, ok := strings.Cut(pattern, "__"); ok && isLiteral(server) {
-		if prefix := tree.Nearest(server, n.prefixes); prefix != "" {
+		if prefix := spelling.Nearest(server, n.prefixes); prefix != "" {
 			return prefix + tool
 		}
 	}

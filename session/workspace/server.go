@@ -14,6 +14,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/spelling"
 	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
 
@@ -74,7 +75,7 @@ func (l *loader) server(name string, v tree.Value) Server {
 	}
 	for role, override := range v.Get("roles").Entries() {
 		if override.Only(identityKeys); !slices.Contains(l.ws.Roles, role) {
-			override.Fail("unknown role", tree.Choose(role, l.ws.Roles))
+			override.Fail("unknown role", spelling.Choose(role, l.ws.Roles))
 		}
 	}
 	fileEnv, unread := l.envFile(v.Get("env_file"))

@@ -9,6 +9,7 @@ import (
 	"github.com/sahilm/fuzzy"
 
 	"github.com/parallax/parallax/session/inert"
+	"github.com/parallax/parallax/session/spelling"
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/look"
 )
@@ -118,7 +119,7 @@ func Named(items []Item, label string) (Item, error) {
 			return item, nil
 		}
 	}
-	return Item{}, fmt.Errorf("%q is not one of: %s", label, strings.Join(labels, ", "))
+	return Item{}, fmt.Errorf("there is no %q here; %s", label, spelling.Choose(label, labels))
 }
 
 // Keys implements [desk.Dialog].

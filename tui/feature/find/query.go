@@ -8,6 +8,7 @@ import (
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/spelling"
 	"github.com/parallax/parallax/session/trace"
 )
 
@@ -115,7 +116,7 @@ func newTerm(name, value string) (term, error) {
 		for i, f := range all {
 			names[i] = f.name
 		}
-		return term{}, fmt.Errorf("there is no field %q; use one of: %s", name, strings.Join(names, ", "))
+		return term{}, fmt.Errorf("there is no field %q; %s", name, spelling.Choose(name, names))
 	}
 	t := term{field: all[i], patterns: strings.Split(value, ",")}
 	if name == "text" {
@@ -126,7 +127,7 @@ func newTerm(name, value string) (term, error) {
 			return term{}, fmt.Errorf("%s: needs a value, with no space before it", name)
 		}
 		if t.values != nil && !slices.ContainsFunc(t.values, func(v string) bool { return policy.Match(pattern, v) }) {
-			return term{}, fmt.Errorf("there is no %s %q; use one of: %s", name, pattern, strings.Join(t.values, ", "))
+			return term{}, fmt.Errorf("there is no %s %q; %s", name, pattern, spelling.Choose(pattern, t.values))
 		}
 	}
 	return t, nil

@@ -51,8 +51,8 @@ func TestAFilterKeepsWhatItNames(t *testing.T) {
 
 func TestAMistakeInAFilterIsNamed(t *testing.T) {
 	for line, want := range map[string]string{
-		"result:denied":   `no field "result"; use one of: outcome, agent`,
-		"outcome:deny":    `no outcome "deny"; use one of: allowed, denied`,
+		"result:denied":   `no field "result"; use one of outcome, agent`,
+		"outcome:deny":    `no outcome "deny"; use one of allowed, denied`,
 		"outcome: denied": "outcome: needs a value",
 	} {
 		if _, err := parse(line); err == nil || !strings.Contains(err.Error(), want) {

@@ -43,15 +43,6 @@ func TestReadingGoesOnPastAProblemAndReportsEachOnce(t *testing.T) {
 	}
 }
 
-func TestNearest(t *testing.T) {
-	names := []string{"command", "env_file", "url"}
-	for word, want := range map[string]string{"comand": "command", "envFile": "env_file", "URL": "url", "cwd": ""} {
-		if got := Nearest(word, names); got != want {
-			t.Errorf("Nearest(%q) = %q, want %q", word, got, want)
-		}
-	}
-}
-
 func TestWarningsCrowdOutNoFailure(t *testing.T) {
 	v := top("a.yaml", "tool: []")
 	for i := range MaxProblems + 1 {

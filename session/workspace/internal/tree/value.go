@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/parallax/parallax/session/spelling"
 )
 
 // Value is one place in a file, which may be absent. Asked for a type that it does not hold, it reports a problem
@@ -83,7 +85,7 @@ func (v Value) Only(keys string) Value {
 	known := strings.Fields(keys)
 	for name, entry := range v.Entries() {
 		if !slices.Contains(known, name) && !v.Report.Full() {
-			entry.Fail("unknown key", Choose(name, known))
+			entry.Fail("unknown key", spelling.Choose(name, known))
 		}
 	}
 	return v
@@ -141,7 +143,7 @@ func (v Value) Texts() []string {
 func (v Value) OneOf(what string, names []string) string {
 	text := v.Text()
 	if text != "" && !slices.Contains(names, text) {
-		v.Fail(fmt.Sprintf("unknown %s %q", what, text), Choose(text, names))
+		v.Fail(fmt.Sprintf("unknown %s %q", what, text), spelling.Choose(text, names))
 		return ""
 	}
 	return text

@@ -1,4 +1,5 @@
-package tree
+// Package spelling helps with a name that is none of those known: which was meant, or else which there are.
+package spelling
 
 import (
 	"fmt"

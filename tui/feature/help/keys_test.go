@@ -1,0 +1,35 @@
+package help_test
+
+import (
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/parallax/parallax/tui"
+	"github.com/parallax/parallax/tui/feature/help"
+)
+
+var update = flag.Bool("update", false, "write docs/keys.md")
+
+func TestTheKeysPageIsTheTableOfCommands(t *testing.T) {
+	const path, intro = "../../../docs/keys.md", `# Keys and commands
+
+Every action is a slash command, so no key is essential. ` + "`/`" + ` searches them and ` + "`?`" + ` lists them.
+In the composer, those two keys work while it is empty. A dialog has [keys of its own](#dialogs).
+
+<!-- Written by: go test ./tui/feature/help -run KeysPage -update -->
+`
+	want := intro + help.Markdown(tui.Commands())
+	if *update {
+		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got, err := os.ReadFile(path)
+	if diff := cmp.Diff(want, strings.ReplaceAll(string(got), "\r\n", "\n")); err != nil || diff != "" {
+		t.Errorf("run go test ./tui/feature/help -run KeysPage -update: %v\n%s", err, diff)
+	}
+}
