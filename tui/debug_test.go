@@ -81,6 +81,22 @@ func TestASearchFindsWordsAcrossEmphasisAndMarksThem(t *testing.T) {
 	d.want("No request or answer holds “nowhere”")
 }
 
+func TestASearchGoesToTheLineOfEachMatch(t *testing.T) {
+	r, filler := newRecord("ticket"), strings.Repeat("\n\nMore.", 30)+"\n\n"
+	say := func(lane int, lines ...string) {
+		r.add(lane, 1, &event.Message{Text: "Explain."}, &event.Answer{Agent: "ticket_agent", Text: filler + strings.Join(lines, filler) + filler})
+	}
+	say(1, "One "+strings.Repeat("ticket ", 12), "Two ticket")
+	r.lane(2, 1, 1, "everyone as reader")
+	say(2, "None", "None", "Three ticket")
+	d := watch(t, r.events, 80, 24)
+	d.send(desk.Executing("/search ticket"))
+	for _, line := range []string{"Three ticket", "Two ticket", "One ticket"} {
+		d.want(line)
+		d.press("N")
+	}
+}
+
 func TestTheChosenCandidateStaysInSightOnAResize(t *testing.T) {
 	r, about := newRecord("ticket"), strings.Repeat("It does much. ", 30)
 	r.add(0, 0, &event.Opened{Agents: []event.Agent{{Name: "ticket_agent", Description: about}, {Name: "b", Description: about}, {Name: "c", Description: about}}})

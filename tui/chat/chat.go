@@ -3,6 +3,7 @@ package chat
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -46,7 +47,11 @@ type drawing struct {
 	gap               int
 	// pins are the requests in one line each.
 	pins [2]string
+	// texts has the lines of replies that hold each reply's own words.
+	texts [2][]extent
 }
+
+type extent struct{ from, to int }
 
 // start is the line on which the replies begin.
 func (d drawing) start() int { return max(len(d.requests[0]), len(d.requests[1])) }
@@ -73,13 +78,27 @@ func (p *Pane) Range() (first, last int) { return p.board.Range() }
 // Span implements [list.Source].
 func (p *Pane) Span(turn int) int { return p.drawing(turn).height() }
 
-// Matching gives the lines of a turn in which either lane shows a match.
-func (p *Pane) Matching(turn int, sought *regexp.Regexp) (lines []int) {
-	d := p.drawing(turn)
-	for i := range d.height() {
-		if sought.MatchString(ansi.Strip(d.line(0, i))) || sought.MatchString(ansi.Strip(d.line(1, i))) {
-			lines = append(lines, i)
+// Request stands for a turn's request where one of its replies is asked for by number.
+const Request = -1
+
+// Matching gives the line on which each match begins, within one reply of a turn or its [Request].
+func (p *Pane) Matching(turn *trace.Turn, reply int, sought *regexp.Regexp) (lines []int) {
+	d, side := p.drawing(turn.Number), 0
+	if left := p.board.Turns(turn.Number)[0]; left == nil || left.Lane.ID != turn.Lane.ID {
+		side = 1
+	}
+	line, shown := 0, d.requests[side]
+	if reply != Request {
+		if reply >= len(d.texts[side]) {
+			return nil // Its lane has been closed.
 		}
+		text := d.texts[side][reply]
+		line, shown = d.start()+text.from, d.replies[side][text.from:text.to]
+	}
+	text, passed := ansi.Strip(strings.Join(shown, "\n")), 0
+	for _, at := range sought.FindAllStringIndex(text, -1) {
+		line, passed = line+strings.Count(text[passed:at[0]], "\n"), at[0]
+		lines = append(lines, line)
 	}
 	return lines
 }
@@ -132,7 +151,8 @@ func (p *Pane) drawing(number int) drawing {
 			if turn == nil || !turn.Begun {
 				continue
 			}
-			d.requests[side], d.replies[side] = append(make([]string, d.gap), p.request(turn, width)...), p.replies(turn, width)
+			d.requests[side] = append(make([]string, d.gap), p.request(turn, width)...)
+			d.replies[side], d.texts[side] = p.replies(turn, width)
 			d.pins[side] = p.said(look.Spread(trace.Excerpt(turn.Request), p.board.Look.Muted.Render("↑ "), width-2), width)
 		}
 		return d

@@ -44,16 +44,18 @@ func (p *Pane) said(line string, width int) string {
 	return p.board.Look.Surface(p.board.Look.Accent.Render("▌ ")+line, width)
 }
 
-// replies draws all that follows the request, each block after a blank line.
-func (p *Pane) replies(turn *trace.Turn, width int) []string {
-	var lines []string
+// replies draws all that follows the request, each block after a blank line, and says where each reply's text lies.
+func (p *Pane) replies(turn *trace.Turn, width int) (lines []string, texts []extent) {
 	width = min(width-len(indent), maxMeasure)
 	for i, reply := range turn.Replies {
 		lines = append(lines, "")
 		if i == 0 || reply.Agent != turn.Replies[i-1].Agent || reply.Draft {
 			lines = append(lines, p.speaker(reply, width))
 		}
-		lines = append(lines, p.reply(reply, width)...)
+		lines = append(lines, p.thinking(reply, width)...)
+		from := len(lines)
+		lines = append(lines, p.markdown.Render(p.board.Look, reply.Text, width)...)
+		texts = append(texts, extent{from, len(lines)})
 	}
 	for _, row := range turn.Rows {
 		if row.Kind == trace.Stop || row.Kind == trace.Failure || turn.ByHand && row.Kind == trace.Call {
@@ -63,7 +65,7 @@ func (p *Pane) replies(turn *trace.Turn, width int) []string {
 	if turn.Done && !turn.ByHand {
 		lines = append(lines, look.Wrap(p.board.Look.Muted.Render(account(turn)), width)...)
 	}
-	return lines
+	return lines, texts
 }
 
 func (p *Pane) speaker(reply *trace.Reply, width int) string {
@@ -75,7 +77,7 @@ func (p *Pane) speaker(reply *trace.Reply, width int) string {
 	return look.Cut(name, width)
 }
 
-func (p *Pane) reply(reply *trace.Reply, width int) (lines []string) {
+func (p *Pane) thinking(reply *trace.Reply, width int) (lines []string) {
 	l := p.board.Look
 	switch thinking := strings.TrimSpace(reply.Thinking); {
 	case thinking == "":
@@ -85,7 +87,7 @@ func (p *Pane) reply(reply *trace.Reply, width int) (lines []string) {
 	default:
 		lines = append(lines, look.Cut(l.Muted.Render("▸ thinking · "+trace.Count(len(strings.Fields(thinking)), "word")+" · /unfold"), width))
 	}
-	return append(lines, p.markdown.Render(l, reply.Text, width)...)
+	return lines
 }
 
 // account says in one quiet line what a turn took. The header names the model, and a scripted one has no tokens to count.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/board"
+	"github.com/parallax/parallax/tui/chat"
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/dialog"
 	"github.com/parallax/parallax/tui/look"
@@ -22,13 +23,10 @@ const maxHits = 1000
 
 // hit is a line of a request or an answer that holds the text.
 type hit struct {
-	turn *trace.Turn
-	// nth counts the hits before it in its turn.
-	nth     int
-	speaker string
-	// at is where in line the match begins.
-	line string
-	at   int
+	message
+	// line begins at start in the message's text, and the match begins at at in line.
+	line      string
+	start, at int
 }
 
 // search is the chat's present search.
@@ -56,7 +54,9 @@ func pattern(text string) *regexp.Regexp {
 
 // message is a request or an answer. upper is its text in capitals, in which a word is found far sooner than by a pattern.
 type message struct {
-	turn                 *trace.Turn
+	turn *trace.Turn
+	// reply is its place among the turn's replies, or [chat.Request].
+	reply                int
 	speaker, text, upper string
 }
 
@@ -64,42 +64,38 @@ type message struct {
 func messages(b *board.Board) (all []message) {
 	for turn := range turns(b, every) {
 		if left := b.Turns(turn.Number)[0]; left == nil || left == turn || left.Request != turn.Request {
-			all = append(all, message{turn, "you", turn.Request, strings.ToUpper(turn.Request)})
+			all = append(all, message{turn, chat.Request, "you", turn.Request, strings.ToUpper(turn.Request)})
 		}
-		for _, reply := range turn.Replies {
-			all = append(all, message{turn, reply.Agent, reply.Text, strings.ToUpper(reply.Text)})
+		for i, reply := range turn.Replies {
+			all = append(all, message{turn, i, reply.Agent, reply.Text, strings.ToUpper(reply.Text)})
 		}
 	}
 	return all
 }
 
 // seek gives the newest hits, oldest first.
-func seek(chat []message, text string) (hits []hit) {
+func seek(all []message, text string) (hits []hit) {
 	words := strings.Fields(strings.ToUpper(trace.Excerpt(text)))
 	if len(words) == 0 {
 		return nil
 	}
 	sought := pattern(text)
-	// Newest first, and to the start of a turn, since a hit is known by its place in one.
-	for _, m := range slices.Backward(chat) {
-		if len(hits) >= maxHits && hits[len(hits)-1].turn != m.turn {
+	for _, m := range slices.Backward(all) {
+		if len(hits) >= maxHits {
 			break
 		}
 		if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(m.upper, word) }) {
 			continue
 		}
+		start := len(m.text) + 1
 		for _, line := range slices.Backward(strings.Split(m.text, "\n")) {
+			start -= len(line) + 1
 			if at := sought.FindStringIndex(line); at != nil {
-				hits = append(hits, hit{turn: m.turn, speaker: m.speaker, line: line, at: at[0]})
+				hits = append(hits, hit{m, line, start, at[0]})
 			}
 		}
 	}
 	slices.Reverse(hits)
-	for i := 1; i < len(hits); i++ {
-		if hits[i].turn == hits[i-1].turn {
-			hits[i].nth = hits[i-1].nth + 1
-		}
-	}
 	return hits[max(0, len(hits)-maxHits):]
 }
 
@@ -112,9 +108,9 @@ func (h hit) excerpt() string {
 
 // open goes to the newest match of text, or with none lists the matches as the user types.
 func (s *search) open(d *desk.Desk, text string) {
-	chat := messages(d.Board)
+	all := messages(d.Board)
 	if text != "" {
-		hits := seek(chat, text)
+		hits := seek(all, text)
 		s.start(d, text, hits, len(hits)-1)
 		return
 	}
@@ -128,7 +124,7 @@ func (s *search) open(d *desk.Desk, text string) {
 			return nil
 		}
 		if query != typed {
-			typed, hits, items = query, seek(chat, query), nil
+			typed, hits, items = query, seek(all, query), nil
 			for i, h := range slices.Backward(hits) {
 				items = append(items, dialog.Item{Label: h.speaker, Detail: h.excerpt(), Aside: fmt.Sprint("turn ", h.turn.Number), Value: strconv.Itoa(i)})
 			}
@@ -164,12 +160,16 @@ func (s *search) step(d *desk.Desk, by int) {
 	s.at = (s.at + by + len(s.hits)) % len(s.hits)
 	h, pane := s.hits[s.at], d.Stage.Chat
 	d.Stage.SetFocus(stage.Chat)
+	// A phrase may be broken by the mark that begins a line, so its first word is what is found.
+	first, _ := desk.SplitWord(strings.TrimSpace(s.text))
+	word := pattern(first)
+	nth := len(word.FindAllStringIndex(h.text[:h.start+h.at], -1))
 	// A long request is folded, and may hide the match.
-	pane.Unfolded = pane.Unfolded || h.speaker == "you" && len(pane.Matching(h.turn.Number, pane.Sought)) <= h.nth
-	found := pane.Matching(h.turn.Number, pane.Sought)
-	if first, _ := desk.SplitWord(strings.TrimSpace(s.text)); len(found) == 0 {
-		found = append(pane.Matching(h.turn.Number, pattern(first)), 0) // The phrase is broken across two lines.
+	pane.Unfolded = pane.Unfolded || h.reply == chat.Request && len(pane.Matching(h.turn, h.reply, word)) <= nth
+	line := 0
+	if found := pane.Matching(h.turn, h.reply, word); len(found) > 0 {
+		line = found[min(nth, len(found)-1)]
 	}
-	pane.Show(h.turn.Number, max(0, found[min(h.nth, len(found)-1)]-pane.Height/2))
+	pane.Show(h.turn.Number, max(0, line-pane.Height/2))
 	d.Say(fmt.Sprintf("Match %d of %d, in turn %d. n goes on, and N back.", s.at+1, len(s.hits), h.turn.Number))
 }
