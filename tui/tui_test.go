@@ -17,6 +17,7 @@ import (
 	"github.com/parallax/parallax/themes"
 	"github.com/parallax/parallax/tui/desk"
 	"github.com/parallax/parallax/tui/look"
+	"github.com/parallax/parallax/tui/stage"
 	"github.com/parallax/parallax/tui/tracepane"
 )
 
@@ -279,4 +280,35 @@ func TestANoteDoesNotCoverTheSelectedRow(t *testing.T) {
 	d.want("▌   tickets.json changed: + T-005")
 	d.send(desk.Saying(strings.Repeat("A long note. ", 20)))
 	d.want("▌   tickets.json changed: + T-005")
+}
+
+func TestAResizeKeepsThePlaceInBothPanes(t *testing.T) {
+	r := newRecord("ticket")
+	for turn := 1; turn <= 9; turn++ {
+		r.add(1, turn, &event.Message{Text: "Explain."})
+		for i := range 9 {
+			r.add(1, turn, &event.Notice{Level: event.Warning, Text: fmt.Sprintf("note %d.%d %s", turn, i, strings.Repeat("word ", 25))})
+		}
+		text := strings.Repeat("word ", 400)
+		r.add(1, turn, &event.Answer{Agent: "a", Text: fmt.Sprint(text, "middle", turn, " ", text)}, &event.Done{})
+	}
+	d := watch(t, r.events, 50, 24)
+	d.send(desk.Executing("/search middle3"))
+	d.desk.Stage.SetFocus(stage.Trace)
+	d.desk.Stage.Trace.Jump(3, d.desk.Board.Turns(3)[0].Rows[7])
+	for _, width := range []int{98, 200, 60} {
+		d.send(tea.WindowSizeMsg{Width: width, Height: 36})
+		d.want("▌ △ warning  note 3.7", " middle3")
+	}
+}
+
+func TestALongAnswerTakesTheRoomThatTheTraceLeaves(t *testing.T) {
+	r := newRecord("ticket")
+	r.turn(1, 1, "writer")
+	var answer strings.Builder
+	for i := range 10 {
+		fmt.Fprintf(&answer, "- region %d\n", i)
+	}
+	r.events[len(r.events)-2].Body = &event.Answer{Agent: "ticket_agent", Text: answer.String()}
+	watch(t, r.events, 80, 24).want("• region 0", "• region 9", "supervisor → ticket_agent", "+ T-001")
 }

@@ -72,6 +72,24 @@ func (w *Window) Reveal(item, from, to int) {
 	}
 }
 
+// SetWidth keeps the view as far through its first item as it was, since the item's lines are broken anew.
+func (w *Window) SetWidth(width int) {
+	if width != w.Width && w.pinned {
+		if top := w.settle(); w.pinned {
+			before := w.Source.Span(top.Item)
+			w.Width = width
+			w.top.Index = top.Index * w.Source.Span(top.Item) / max(1, before)
+		}
+	}
+	w.Width = width
+}
+
+// Need is how many lines all the items take, or most if that is fewer.
+func (w *Window) Need(most int) int {
+	end := Window{Source: w.Source, Skip: w.Skip, Height: most}
+	return len(end.Visible())
+}
+
 // Follow goes to the end, and stays there as items grow.
 func (w *Window) Follow() { w.pinned = false }
 

@@ -28,6 +28,8 @@ const (
 	wide = 100
 	// tall is the height from which a blank line stands on each side of a heading.
 	tall = 26
+	// shortestTrace is how many lines the chat leaves to the trace, however few it has to show.
+	shortestTrace = 4
 )
 
 // Stage is the two panes.
@@ -89,7 +91,14 @@ func (s *Stage) Welcoming() bool {
 func (s *Stage) Layout(width, height int) {
 	s.size, s.pad, s.verdict = image.Pt(width, height), min(1, height/tall), nil
 	s.chatAt, s.traceAt = image.Rectangle{}, image.Rectangle{}
-	s.Chat.Width, s.Trace.Width = width, width
+	chatWidth, traceWidth := width, width
+	beside := s.Zoom == 0 && !s.board.Split() && width >= wide
+	if beside {
+		chatWidth = (width - look.Gap) / 2
+		traceWidth = width - look.Gap - chatWidth
+	}
+	s.Chat.SetWidth(chatWidth)
+	s.Trace.Resize(traceWidth, s.Trace.Height)
 	if s.board.Split() {
 		s.verdict = append(make([]string, s.pad), s.drawVerdict(width)...)
 	}
@@ -99,18 +108,20 @@ func (s *Stage) Layout(width, height int) {
 		s.chatAt = image.Rect(0, top, width, bottom)
 	case s.Zoom == Trace:
 		s.traceAt = image.Rect(0, top, width, bottom)
-	case !s.board.Split() && width >= wide:
-		s.Chat.Width = (width - look.Gap) / 2
-		s.Trace.Width = width - look.Gap - s.Chat.Width
-		s.chatAt, s.traceAt = image.Rect(0, top, s.Chat.Width, bottom), image.Rect(s.Chat.Width+look.Gap, top, width, bottom)
+	case beside:
+		s.chatAt, s.traceAt = image.Rect(0, top, chatWidth, bottom), image.Rect(chatWidth+look.Gap, top, width, bottom)
 	default:
 		// The verdict comes and goes, and takes its room from the trace alone so that the chat stays still.
 		divide := min(max(1, height*9/20), bottom-1)
+		// A long answer may have the lines that a short trace leaves blank.
+		if lowest := bottom - top - max(shortestTrace, s.Trace.Need(height)); lowest > divide {
+			divide = min(lowest, max(divide, top+s.Chat.Need(height)+s.pad))
+		}
 		s.chatAt, s.traceAt = image.Rect(0, min(top, divide), width, divide-s.pad), image.Rect(0, divide+top, width, bottom)
 	}
 	// A pane that is hidden keeps a height, so that it can still be scrolled to a row.
 	s.Chat.Height = max(1, s.chatAt.Dy())
-	s.Trace.SetHeight(max(1, s.traceAt.Dy()))
+	s.Trace.Resize(traceWidth, max(1, s.traceAt.Dy()))
 }
 
 // NearStart reports whether a pane in view is about to run out of older turns.

@@ -130,15 +130,17 @@ func (p *Pane) Jump(turn int, row *trace.Row) bool {
 	return false
 }
 
-// SetHeight keeps the selected row in view, if it was, as a note or a smaller window takes room from the pane.
-func (p *Pane) SetHeight(height int) {
-	if height >= p.Height {
+// Resize keeps the selected row in view, if it was, as a note, the zoom or the window changes the pane's room.
+func (p *Pane) Resize(width, height int) {
+	if width == p.Width && height >= p.Height {
 		p.Height = height
 		return
 	}
 	steps, i, _ := p.locate()
 	inView := i >= 0 && slices.Contains(p.Visible(), list.Line{Item: p.cursor.turn, Index: steps[i].from})
+	p.SetWidth(width)
 	if p.Height = height; inView {
+		steps, i, _ = p.locate()
 		p.Reveal(p.cursor.turn, steps[i].from, steps[i].to)
 	}
 }
