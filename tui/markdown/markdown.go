@@ -5,6 +5,7 @@
 //
 // Goldmark parses and Chroma colours code. Tags, character references and link definitions are shown as they were written,
 // and a link always shows its address, so an answer can neither hide text nor spell an escape sequence.
+// The one tag that is obeyed is <br> in a table's cell.
 // Glamour is not used: it decodes references into live escapes, and importing it doubles the start of every command.
 package markdown
 

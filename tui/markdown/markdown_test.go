@@ -66,6 +66,22 @@ func TestRender(t *testing.T) {
 	}
 }
 
+func TestTheRestOfALongLineOfCodeIsMarked(t *testing.T) {
+	const want = "  if late {\n      run(first, second) // not\n    ↪ undone\n  }"
+	for _, language := range []string{"", "go"} {
+		if diff := cmp.Diff(want, plain("```"+language+"\nif late {\n\trun(first, second) // not undone\n}\n```", 32)); diff != "" {
+			t.Errorf("%q:\n%s", language, diff)
+		}
+	}
+}
+
+func TestACellMayHaveSeveralLines(t *testing.T) {
+	const want = " a     │ b    \n───────┼──────\n one   │ <br> \n two   │      \n three │      \n\nx<br>y"
+	if diff := cmp.Diff(want, plain("| a | b |\n|-|-|\n| one<br>**two <BR /> three** | `<br>` |\n\nx<br>y", 60)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestALongBlockIsCutAndLosesNothing(t *testing.T) {
 	number := regexp.MustCompile(`n\d+\.`)
 	for name, text := range shapes() {

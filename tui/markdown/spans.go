@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -11,6 +12,9 @@ import (
 	"github.com/parallax/parallax/themes"
 	"github.com/parallax/parallax/tui/look"
 )
+
+// cellBreak is the only way to begin a new line in a table's cell.
+var cellBreak = regexp.MustCompile(`(?i) *<br ?/?> *`)
 
 // spans draws the text within a block, unwrapped. It keeps the line breaks, as chat windows do.
 func (p page) spans(parent ast.Node, f face) string {
@@ -27,6 +31,9 @@ func (p page) span(n ast.Node, f face) string {
 	case *ast.Text:
 		words := n.Value(p.source)
 		if !n.IsRaw() {
+			if f.cell {
+				words = cellBreak.ReplaceAll(words, []byte("\n"))
+			}
 			words = util.UnescapePunctuations(words)
 		}
 		if n.SoftLineBreak() || n.HardLineBreak() {
@@ -59,6 +66,8 @@ func (p page) span(n ast.Node, f face) string {
 type face struct {
 	colour                           themes.Colour
 	bold, italic, struck, underlined bool
+	// cell is set in the body of a table.
+	cell bool
 }
 
 func (f face) write(words []byte) string {

@@ -39,7 +39,8 @@ func (p page) table(n *gfm.Table, width int) []string {
 	for row := n.FirstChild(); row != nil; row = row.NextSibling() {
 		var cells []string
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
-			cells = append(cells, p.spans(cell, face{bold: row.Kind() == gfm.KindTableHeader}))
+			header := row.Kind() == gfm.KindTableHeader
+			cells = append(cells, p.spans(cell, face{bold: header, cell: !header}))
 		}
 		rows = append(rows, cells)
 	}
@@ -66,7 +67,7 @@ func columnWidths(rows [][]string, width int) (widths []int, fits bool) {
 	widths = make([]int, len(rows[0]))
 	for _, cells := range rows {
 		for i, cell := range cells {
-			widths[i] = max(widths[i], look.Width(cell))
+			widths[i] = max(widths[i], look.Widest(strings.Split(cell, "\n")))
 		}
 	}
 	for most := min(slices.Max(widths), width); ; most-- {
