@@ -1,10 +1,8 @@
 package consent
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -64,12 +62,8 @@ func describe(why string, op event.Operation, lane string) dialog.Text {
 				lines = append(lines, look.Hang(l.Muted.Render(look.Fit(fact[0], 8)), l.Strong.Render(inert.Line(fact[1])), width)...)
 			}
 		}
-		var arguments bytes.Buffer
-		if json.Indent(&arguments, op.Arguments, "", "  ") != nil {
-			arguments.Write(op.Arguments)
-		}
 		lines = append(lines, "")
-		for _, line := range look.Break(inert.Text(arguments.String()), width-2) {
+		for _, line := range look.Break(readable(op.Arguments), width-2) {
 			lines = append(lines, l.Surface(" "+line, width))
 		}
 		return lines
