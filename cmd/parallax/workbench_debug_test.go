@@ -178,8 +178,8 @@ func TestWorkbenchForksAnEarlierTurn(t *testing.T) {
 	fork("policy ./strict.yaml", "role 'writer' lacks tier 'write'", "the policy of ./strict.yaml holds")
 	fork("role nobody", `no "nobody" here; use one of reader, writer`)
 
-	fork("policy rules", "Edit the rules")
-	term.Type("forbid (principal, action, resource", termtest.Enter)
+	fork("policy rules", "Edit the rules", `forbid (principal, action == Action::"write", resource);`)
+	term.Type(`forbid (principal, action == Action::"write", resource`, termtest.Enter)
 	term.Wait("That cannot be used")
 	term.Type(termtest.Enter, ");", termtest.Enter)
 	term.Wait("the edited rules hold", "✗ denied   create_ticket  writer")

@@ -21,6 +21,8 @@ type Edit struct {
 	// File ends the name of the temporary file, so that an editor knows the syntax: "prompt.md".
 	File string
 	Text string
+	// Example, if set, shows the syntax in the dialog.
+	Example string
 	// Use is given a text that differs from Text. After an error, the user may go on editing.
 	Use func(text string) (desk.Action, error)
 }

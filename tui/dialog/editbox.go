@@ -5,6 +5,7 @@ import (
 
 	"github.com/parallax/parallax/tui/composer"
 	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/look"
 )
 
 // editBox is the dialog for a user who has named no editor.
@@ -65,10 +66,18 @@ func (b *editBox) Type(msg tea.Msg) desk.Action {
 func (b *editBox) View(d *desk.Desk, width, height int) desk.Sheet {
 	l := d.Look()
 	width = min(width, Measure)
-	b.area.Resize(width, height-2)
+	help := "Set $EDITOR to edit in your own editor."
+	if b.Example != "" {
+		help = "For example:\n" + b.Example + "\n\n" + help
+	}
+	below := look.Wrap("\n"+help, width)
+	for i, line := range below {
+		below[i] = l.Muted.Render(line)
+	}
+	b.area.Resize(width, height-len(below))
 	return desk.Sheet{
 		Title: "Edit " + b.Title, Cursor: b.area.Cursor(),
-		Lines: append(b.area.View(l, "", true, width), "", l.Muted.Render("Set $EDITOR to edit in your own editor.")),
+		Lines: append(b.area.View(l, "", true, width), below...),
 	}
 }
 

@@ -15,6 +15,8 @@ import (
 	"github.com/parallax/parallax/tui/dialog"
 )
 
+const exampleRule = `forbid (principal, action == Action::"write", resource);`
+
 // policy is a copy of the turn's policy, in which a role or a server may be replaced.
 func (o Origin) policy() policy.Spec {
 	spec := *cmp.Or(o.options.Setup.Policy, &o.ws.Policy)
@@ -48,7 +50,7 @@ func (o Origin) policies() *menu {
 			m.add(label, "it holds "+o.tiers(role)+" now", o.under(spec, label))
 		}
 	}
-	rules := dialog.Edit{Title: "the rules, in Cedar", File: "rules.cedar", Text: o.policy().Rules.Text, Use: o.useRules}
+	rules := dialog.Edit{Title: "the rules, in Cedar", File: "rules.cedar", Text: o.policy().Rules.Text, Example: exampleRule, Use: o.useRules}
 	m.add("rules", "edit the Cedar rules", rules.Open)
 	return m
 }
