@@ -4,12 +4,14 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"io/fs"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -154,6 +156,38 @@ func TestThePageOfCommandsLacksNone(t *testing.T) {
 			t.Errorf("it lacks the flag %s", flag[1])
 		}
 	}
+}
+
+func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
+	t.Parallel()
+	for name, page := range manual(t) {
+		path := filepath.Join("../../docs", name)
+		if name == "README.md" {
+			path = filepath.Join("../..", name)
+		}
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(page, -1) {
+			target, anchor := filepath.Join(filepath.Dir(path), cmp.Or(link[1], name)), link[2]
+			_, err := os.Stat(target)
+			if err != nil || anchor != "" && !slices.Contains(anchors(t, target), anchor) {
+				t.Errorf("%s: %s leads nowhere", name, link[0][1:])
+			}
+		}
+	}
+}
+
+// anchors names a page's headings as GitHub does.
+func anchors(t *testing.T, path string) (names []string) {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	prose := regexp.MustCompile("(?ms)^```.*?^```").ReplaceAllString(strings.ToLower(string(text)), "")
+	punctuation := regexp.MustCompile(`[^\pL\pN_ -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(prose, -1) {
+		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(heading[1], ""), " ", "-"))
+	}
+	return names
 }
 
 func TestTheTestsThatTheManualNamesExist(t *testing.T) {
