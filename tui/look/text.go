@@ -24,7 +24,11 @@ func Widest(lines []string) int {
 func Cut(line string, width int) string { return ansi.Truncate(line, max(0, width), "…") }
 
 // CutQualified is [Cut] for a plain "server/tool". The server's name gives way first, since many rows share it.
+// For the same reason, a URI loses its middle.
 func CutQualified(name string, width int) string {
+	if strings.Contains(name, "://") && Width(name) > width {
+		return Cut(ansi.Truncate(name, width/3, "")+Tail(name, width-width/3), width)
+	}
 	if server, tool, qualified := strings.Cut(name, "/"); qualified {
 		name = Cut(server, max(width/3, width-Width(tool)-1)) + "/" + tool
 	}

@@ -45,6 +45,8 @@ func TestAServersNameGivesWayToItsTools(t *testing.T) {
 		"orbit/get_ticket":                                       "orbit/get_ticket",
 		"regional-support-system/get_ticket":                     "regional-sup…/get_ticket",
 		"regional-support-system/create_record_of_an_escalation": "regiona…/create_record_…",
+		"demo://static/document/features.md":                     "demo://s…nt/features.md",
+		"demo://static/features":                                 "demo://static/features",
 		"create_record_of_an_escalation":                         "create_record_of_an_esc…",
 	} {
 		if got := look.CutQualified(name, 24); got != want {
