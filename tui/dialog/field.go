@@ -18,6 +18,7 @@ type property struct {
 	Description string            `json:"description"`
 	Default     json.RawMessage   `json:"default"`
 	Enum        []json.RawMessage `json:"enum"`
+	EnumNames   []string          `json:"enumNames"`
 	Const       json.RawMessage   `json:"const"`
 	OneOf       []property        `json:"oneOf"`
 	AnyOf       []property        `json:"anyOf"`
@@ -31,6 +32,8 @@ type field struct {
 	// options are JSON values. Where there are any, the first is nil and leaves the property out.
 	options []json.RawMessage
 	chosen  int
+	// titles has the name that the schema gives an option, by its [plain] value.
+	titles map[string]string
 	// given is the value that the field was set to, and shown is that on one line. Until the line is edited, given is sent as it is.
 	given json.RawMessage
 	shown string
@@ -70,9 +73,14 @@ func fields(schema json.RawMessage) ([]*field, error) {
 
 func newField(name string, p property, required bool) *field {
 	f := &field{name: name, label: cmp.Or(p.Title, name), about: p.Description, required: required, kind: p.kind(), options: p.Enum}
+	f.titles = map[string]string{}
+	for i := range min(len(p.Enum), len(p.EnumNames)) {
+		f.titles[plain(p.Enum[i])] = p.EnumNames[i]
+	}
 	for _, alternative := range slices.Concat(p.OneOf, p.AnyOf) {
 		if alternative.Const != nil {
 			f.options = append(f.options, alternative.Const)
+			f.titles[plain(alternative.Const)] = alternative.Title
 		}
 	}
 	if f.kind == "boolean" {

@@ -136,7 +136,7 @@ func (f *Form) View(d *desk.Desk, width, height int) desk.Sheet {
 	}
 	labelWidth := 0
 	for _, field := range f.fields {
-		labelWidth = max(labelWidth, min(width/3, look.Width(field.title(l))))
+		labelWidth = max(labelWidth, min(width/2, look.Width(field.title(l))))
 	}
 	rows := max(1, height-len(sheet.Lines)-3)
 	top := max(0, f.at-rows+1)
@@ -171,7 +171,8 @@ func (f *field) view(l *look.Look, x, y, width int) (string, *tea.Cursor) {
 	}
 	option := l.Muted.Render("not set")
 	if f.chosen > 0 {
-		option = inert.Line(plain(f.options[f.chosen]))
+		value := plain(f.options[f.chosen])
+		option = l.Dots(inert.Line(f.titles[value]), inert.Line(value))
 	}
 	return l.Accent.Render("‹ ") + look.Cut(option, width-4) + l.Accent.Render(" ›"), nil
 }

@@ -6,8 +6,10 @@ import (
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/parallax/parallax/tui/desk"
+	"github.com/parallax/parallax/tui/look"
 )
 
 const schema = `{"type": "object", "required": ["sku"], "properties": {
@@ -63,5 +65,21 @@ func TestAFilledFieldThatIsNotEditedKeepsItsValue(t *testing.T) {
 	f.Fill([]byte(given))
 	if got, err := f.values(); err != nil || string(got) != given {
 		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestAnOptionIsShownByItsTitleAndItsValue(t *testing.T) {
+	f, err := NewForm([]byte(`{"properties": {
+		"hero": {"oneOf": [{"const": "h1", "title": "Superman"}, {"const": "h2", "title": "Batman"}], "default": "h2"},
+		"pet":  {"enum": ["p1", "p2"], "enumNames": ["Cats"], "default": "p1"},
+		"size": {"enum": ["small"], "default": "small"}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	l := look.Colourless()
+	for i, want := range []string{"‹ Batman · h2 ›", "‹ Cats · p1 ›", "‹ small ›"} {
+		if got, _ := f.fields[i].view(l, 0, 0, 40); ansi.Strip(got) != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
