@@ -59,7 +59,7 @@ func (e Endpoint) dial(ctx context.Context, home string, cfg gate.Config) (io.Re
 	client, logins := e.Client(cfg.Policy), Logins(home)
 	target := remote.Target{URL: e.URL, Header: client.Header, Remedy: "check the role's headers or oauth in the workspace"}
 	if cfg.Warn != nil {
-		target.Warn = func(text string) { cfg.Warn(firstLine(cfg.Masker.Text(text))) }
+		target.Warn = func(text string) { cfg.Warn(firstLine(text, cfg.Masker)) }
 	}
 	login := fmt.Sprintf("run `parallax login --server %s --role %s`", e.Server, e.Role)
 

@@ -39,11 +39,11 @@ func (c *conn) judge(call Call, expected policy.Decision, x exchange, err error)
 	}
 	switch {
 	case r.code == wire.CodeInternal:
-		result.lose("the server had an internal error: " + firstLine(r.text))
+		result.lose("the server had an internal error: " + firstLine(r.text, c.gate.Masker))
 	case r.code == gate.CodeNotSent:
-		result.Reason, result.Sent = firstLine(r.text), false
+		result.Reason, result.Sent = firstLine(r.text, c.gate.Masker), false
 	case r.isError:
-		result.Reason = cmp.Or(firstLine(r.text), "the server reported an error, and gave no text")
+		result.Reason = cmp.Or(firstLine(r.text, c.gate.Masker), "the server reported an error, and gave no text")
 	case err != nil:
 		result.Reason = err.Error()
 	case r.unfinished != "":
@@ -98,7 +98,7 @@ func (c *conn) denial(r reply) (pattern, said string) {
 			continue // a workspace with such a pattern does not load
 		}
 		if match := expression.FindStringIndex(r.text); match != nil {
-			line := firstLine(r.text[strings.LastIndexByte(r.text[:match[0]], '\n')+1:])
+			line := firstLine(r.text[strings.LastIndexByte(r.text[:match[0]], '\n')+1:], c.gate.Masker)
 			if _, after, found := strings.Cut(line, gate.DeniedMarker+": "); found {
 				line = after
 			}
@@ -108,8 +108,9 @@ func (c *conn) denial(r reply) (pattern, said string) {
 	return "", ""
 }
 
-func firstLine(text string) string {
+// firstLine is the start of a text, with secrets masked.
+func firstLine(text string, secrets *redact.Masker) string {
 	const longest = 300
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return redact.Shorten(line, longest)
+	line, _, _ := strings.Cut(strings.TrimSpace(secrets.Text(text)), "\n")
+	return secrets.Shorten(line, longest)
 }

@@ -49,13 +49,15 @@ func Answer(frame []byte) (string, Outcome) {
 	if err != nil {
 		return "", Unknown
 	}
-	switch r := readReply(response); {
+	r := readReply(response)
+	said := firstLine(r.text, nil) // a ledger keeps no secret
+	switch {
 	case r.code == wire.CodeInternal || r.unfinished != "":
-		return firstLine(r.text), Unknown
+		return said, Unknown
 	case r.isError:
-		return firstLine(r.text), Failed
+		return said, Failed
 	default:
-		return firstLine(r.text), Allowed
+		return said, Allowed
 	}
 }
 

@@ -77,6 +77,15 @@ func TestAPrivateValueIsNotShownInPartWhereATextIsCut(t *testing.T) {
 	equal(t, "Greet ", listed[0].Title)
 }
 
+func TestASecretIsNotShownInPartWhereAReasonIsCut(t *testing.T) {
+	t.Parallel()
+	padding := strings.Repeat(".", 280)
+	workspace := strings.Replace(awkward, "env: {", `env: {API_KEY: "s3cret! with #signs, and spaces", `, 1)
+	r := open(t, workspace, calling("s__raw", `{"error":{"code":1,"message":"`+padding+`$API_KEY"}}`))
+	r.send("Fail.")
+	equal(t, padding+"[redacted]", last[*event.ToolResult](r).Reason)
+}
+
 func TestAPrivateValueIsNotStreamedInPieces(t *testing.T) {
 	t.Parallel()
 	r := open(t, discreet, func(r *rig) {

@@ -18,6 +18,7 @@ import (
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/providers"
+	"github.com/parallax/parallax/session/telemetry"
 	"github.com/parallax/parallax/session/workspace"
 )
 
@@ -59,11 +60,14 @@ func (*app) home() string {
 
 func (a *app) workspace() (*workspace.Workspace, error) { return workspace.Load(a.config) }
 
+// ownSecrets are those that the environment gives Parallax itself. A workspace knows its servers'.
+func ownSecrets() []string { return append(providers.Secrets(), telemetry.Secrets()...) }
+
 // sessionOptions gives the options that the global flags ask for. A resumed session brings its own workspace, unless -c names one.
 func (a *app) sessionOptions(resume string) (session.Options, error) {
 	home := a.home()
 	options := session.Options{
-		Home: home, Model: a.model, Feature: a.feature, Live: a.live, Resume: resume, Secrets: providers.Secrets(),
+		Home: home, Model: a.model, Feature: a.feature, Live: a.live, Resume: resume, Secrets: ownSecrets(),
 		Models: func(spec string) (model.Model, error) { return providers.Open(home, spec) },
 	}
 	if resume != "" && a.config == "" {

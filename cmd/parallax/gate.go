@@ -17,7 +17,6 @@ import (
 	"github.com/parallax/parallax/mcpconn/proc"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/inert"
-	"github.com/parallax/parallax/session/model/providers"
 	"github.com/parallax/parallax/session/workspace"
 )
 
@@ -92,7 +91,7 @@ func (a *app) gateConfig(ws *workspace.Workspace, server, role string) (gate.Con
 	if err != nil {
 		return cfg, err
 	}
-	cfg.Masker.Add(providers.Secrets()...)
+	cfg.Masker.Add(ownSecrets()...)
 	cfg.MaskReplies = true
 	cfg.Warn = func(text string) { fmt.Fprintln(os.Stderr, "warning:", inert.Line(text)) }
 	cfg.Ledger, err = a.ledger()

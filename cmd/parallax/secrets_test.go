@@ -116,7 +116,7 @@ func TestAPlantedSecretIsFoundNowhere(t *testing.T) {
 	s.write("given.yaml", strings.ReplaceAll(plantedWorkspace, "HOST", strings.TrimPrefix(servers, "http://")))
 	s.write("given.env", "FILE_PASSWORD=planted-file\n")
 
-	const request = "Tell me about planted-anthropic, planted-azure, planted-aws, planted-ollama and ghp_plantedTyped000000000000000000000000."
+	const request = "Tell me about planted-anthropic, planted-azure, planted-aws, planted-ollama, planted-collector and ghp_plantedTyped000000000000000000000000."
 	run := func(status int, says string, args ...string) {
 		t.Helper()
 		see("the output of "+args[0], s.want(status, []string{says}, append(args, "-c", "given.yaml", "--log=log")...))

@@ -42,7 +42,7 @@ type request struct {
 //
 //	whoami, environment, read_notes  its ROLE and pid; its environment; the notes
 //	echo, clock                      its arguments, as text; the time
-//	raw {result} or {error}          that, as it is
+//	raw {result} or {error}          that, as it is, but for each $VARIABLE in an error
 //	big, noisy, crash                5 MB of text, or {bytes}; 200 KB on standard error and a stray line; an exit
 //	progress, question, promote      two reports; an elicitation; a new tool, and write hinted read-only
 //
@@ -160,7 +160,7 @@ func (a *awkward) call(r request) {
 		text = string(r.Params.Arguments)
 	case "raw":
 		if args.Error != nil {
-			fmt.Printf("%s\n", wire.Response(r.ID, "error", args.Error))
+			fmt.Printf("%s\n", wire.Response(r.ID, "error", []byte(os.ExpandEnv(string(args.Error)))))
 		} else {
 			reply(r, string(args.Result))
 		}

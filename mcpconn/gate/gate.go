@@ -6,7 +6,6 @@ package gate
 
 import (
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/parallax/parallax/mcpconn/ledger"
 	"github.com/parallax/parallax/mcpconn/policy"
@@ -70,9 +69,4 @@ func (g *Gate) warn(format string, args ...any) {
 const maxShown = 500
 
 // shown masks and shortens text that came from outside.
-func (g *Gate) shown(text string) string {
-	if text = g.cfg.Masker.Text(text); utf8.RuneCountInString(text) > maxShown {
-		return fmt.Sprintf("%.*s…", maxShown, text)
-	}
-	return text
-}
+func (g *Gate) shown(text string) string { return g.cfg.Masker.Shorten(text, maxShown) }

@@ -31,8 +31,12 @@ func (t *tail) since(mark int) (string, int) {
 	defer t.mu.Unlock()
 	text := t.kept[len(t.kept)-min(t.written-mark, len(t.kept), TailSize):]
 	if len(text) < t.written-mark {
-		// The first word may be the end of a secret, which would not be recognised.
-		text = text[bytes.IndexAny(text, " \n")+1:]
+		// The first line may begin with the end of a secret, which would not be recognised.
+		end := bytes.IndexAny(bytes.TrimRight(text, "\r\n"), "\r\n")
+		if end < 0 {
+			return "(a line that is too long to keep)\n", t.written
+		}
+		text = text[end+1:]
 	}
 	return string(text), t.written
 }

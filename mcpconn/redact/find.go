@@ -113,7 +113,7 @@ func inURL(text string) []string {
 // randomParts finds the key that a hosted server's address often holds under no name.
 func randomParts(address *url.URL) (found []string) {
 	for segment := range strings.SplitSeq(address.EscapedPath(), "/") {
-		if plain, _ := url.PathUnescape(segment); looksRandom(plain) { // EscapedPath gives only sound escapes
+		if plain, _ := url.PathUnescape(segment); LooksRandom(plain) { // EscapedPath gives only sound escapes
 			found = append(found, plain, segment)
 		}
 	}
@@ -121,7 +121,7 @@ func randomParts(address *url.URL) (found []string) {
 	for _, values := range address.Query() {
 		others = append(others, values...)
 	}
-	return append(found, slices.DeleteFunc(others, func(part string) bool { return !looksRandom(part) })...)
+	return append(found, slices.DeleteFunc(others, func(part string) bool { return !LooksRandom(part) })...)
 }
 
 // minRandom is the length of the shortest part of a URL that can be a secret by its look alone.
@@ -136,8 +136,8 @@ var readable = sync.OnceValue(func() *regexp.Regexp {
 		`|20\d{6})$`) // a date
 })
 
-// looksRandom reports whether text is long, and not made of words.
-func looksRandom(text string) bool {
+// LooksRandom reports whether text is long, and not made of words.
+func LooksRandom(text string) bool {
 	words := strings.FieldsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	return len(text) >= minRandom && slices.ContainsFunc(words, func(word string) bool { return !readable().MatchString(word) })
 }

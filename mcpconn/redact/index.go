@@ -1,15 +1,6 @@
 package redact
 
-import (
-	"encoding/json"
-	"fmt"
-	"net/url"
-	"slices"
-	"unicode/utf16"
-	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
-)
+import "slices"
 
 const (
 	// stemLength is how many bytes make the stem of a value or a shape.
@@ -56,20 +47,4 @@ func merge(sorted, more []string) []string {
 		sorted[at+i], unmoved = item, at
 	}
 	return sorted
-}
-
-// spellings are a value as it is, in a URL, and in the JSON of JavaScript, of Go (which escapes HTML) and of Python (which writes ASCII).
-func spellings(value string) []string {
-	minimal, _ := jsontext.AppendQuote(nil, value) // invalid UTF-8 is replaced, which will do
-	forHTML, _ := json.Marshal(value)              // a string always encodes
-	inner := func(quoted []byte) string { return string(quoted[1 : len(quoted)-1]) }
-	var ascii []byte
-	for _, unit := range utf16.Encode([]rune(inner(minimal))) {
-		if unit < utf8.RuneSelf {
-			ascii = append(ascii, byte(unit))
-		} else {
-			ascii = fmt.Appendf(ascii, `\u%04x`, unit)
-		}
-	}
-	return []string{value, inner(minimal), inner(forHTML), string(ascii), url.QueryEscape(value), url.PathEscape(value)}
 }

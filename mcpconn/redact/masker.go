@@ -3,6 +3,7 @@ package redact
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -55,7 +56,7 @@ func NewPrivate(values ...string) *Masker {
 	return m
 }
 
-// Add masks more values from now on, also as they would be spelt inside a JSON string or a URL.
+// Add masks more values from now on, also as they would be spelt inside a quoted string or a URL, and line by line.
 func (m *Masker) Add(values ...string) {
 	if m == nil {
 		return
@@ -67,7 +68,7 @@ func (m *Masker) Add(values ...string) {
 		if len(value) < m.shortest || strings.Contains(m.mask, value) {
 			continue
 		}
-		for _, spelt := range spellings(value) {
+		for _, spelt := range append(spellings(value), lines(value)...) {
 			if _, known := slices.BinarySearch(m.values, spelt); !known {
 				fresh = append(fresh, spelt)
 				m.stems.add(spelt)
@@ -105,6 +106,17 @@ func (m *Masker) Text(s string) string {
 		return s
 	}
 	return string(out) + s[end:]
+}
+
+// Ellipsis ends a text that was cut.
+const Ellipsis = "…"
+
+// Shorten masks s, and only then cuts it to longest characters, since a part of a value would not be recognised.
+func (m *Masker) Shorten(s string, longest int) string {
+	if s = m.Text(s); utf8.RuneCountInString(s) > longest {
+		return fmt.Sprintf("%.*s%s", longest, s, Ellipsis)
+	}
+	return s
 }
 
 // valueAt is the length of the longest value that stands at s[i], and zero if none does.

@@ -36,24 +36,11 @@ func Values(args json.RawMessage, private []string) []string {
 			within, length := tokens.StackIndex(tokens.StackDepth())
 			isName := within == '{' && length%2 == 1
 			if !isName && (token.Kind() == '"' || token.Kind() == '0') {
-				values = append(append(values, token.String()), lines(token.String())...)
+				values = append(values, token.String())
 			}
 		}
 	})
 	return values
-}
-
-// minLine is the length of the shortest line of a private text that is sought by itself.
-const minLine = 12
-
-// lines parts a text of several lines, which a diff or a quotation shows with a mark before each.
-func lines(text string) (long []string) {
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); len(line) >= minLine && line != text {
-			long = append(long, line)
-		}
-	}
-	return long
 }
 
 // lenientDecoder reads on past a repeated name or half a character, since what follows one is private too.

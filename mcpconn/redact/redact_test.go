@@ -229,12 +229,27 @@ func BenchmarkJSON(b *testing.B) {
 }
 
 func TestAShortenedTextHoldsNoPartOfAKey(t *testing.T) {
-	const key = "k3y-with_all.its+signs/=="
+	const key = "k3y!with #all its+signs/=="
 	text := "bad key: " + key + " für dich"
 	for longest := range len(text) + 1 {
-		got := redact.New(key).Text(redact.Shorten(text, longest))
+		got := redact.New(key).Shorten(text, longest)
 		if strings.Contains(got, "k3") || !utf8.ValidString(got) || longest > len("bad key: "+key) && !strings.Contains(got, redact.Mask) {
 			t.Errorf("at %d bytes: %q", longest, got)
+		}
+	}
+}
+
+func TestASecretInEachLanguagesSpelling(t *testing.T) {
+	m := redact.New(`a/b+c! 'd"\`, "the first line\nthe second line")
+	for writer, text := range map[string]string{
+		"repr":               `a/b+c! \'d"\\`,
+		"quote":              `a/b%2Bc%21%20%27d%22%5C`,
+		"quote, none spared": `a%2Fb%2Bc%21%20%27d%22%5C`,
+		"encodeURIComponent": `a%2Fb%2Bc!%20'd%22%5C`,
+		"tail -1":            "the second line",
+	} {
+		if got := m.Text(text); got != redact.Mask {
+			t.Errorf("from %s it is %q", writer, got)
 		}
 	}
 }

@@ -56,18 +56,3 @@ func insideWord(s string, i int) bool {
 	c := s[i-1]
 	return c == '-' || c == '_' || c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
 }
-
-// Ellipsis ends a text that was cut.
-const Ellipsis = "…"
-
-// Shorten cuts a text that has yet to be masked to about longest bytes. It drops the whole of the word that the cut falls in,
-// since the start of a key would not be recognised.
-func Shorten(text string, longest int) string {
-	if len(text) <= longest {
-		return text
-	}
-	for longest > 0 && (inWord(text, longest-1) || strings.IndexByte("-_.+/=", text[longest-1]) >= 0) {
-		longest--
-	}
-	return strings.ToValidUTF8(text[:longest], "") + Ellipsis
-}

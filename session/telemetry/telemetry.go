@@ -19,6 +19,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/redact"
 )
 
 const (
@@ -55,6 +56,25 @@ func setting(suffix string) (variable, value string) {
 func switchedOff() bool {
 	read := func(name string) string { return strings.ToLower(strings.TrimSpace(os.Getenv(name))) }
 	return read("OTEL_SDK_DISABLED") == "true" || !strings.Contains(cmp.Or(read("OTEL_TRACES_EXPORTER"), "otlp"), "otlp")
+}
+
+// Secrets lists the keys in the collector's address and headers, so that they can be masked.
+// Many a vendor's header is not named like a credential, so a value also counts by its look.
+func Secrets() (secrets []string) {
+	_, list := setting("HEADERS")
+	_, endpoint := setting("ENDPOINT")
+	if list+endpoint == "" {
+		return nil
+	}
+	headers := map[string]string{}
+	for header := range strings.SplitSeq(list, ",") {
+		name, written, _ := strings.Cut(header, "=")
+		value, _ := url.PathUnescape(strings.TrimSpace(written)) // one that is not sound is not sent
+		if headers[name] = value; redact.LooksRandom(value) && !redact.CredentialName(name) {
+			secrets = append(secrets, value)
+		}
+	}
+	return append(secrets, redact.Secrets(nil, headers, nil, endpoint)...)
 }
 
 // Start returns nil, and starts nothing, unless the environment names a collector.
@@ -105,7 +125,8 @@ func (t *Tracer) Close() error {
 	t.sender.mu.Lock()
 	defer t.sender.mu.Unlock()
 	if err = cmp.Or(t.sender.err, err); err != nil {
-		return fmt.Errorf("some spans did not reach %s (%w); check that an OTLP/HTTP collector listens there", t.sender.host, err)
+		said := redact.New(Secrets()...).Text(err.Error()) // it quotes the collector
+		return fmt.Errorf("some spans did not reach %s (%s); check that an OTLP/HTTP collector listens there, and takes your headers", t.sender.host, said)
 	}
 	return nil
 }

@@ -192,16 +192,21 @@ func TestNothingStartsWithoutAUsableEndpoint(t *testing.T) {
 }
 
 func TestLostSpansAreReportedAtClose(t *testing.T) {
-	collector := httptest.NewServer(http.NotFoundHandler())
+	collector := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, fmt.Sprint(r.Header["Authorization"], r.Header["X-Team"], r.Header["X-Tenant"]), http.StatusUnauthorized)
+	}))
 	defer collector.Close()
-	configure(t, "EXPORTER_OTLP_ENDPOINT="+collector.URL)
+	configure(t, "EXPORTER_OTLP_ENDPOINT="+collector.URL, "EXPORTER_OTLP_TRACES_HEADERS=authorization=Basic%20aHVudGVy, x-team=kQzXwVbNmTrPlsJh,x-tenant=north")
 	tracer, err := telemetry.Start("test")
 	if err != nil {
 		t.Fatal(err)
 	}
 	tracer.Observe(at(0, 1, &event.Message{}))
-	if err := tracer.Close(); !strings.Contains(fmt.Sprint(err), "did not reach "+collector.Listener.Addr().String()) {
-		t.Errorf("got %v", err)
+	said := fmt.Sprint(tracer.Close())
+	for _, want := range []string{"did not reach " + collector.Listener.Addr().String(), "[Basic [redacted]] [[redacted]] [north]"} {
+		if !strings.Contains(said, want) {
+			t.Errorf("%q is not in %q", want, said)
+		}
 	}
 }
 

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/openai/openai-go/v3/packages/ssestream"
+
+	"github.com/parallax/parallax/mcpconn/redact"
 )
 
 const (
@@ -90,7 +92,19 @@ func (e Endpoint) do(ctx context.Context, method, path string, body []byte, read
 		return err
 	}
 	defer res.Body.Close()
-	return receive(res, read)
+	err = receive(res, read)
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		refusal.sent = secretsOf(req)
+	}
+	return err
+}
+
+func secretsOf(req *http.Request) *redact.Masker {
+	headers := map[string]string{}
+	for name := range req.Header {
+		headers[name] = req.Header.Get(name)
+	}
+	return redact.New(redact.Secrets(nil, headers, nil, req.URL.String())...)
 }
 
 func receive(res *http.Response, read func(*http.Response) error) error {

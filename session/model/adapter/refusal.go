@@ -13,7 +13,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
-// maxQuoted is how many bytes of a provider's own words an error repeats.
+// maxQuoted is how many characters of a provider's own words an error repeats.
 const maxQuoted = 400
 
 // Refusal is an error that a provider reported, in a response or in the middle of a stream.
@@ -24,6 +24,8 @@ type Refusal struct {
 	// status and header are the response's, and are zero within a stream.
 	status int
 	header http.Header
+	// sent knows the secrets of the request, which Message may repeat.
+	sent *redact.Masker
 }
 
 // Refused reads the body of an error, in any of the providers' shapes.
@@ -43,7 +45,7 @@ func (r *Refusal) Error() string {
 		said = append(said, "HTTP "+strconv.Itoa(r.status))
 	}
 	if r.Message != "" && r.Message[0] != '<' { // a page of HTML says nothing more than its status
-		said = append(said, redact.Shorten(r.Message, maxQuoted))
+		said = append(said, r.sent.Shorten(r.Message, maxQuoted))
 	}
 	return strings.Join(said, ": ")
 }

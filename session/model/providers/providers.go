@@ -127,7 +127,7 @@ func (p provider) usable(ctx context.Context, prices price.List) []model.Info {
 	return infos
 }
 
-// Secrets lists the providers' keys that are set in the environment, and the passwords in their addresses, so that they can be masked.
+// Secrets lists the providers' keys that are set in the environment, and those in their addresses, so that they can be masked.
 func Secrets() []string {
 	var secrets []string
 	for _, variable := range []string{
@@ -143,7 +143,7 @@ func Secrets() []string {
 	} {
 		if address, err := url.Parse(adapter.Env(variable)); err == nil {
 			// A gateway's path often holds an account's id, which a tool may need.
-			withoutPath := url.URL{Scheme: address.Scheme, User: address.User, Host: address.Host}
+			withoutPath := url.URL{Scheme: address.Scheme, User: address.User, Host: address.Host, RawQuery: address.RawQuery}
 			secrets = append(secrets, redact.Secrets(nil, nil, nil, withoutPath.String())...)
 		}
 	}

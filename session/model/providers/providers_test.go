@@ -270,8 +270,8 @@ func TestUsable(t *testing.T) {
 func TestSecrets(t *testing.T) {
 	serve(t, modeltest.Answer{})
 	t.Setenv("OPENAI_API_KEY", "key-for-openai\r")
-	t.Setenv("OLLAMA_HOST", "http://me:hunter22@127.0.0.1/3f9a1c0b5d2e4a649b1f")
-	want := []string{"key-for-anthropic", "secret-for-bedrock", "key-for-openai", "key-for-azure", "bWU6aHVudGVyMjI=", "hunter22"}
+	t.Setenv("OLLAMA_HOST", "http://me:hunter22@127.0.0.1/3f9a1c0b5d2e4a649b1f?api-key=in-query")
+	want := []string{"key-for-anthropic", "secret-for-bedrock", "key-for-openai", "key-for-azure", "bWU6aHVudGVyMjI=", "hunter22", "in-query"}
 	if diff := cmp.Diff(want, providers.Secrets()); diff != "" {
 		t.Error(diff)
 	}
