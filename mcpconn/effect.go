@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/mcpconn/whole"
 	"github.com/parallax/parallax/mcpconn/witness"
 )
 
@@ -70,13 +71,13 @@ func (p *Pool) witnessed(ctx context.Context, c *conn, expected policy.Decision,
 func (p *Pool) lock(ctx context.Context, c *conn) (unlock func(), err error) {
 	dir := filepath.Join(p.options.Home, "locks")
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
+		return nil, whole.Advise(err)
 	}
 	// Two workspaces that watch one path share its lock.
 	name := sha256.Sum256([]byte(cmp.Or(c.endpoint.Witness.Path, c.gate.Scope+"/"+c.endpoint.Server)))
 	lock := flock.New(filepath.Join(dir, fmt.Sprintf("%x", name[:8])))
 	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
+		return nil, cmp.Or(context.Cause(ctx), whole.Advise(err))
 	}
 	return func() { lock.Close() }, nil
 }

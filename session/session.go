@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"slices"
@@ -130,7 +129,7 @@ func (s *Session) open() (err error) {
 		return err
 	}
 	if err := os.MkdirAll(s.StateDir(), 0o700); err != nil {
-		return fmt.Errorf("%w; set PARALLAX_HOME to a folder that you can write", err)
+		return whole.Advise(err)
 	}
 	if s.options.Resume != "" {
 		return s.resume()
@@ -147,7 +146,7 @@ func (s *Session) openLedgers() (err error) {
 	if !s.options.Bulk {
 		return nil
 	}
-	if s.scratch, err = whole.Scratch(os.TempDir()); err != nil {
+	if s.scratch, err = whole.Temporary(); err != nil {
 		return err
 	}
 	s.closers = append(s.closers, func() error { return os.RemoveAll(s.scratch) })

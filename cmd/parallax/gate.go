@@ -15,6 +15,7 @@ import (
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/proc"
+	"github.com/parallax/parallax/mcpconn/whole"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/inert"
 	"github.com/parallax/parallax/session/workspace"
@@ -100,7 +101,7 @@ func (a *app) gateConfig(ws *workspace.Workspace, server, role string) (gate.Con
 
 func (a *app) endpointOpener(e mcpconn.Endpoint, cfg gate.Config) (opener, error) {
 	if err := os.MkdirAll(cfg.State, 0o700); err != nil {
-		return nil, err
+		return nil, whole.Advise(err)
 	}
 	if e.Enforcer == mcpconn.ByOwnGate {
 		// As a process it would bring a second gate, and so record each decision twice.

@@ -46,9 +46,9 @@ var layers = []string{
 	"mcpconn/redact",
 	"mcpconn/witness",
 	"mcpconn/countdown",
+	"mcpconn/sqlite",
 	"mcpconn/whole",
 	"mcpconn/proc",
-	"mcpconn/sqlite",
 	"themes",
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"slices"
@@ -57,9 +58,7 @@ func run() status {
 	if errors.Is(err, syscall.EPIPE) {
 		return statusFailed // whoever was reading has stopped, as head does
 	}
-	// What ended the command, such as a full disk, often fails its closing too.
-	lines := slices.Compact(strings.Split(inert.Text(err.Error()), "\n"))
-	fmt.Fprintln(os.Stderr, "parallax:", strings.Join(lines, "\n"))
+	fmt.Fprintln(os.Stderr, "parallax:", account(ctx, err))
 	_, misused := errors.AsType[usageError](err)
 	if misused || !a.parsed {
 		fmt.Fprintf(os.Stderr, "Run `%s --help` for usage.\n", cmd.CommandPath())
@@ -69,4 +68,17 @@ func run() status {
 		return statusUsage
 	}
 	return statusFailed
+}
+
+// account words the error that ended a command.
+func account(ctx context.Context, err error) string {
+	// What ended the command, such as a full disk, often fails its closing too.
+	text := strings.Join(slices.Compact(strings.Split(inert.Text(err.Error()), "\n")), "\n")
+	if signalled := context.Cause(ctx); signalled != nil {
+		text = strings.ReplaceAll(text, context.Canceled.Error(), signalled.Error())
+	}
+	if file, ok := errors.AsType[*fs.PathError](err); ok && file.Op == "write" && file.Path == os.Stdout.Name() {
+		text += "; the output is not whole, so send it to a file with space free"
+	}
+	return text
 }

@@ -74,6 +74,33 @@ func TestAFolderThatCannotBeWrittenIsNamed(t *testing.T) {
 	}
 }
 
+func TestAnyOtherFolderThatCannotBeWrittenHasItsNextStep(t *testing.T) {
+	for script, want := range map[string]string{
+		"mkdir home; touch home/locks; parallax ask Hello.":         "set PARALLAX_HOME to a folder that you can write",
+		"mkdir home; touch home/state; parallax gate --role reader": "set PARALLAX_HOME to a folder that you can write",
+		"TMPDIR=absent parallax matrix --probe":                     "set TMPDIR to a folder that you can write",
+		"ulimit -f 0; parallax init --schema > schema.json":         "the output is not whole, so send it to a file with space free",
+	} {
+		t.Run(script, func(t *testing.T) {
+			if out, _ := newSeat(t).shell(script).CombinedOutput(); !strings.HasSuffix(string(out), "; "+want+"\n") {
+				t.Errorf("it says %q", out)
+			}
+		})
+	}
+}
+
+func TestASignalIsNamedAsTheCause(t *testing.T) {
+	s := newSeat(t)
+	s.write("parallax.yaml", `
+servers: {s: {command: sh, args: [-c, "mv pid taken && kill -TERM $(cat taken); cat > /dev/null"]}}
+`)
+	for _, command := range []string{"check", "review"} {
+		if out, _ := s.shell(`echo $$ > pid; exec parallax "$1"`, command).CombinedOutput(); !strings.HasSuffix(string(out), ": terminated signal received\n") {
+			t.Errorf("%s says %q", command, out)
+		}
+	}
+}
+
 func TestOpenPrintsAnExportThatIsTooLargeToView(t *testing.T) {
 	s := newSeat(t)
 	if err := s.shell(`parallax ask "Is SAML supported?" --json > run.jsonl`).Run(); err != nil {

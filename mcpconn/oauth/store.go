@@ -88,12 +88,12 @@ func (s Store) update(ctx context.Context, c Client, change func(grant) (*grant,
 
 func (s Store) locked(ctx context.Context, c Client, do func(path string) error) error {
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
-		return fmt.Errorf("cannot keep logins: %w", err)
+		return fmt.Errorf("cannot keep logins: %w", whole.Advise(err))
 	}
 	path := s.path(c)
 	lock := flock.New(path + ".lock")
 	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
-		return fmt.Errorf("cannot lock the login: %w", err)
+		return fmt.Errorf("cannot lock the login: %w", whole.Advise(err))
 	}
 	defer lock.Close()
 	return do(path)

@@ -13,6 +13,8 @@ import (
 	"github.com/gofrs/flock"
 	driver "modernc.org/sqlite"
 	code "modernc.org/sqlite/lib"
+
+	"github.com/parallax/parallax/mcpconn/whole"
 )
 
 // settings are those of every connection.
@@ -21,8 +23,6 @@ const settings = "_txlock=immediate" + // a transaction that began as a read cou
 	"&_pragma=synchronous(NORMAL)" +
 	"&_pragma=fullfsync(1)" + // on macOS a plain sync stops at the drive's cache
 	"&_pragma=journal_size_limit(8388608)" // one large write would leave the WAL that large
-
-const useWritableFolder = "set PARALLAX_HOME to a folder that you can write"
 
 // DB is a database in WAL mode, on one connection. Close a query's rows before the next statement.
 // Each statement is compiled once, so there is no need to prepare one.
@@ -41,7 +41,7 @@ func Open(path string, migrations []string) (*DB, error) {
 		err = create(path)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w; %s", err, useWritableFolder)
+		return nil, whole.Advise(err)
 	}
 	// Where there is fdatasync, it is as durable as fsync and spares writing the file's times.
 	_, _ = driver.Fdatasync(true)
@@ -81,7 +81,7 @@ func (db *DB) migrate(migrations []string) error {
 	// The change to WAL does not wait for a busy database, so processes that start together take turns.
 	lock := flock.New(db.path + ".lock")
 	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("%w; %s", err, useWritableFolder)
+		return whole.Advise(err)
 	}
 	defer lock.Close()
 	version, err := db.version(len(migrations))
@@ -166,11 +166,11 @@ func (db *DB) Explain(err error) error {
 	next := "try again"
 	switch cause.Code() & 0xff {
 	case code.SQLITE_FULL, code.SQLITE_IOERR:
-		next = "free some disk space, or set PARALLAX_HOME to another disk"
+		next = "free some disk space, or set " + whole.Setting(db.path) + " to another disk"
 	case code.SQLITE_READONLY: // SQLite gives those two files the database's mode, and they outlast a change to it.
-		next = "make it, its -wal and -shm files and their folder writable, or " + useWritableFolder
+		next = "make it, its -wal and -shm files and their folder writable, or " + whole.Elsewhere(db.path)
 	case code.SQLITE_CANTOPEN, code.SQLITE_PERM:
-		next = useWritableFolder
+		next = whole.Elsewhere(db.path)
 	case code.SQLITE_CORRUPT, code.SQLITE_NOTADB:
 		next = "it is damaged and was left as it is: restore it, or move it away to start afresh"
 	case code.SQLITE_BUSY:

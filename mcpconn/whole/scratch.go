@@ -8,8 +8,11 @@ import (
 	"github.com/parallax/parallax/mcpconn/proc"
 )
 
-// scratchName is the start of a scratch folder's name, with the id of the process that made it.
-const scratchName = ".parallax-scratch-%d-"
+const (
+	scratchPrefix = ".parallax-scratch-"
+	// scratchName is the start of a scratch folder's name, with the id of the process that made it.
+	scratchName = scratchPrefix + "%d-"
+)
 
 // Scratch makes a temporary folder in dir, which the caller must remove.
 // It first removes those that killed processes have left there, so that they never build up.
@@ -22,4 +25,13 @@ func Scratch(dir string) (string, error) {
 		}
 	}
 	return os.MkdirTemp(dir, fmt.Sprintf(scratchName, os.Getpid()))
+}
+
+// Temporary is a [Scratch] in the system's folder for those.
+func Temporary() (string, error) {
+	dir, err := Scratch(os.TempDir())
+	if err != nil {
+		return "", fmt.Errorf("%w; %s", err, Elsewhere(scratchPrefix))
+	}
+	return dir, nil
 }

@@ -129,3 +129,16 @@ func TestReplaceKeepsALinkAndItsFilesPermissions(t *testing.T) {
 		t.Errorf("the mode was %v, and is %v", before.Mode(), after.Mode())
 	}
 }
+
+func TestATemporaryFileIsMovedByItsOwnSetting(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	dir, err := whole.Temporary()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path, want := range map[string]string{filepath.Join(dir, "ledger.db"): "TMPDIR", filepath.Join(t.TempDir(), "ledger.db"): "PARALLAX_HOME"} {
+		if got := whole.Setting(path); got != want {
+			t.Errorf("%s is moved by %s, want %s", path, got, want)
+		}
+	}
+}
