@@ -70,6 +70,10 @@ func TestBadYAMLIsRefusedWithItsCause(t *testing.T) {
 		"a list at the top":     {"- a", "f:1: this key does not take the seq, in"},
 		"an empty entry":        {"items:\n  - a\n  -\n", "f:3: this entry is empty"},
 		"an empty word":         {"items:\n  - [a, '']", "f:2: this entry is empty"},
+		"far too many values":   {strings.Repeat(strings.Repeat("- ", 60)+"a\n", datafile.MaxSeparators/60), "over 600000 lines, commas"},
+		"a no-break space":      {"version:\u00a01\nitems: []", "replace the no-break space"},
+		"a fence":               {"```yaml\nitems: []\n```", "remove the ``` lines"},
+		"curly quotes, in text": {"items: [“a”]\nitem: []", "the manual shows the format"},
 		"Latin-1":               {"items: [caf\xe9]", "not UTF-8 text; save it as UTF-8"},
 	} {
 		if _, _, err := decode(saved(t, c.text)); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -17,6 +17,8 @@ const (
 	// MaxKeys bounds one mapping, in which the library compares every key with every other, and MaxEntries one list.
 	MaxKeys    = 1000
 	MaxEntries = 100_000
+	// MaxSeparators is more [Separators] than a suite of [MaxYAML] has.
+	MaxSeparators = 600_000
 )
 
 // Format is a kind of YAML file: a version, and perhaps one list of items that an error may need to point at.
@@ -37,6 +39,9 @@ func ReadYAML(path string) ([]byte, error) { return read(path, MaxYAML) }
 // and a key or an entry with no value, which would pass for one that is left out.
 // A file with nothing but comments leaves v as it is.
 func (f Format) Decode(name string, text []byte, v any) (lines []int, err error) {
+	if Separators(text) > MaxSeparators {
+		return nil, fmt.Errorf("%s has over %d lines, commas, brackets and dashes; split it", name, MaxSeparators)
+	}
 	var documents []yaml.Node
 	switch err := yaml.Load(text, &documents, yaml.WithAllDocuments()); {
 	case err != nil:
@@ -161,11 +166,14 @@ func (f Format) explain(name string, text []byte, err error) error {
 	}
 	message := unknownField.ReplaceAllString(first.Message, "unknown key '$1'")
 	message = wrongShape.ReplaceAllString(message, "this key does not take the $1$2")
-	number := max(1, first.Mark.Line)
+	number, next := max(1, first.Mark.Line), f.Page+" shows the format"
+	if first.Stage != yaml.ConstructorStage {
+		next = cmp.Or(PasteFix(text, number), next)
+	}
 	if lines := strings.SplitN(string(text), "\n", number+1); number <= len(lines) && lines[number-1] != "" {
 		message += fmt.Sprintf(", in %.80q", strings.TrimSuffix(lines[number-1], "\r"))
 	}
-	return fmt.Errorf("%s:%d: %s; %s shows the format", name, number, message, f.Page)
+	return fmt.Errorf("%s:%d: %s; %s", name, number, message, next)
 }
 
 // Words is a list of strings. A list of one may be written without brackets.

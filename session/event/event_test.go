@@ -88,7 +88,8 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 		`{"type":"session","format":2}`:   "upgrade Parallax",
 		`{"type":"done"}` + "\n# A title": "event 2 cannot be read",
 		`{"type":"wish"}`:                 `unknown event type "wish"`,
-		"":                                "parallax export --format jsonl",
+		"":                                "(the file is empty); use a file written by `parallax export --format jsonl`",
+		`{"type":"done"}{"ty`:             "event 2 cannot be read (the file ends in the middle of it)",
 	} {
 		if _, err := Read(strings.NewReader(text)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("reading %q gives %v", text, err)

@@ -89,9 +89,15 @@ func Scan(r io.Reader) iter.Seq2[Event, error] {
 		for n := 1; ; n++ {
 			var e Event
 			err := lines.Decode(&e)
-			if errors.Is(err, io.EOF) && n > 1 {
+			switch {
+			case errors.Is(err, io.EOF) && n > 1:
 				return
-			} else if err != nil {
+			case errors.Is(err, io.EOF):
+				err = errors.New("the file is empty")
+			case errors.Is(err, io.ErrUnexpectedEOF):
+				err = errors.New("the file ends in the middle of it")
+			}
+			if err != nil {
 				err = fmt.Errorf("event %d cannot be read (%w); use a file written by `parallax export --format jsonl`", n, err)
 			}
 			if opened, ok := e.Body.(*Opened); ok {

@@ -62,8 +62,7 @@ func Parse(r *Report, text []byte) *yaml.Node {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return Mapping(0)
 	}
-	// A parser takes hundreds of bytes for each value, so a file with far too many is refused on a count of their separators.
-	if count(text, ",\n[{") > 4*maxValues {
+	if datafile.Separators(text) > 4*maxValues {
 		r.Add(tooLarge())
 		return nil
 	}
@@ -77,14 +76,6 @@ func Parse(r *Report, text []byte) *yaml.Node {
 		return nil
 	}
 	return root
-}
-
-// count counts the bytes of text that are among marks.
-func count(text []byte, marks string) (n int) {
-	for _, mark := range []byte(marks) {
-		n += bytes.Count(text, []byte{mark})
-	}
-	return n
 }
 
 func tooLarge() Problem {
@@ -120,7 +111,7 @@ func parseYAML(r *Report, text []byte) *yaml.Node {
 			message += "anchor"
 		}
 		problem.Line, problem.Text = failure.Mark.Line, "not valid YAML: "+message
-		problem.Fix = cmp.Or(pasteFix(text, problem.Line), problem.Fix)
+		problem.Fix = cmp.Or(datafile.PasteFix(text, problem.Line), problem.Fix)
 	}
 	r.Add(problem)
 	return nil
@@ -128,7 +119,7 @@ func parseYAML(r *Report, text []byte) *yaml.Node {
 
 func parseJSON(r *Report, text []byte) *yaml.Node {
 	// hujson recurses without a limit, and refuses a last comment that no newline ends.
-	if count(text, "[{") > maxValues {
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxValues {
 		r.Add(tooLarge())
 		return nil
 	}
@@ -139,26 +130,11 @@ func parseJSON(r *Report, text []byte) *yaml.Node {
 			problem.Text, problem.Fix = "not valid JSON: a value is malformed", `put text in double quotes, and write \ as \\`
 		}
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &problem.Line) // without a line, it is said of the file
-		problem.Fix = cmp.Or(pasteFix(text, problem.Line), problem.Fix)
+		problem.Fix = cmp.Or(datafile.PasteFix(text, problem.Line), problem.Fix)
 		r.Add(problem)
 		return nil
 	}
 	return (&jsonLines{text: text, line: 1}).node(root)
-}
-
-// pasteFix names what copying from a web page or a chat left on a line or the one before, which is hard to see there.
-func pasteFix(text []byte, line int) string {
-	lines := bytes.SplitN(text, []byte("\n"), line+1)
-	near := bytes.Join(lines[min(max(line-2, 0), len(lines)):min(line, len(lines))], nil)
-	switch {
-	case bytes.Contains(near, []byte("```")):
-		return "remove the ``` lines"
-	case bytes.ContainsRune(near, '\u00a0'):
-		return "replace the no-break space here with a plain one"
-	case bytes.ContainsAny(near, "“”"):
-		return `replace the curly quotes here with "`
-	}
-	return ""
 }
 
 // jsonLines converts values in the order in which they stand, counting lines as it goes.
