@@ -75,16 +75,28 @@ func inArgument(arg string) []string {
 	return inPair(name, value)
 }
 
+// inPair finds a credential as a server that refuses it would quote it: trimmed, without its scheme, or as one cookie of several.
 func inPair(name, value string) []string {
 	if !CredentialName(name) {
 		return inURL(value)
 	}
-	for _, scheme := range []string{"Bearer ", "Basic ", "Token "} {
-		if len(value) > len(scheme) && strings.EqualFold(value[:len(scheme)], scheme) {
-			return []string{value[len(scheme):]}
+	value = strings.TrimSpace(value)
+	scheme, token, _ := strings.Cut(value, " ")
+	words := Words(name)
+	switch last := words[len(words)-1]; {
+	case last == "cookie":
+		found := []string{value}
+		for cookie := range strings.SplitSeq(value, ";") {
+			if _, part, _ := strings.Cut(strings.TrimSpace(cookie), "="); LooksRandom(part) {
+				found = append(found, part)
+			}
 		}
+		return found
+	case token != "" && (last == "authorization" || slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme))):
+		return []string{strings.TrimSpace(token)}
+	default:
+		return []string{value}
 	}
-	return []string{value}
 }
 
 func inURL(text string) []string {

@@ -71,6 +71,14 @@ func TestSecrets(t *testing.T) {
 	}
 }
 
+func TestACredentialIsFoundAsAServerWouldQuoteIt(t *testing.T) {
+	got := redact.Secrets(map[string]string{"API_KEY": "s1\n", "PASSPHRASE": "two words"},
+		map[string]string{"Authorization": "ApiKey s2", "Cookie": "lang=en; id=kQzXwVbNmTrPlsJh"}, nil, "")
+	if diff := cmp.Diff([]string{"kQzXwVbNmTrPlsJh", "lang=en; id=kQzXwVbNmTrPlsJh", "s1", "s2", "two words"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestAKeyInAnAddressIsASecret(t *testing.T) {
 	for _, key := range []string{
 		"3f9a1c0b-5d2e-4a64-9b1f-0c7d2e8a41b6", "fc-3f9a1c0b5d2e4a649b1f0c7d2e8a41b6", "ZjNhOWMx_GItNW-yZQ==", "ZjNhOWMxMGItNWQyZQ%3d%3d",
