@@ -43,6 +43,9 @@ func (g *Gate) describe(entry *ledger.Record, op policy.Operation) {
 		return
 	}
 	entry.Operation = g.cfg.Ledger.Digest(op.Digest())
+	if !op.Readable() {
+		return
+	}
 	members, _ := wire.Members(op.Arguments)
 	entry.Arguments = make(map[string]string, min(len(members), maxRecorded))
 	for _, m := range members[:min(len(members), maxRecorded)] {

@@ -10,8 +10,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// maxDepth is how deeply arguments may nest.
-const maxDepth = 100
+// The limits on a call's arguments. Each value costs the gate and the trace several hundred bytes, however short it is.
+const (
+	maxDepth  = 100
+	maxValues = 250_000
+)
 
 func absent(arguments json.RawMessage) bool {
 	return len(arguments) == 0 || string(arguments) == "null"
@@ -29,6 +32,12 @@ func (op Operation) Decoded() Operation {
 	return op
 }
 
+// Readable reports whether the arguments are an object within the limits. An operation with any others is always refused.
+func (op Operation) Readable() bool {
+	_, err := op.arguments()
+	return err == nil
+}
+
 func (op Operation) arguments() (map[string]any, error) {
 	if op.decoded != nil {
 		return op.decoded.object, op.decoded.err
@@ -41,7 +50,7 @@ func decodeArguments(raw json.RawMessage) (map[string]any, error) {
 	if absent(raw) {
 		return map[string]any{}, nil
 	}
-	value, err := decodeValue(jsontext.NewDecoder(bytes.NewBuffer(raw)))
+	value, err := (&argumentReader{Decoder: jsontext.NewDecoder(bytes.NewBuffer(raw))}).value()
 	if _, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return nil, errors.New("the arguments are not valid JSON, or repeat a key")
 	}
@@ -52,7 +61,12 @@ func decodeArguments(raw json.RawMessage) (map[string]any, error) {
 	return object, err
 }
 
-func decodeValue(d *jsontext.Decoder) (any, error) {
+type argumentReader struct {
+	*jsontext.Decoder
+	values int
+}
+
+func (d *argumentReader) value() (any, error) {
 	token, err := d.ReadToken()
 	if err != nil {
 		return nil, err
@@ -60,11 +74,14 @@ func decodeValue(d *jsontext.Decoder) (any, error) {
 	if d.StackDepth() > maxDepth {
 		return nil, fmt.Errorf("the arguments nest more than %d deep", maxDepth)
 	}
+	if d.values++; d.values > maxValues {
+		return nil, fmt.Errorf("the arguments hold more than %d values", maxValues)
+	}
 	switch token.Kind() {
 	case '{':
-		return decodeObject(d)
+		return d.object()
 	case '[':
-		return decodeArray(d)
+		return d.array()
 	case '0':
 		return decodeNumber(token.String())
 	case '"':
@@ -76,7 +93,7 @@ func decodeValue(d *jsontext.Decoder) (any, error) {
 	}
 }
 
-func decodeObject(d *jsontext.Decoder) (map[string]any, error) {
+func (d *argumentReader) object() (map[string]any, error) {
 	object := map[string]any{}
 	for {
 		key, err := d.ReadToken()
@@ -84,16 +101,16 @@ func decodeObject(d *jsontext.Decoder) (map[string]any, error) {
 			return object, err
 		}
 		name := key.String()
-		if object[name], err = decodeValue(d); err != nil {
+		if object[name], err = d.value(); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func decodeArray(d *jsontext.Decoder) ([]any, error) {
+func (d *argumentReader) array() ([]any, error) {
 	array := []any{}
 	for d.PeekKind() != ']' {
-		item, err := decodeValue(d)
+		item, err := d.value()
 		if err != nil {
 			return nil, err
 		}

@@ -47,10 +47,11 @@ func (op Operation) Digest() []byte {
 	for _, part := range []string{op.Role, op.Server, string(op.Kind), op.Name} {
 		text = strconv.AppendQuote(text, part)
 	}
-	if !absent(op.Arguments) {
+	if !op.Readable() {
+		text = append(text, op.Arguments...)
+	} else if !absent(op.Arguments) {
 		// Numbers stay as written: RFC 8785 would round them, and give two large ids one digest.
-		// Arguments that are not JSON come back as they were.
-		whole, _ := jsontext.AppendFormat(text, []byte(op.Arguments), jsontext.ReorderRawObjects(true))
+		whole, _ := jsontext.AppendFormat(text, []byte(op.Arguments), jsontext.ReorderRawObjects(true)) // They are readable.
 		if string(whole[len(text):]) != "{}" {
 			text = whole
 		}

@@ -95,6 +95,8 @@ func TestSchema(t *testing.T) {
 		{`{"allOf":[{"$ref":"#/$defs/a"}],"$defs":{"a":{"not":{"$ref":"#/allOf/0"}}}}`, `{}`, ""},
 		{`{"$ref":"https://example.com/schema"}`, `{}`, ""},
 		{`{}`, `{"a":` + strings.Repeat("[", 200) + strings.Repeat("]", 200) + `}`, "the arguments nest more than 100 deep"},
+		{`{}`, `{"a":[` + strings.Repeat("0,", 249_997) + `0]}`, ""},
+		{`{}`, `{"a":[` + strings.Repeat("0,", 249_998) + `0]}`, "the arguments hold more than 250000 values"},
 	} {
 		op := call("writer", "reserve", c.args)
 		op.Schema = json.RawMessage(c.schema)
