@@ -7,7 +7,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,6 +14,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/parallax/parallax/session/datafile"
 )
 
 // The built-in themes.
@@ -25,13 +26,7 @@ const (
 	ColourBlind  = "colour-blind"
 )
 
-const (
-	version = 1
-	// maxFile bounds a theme file, in bytes.
-	maxFile = 64 << 10
-	// maxValues bounds its keys and values. The library words an error for every pair of keys that are the same.
-	maxValues = 300
-)
+const version = 1
 
 //go:embed builtin/*.yaml
 var builtin embed.FS
@@ -84,7 +79,7 @@ func ForTerminal(dark bool) Theme {
 func compiled(name string) Theme {
 	theme := Theme{Name: name}
 	data, err := builtin.ReadFile("builtin/" + name + ".yaml")
-	if err = errors.Join(err, theme.decode(data)); err != nil {
+	if err = errors.Join(err, theme.decode(name, data)); err != nil {
 		panic(err) // The files are compiled in, and a test reads each.
 	}
 	return theme
@@ -122,77 +117,37 @@ func Load(ref, dir string) (Theme, error) {
 	return theme, err
 }
 
+// read decodes a file twice: once to learn its base, and once on top of that base.
 func read(path string) (Theme, error) {
-	file, err := os.Open(path)
+	text, err := datafile.ReadYAML(path)
 	if err != nil {
 		return Theme{}, err
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
-	if err != nil {
+	// YAML takes a bare #rrggbb for a comment, and would leave the base's colour in place without a word.
+	if bare := bareColour.Find(text); bare != nil {
+		return Theme{}, fmt.Errorf("%s: %q is a comment to YAML; put the colour in quotes", path, bytes.TrimSpace(bare))
+	}
+	own := Theme{Base: Dark}
+	if err := own.decode(path, text); err != nil {
 		return Theme{}, err
-	}
-	theme, err := parse(data)
-	if err != nil {
-		return Theme{}, fmt.Errorf("theme %s: %w", path, err)
-	}
-	theme.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	return theme, nil
-}
-
-// parse reads a file twice: once to learn its base, and once on top of that base.
-func parse(data []byte) (Theme, error) {
-	if len(data) > maxFile {
-		return Theme{}, fmt.Errorf("it is larger than %d KiB, so it cannot be a theme; check the path", maxFile>>10)
-	}
-	var document yaml.Node
-	if yaml.Unmarshal(data, &document) == nil && values(&document) > maxValues {
-		return Theme{}, fmt.Errorf("it holds over %d keys and values, so it cannot be a theme; check the path", maxValues)
-	}
-	own := struct {
-		Version int
-		Base    string
-	}{version, Dark}
-	// Only these two keys are read at first: a newer format may have others.
-	if err := yaml.Unmarshal(data, &own); err != nil {
-		return Theme{}, fmt.Errorf("%w; docs/workbench.md shows the format", err)
-	}
-	if own.Version != version {
-		return Theme{}, fmt.Errorf("it has version %d, and this Parallax reads version %d; upgrade Parallax", own.Version, version)
 	}
 	theme, ok := named(Builtin(), own.Base)
 	if !ok {
-		return Theme{}, fmt.Errorf("base %q is not built in; use %s", own.Base, names(Builtin()))
+		return Theme{}, fmt.Errorf("%s: base %q is not built in; use %s", path, own.Base, names(Builtin()))
 	}
-	theme.About = "your own"
-	if err := theme.decode(data); err != nil {
+	theme.Name, theme.About = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), "your own"
+	if err := theme.decode(path, text); err != nil {
 		return Theme{}, err
 	}
 	if len(theme.Agents) == 0 {
-		return Theme{}, errors.New("agents is empty; list one colour at least, or leave the key out")
+		return Theme{}, fmt.Errorf("%s: agents is empty; list one colour at least, or leave the key out", path)
 	}
 	return theme, nil
 }
 
-func values(node *yaml.Node) int {
-	n := len(node.Content)
-	for _, child := range node.Content {
-		n += values(child)
-	}
-	return n
-}
-
-func (t *Theme) decode(data []byte) error {
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(t); err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	// YAML takes a bare #rrggbb for a comment, and would leave the base's colour in place without a word.
-	if bare := bareColour.Find(data); bare != nil {
-		return fmt.Errorf("%q is a comment to YAML; put the colour in quotes", bytes.TrimSpace(bare))
-	}
-	return nil
+func (t *Theme) decode(name string, text []byte) error {
+	_, err := datafile.Format{Version: version, Page: "docs/workbench.md"}.Decode(name, text, t)
+	return err
 }
 
 var bareColour = regexp.MustCompile(`(?m)^[ \t]*(\w+:|-)[ \t]+#[0-9a-fA-F]{6}\b`)
@@ -200,7 +155,7 @@ var bareColour = regexp.MustCompile(`(?m)^[ \t]*(\w+:|-)[ \t]+#[0-9a-fA-F]{6}\b`
 // UnmarshalYAML refuses anything but "#rrggbb".
 func (c *Colour) UnmarshalYAML(node *yaml.Node) error {
 	if !hexColour.MatchString(node.Value) {
-		return fmt.Errorf(`%q on line %d is not a colour; write it as "#rrggbb"`, node.Value, node.Line)
+		return fmt.Errorf(`%q is not a colour such as "#7a1fa2"`, node.Value)
 	}
 	*c = Colour(node.Value)
 	return nil

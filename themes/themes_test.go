@@ -89,14 +89,17 @@ func TestAFileChangesOnlyWhatItNames(t *testing.T) {
 
 func TestABadFileNamesItsFault(t *testing.T) {
 	for text, want := range map[string]string{
-		"accent: red\n":              `"red" on line 1 is not a colour`,
-		"accent: #aa00ff\n":          "put the colour in quotes",
-		"acent: \"#aa00ff\"\n":       "acent",
-		"base: sepia\n":              `base "sepia" is not built in`,
-		strings.Repeat("a:\n", 200):  "over 300 keys and values",
-		"version: 2\nglow: true\n":   "upgrade Parallax",
-		"agents: []\n":               "agents is empty",
-		strings.Repeat("#\n", 1<<16): "larger than 64 KiB",
+		"accent: red\n":                `brand.yaml:1: "red" is not a colour`,
+		"accent: #aa00ff\n":            "put the colour in quotes",
+		"agents:\n- #aa00ff\n":         "put the colour in quotes",
+		"acent: \"#aa00ff\"\n":         "unknown key 'acent'",
+		"base: sepia\n":                `base "sepia" is not built in`,
+		strings.Repeat("a:\n", 200):    "the key 'a' is given twice",
+		"version: 2\nglow: true\n":     "upgrade Parallax",
+		"version: one\n":               "this key does not take the str `one`",
+		"base:\u00a0light\ncode: vs\n": "no-break space",
+		"agents: []\n":                 "agents is empty",
+		strings.Repeat("#\n", 1<<22):   "over 4 MiB",
 	} {
 		dir, path := save(t, text)
 		for _, ref := range []string{path, "brand"} {

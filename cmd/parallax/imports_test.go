@@ -17,6 +17,7 @@ import (
 var layers = []string{
 	"cmd",
 	"tui",
+	"themes",
 	"session/review",
 	"session/eval",
 	"session/transcript",
@@ -49,7 +50,6 @@ var layers = []string{
 	"mcpconn/sqlite",
 	"mcpconn/whole",
 	"mcpconn/proc",
-	"themes",
 }
 
 // confined lists what only some packages may import, each with its reason.

@@ -1,5 +1,5 @@
 // Package datafile reads the files that people keep beside Parallax, however an editor or a shell has saved them:
-// the text of any, suites, tours and prices as YAML, and results and baselines as JSON.
+// the text of any, suites, tours, themes and prices as YAML, and results and baselines as JSON.
 package datafile
 
 import (
