@@ -2,9 +2,7 @@
 package inert
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"strings"
 	"unicode"
 )
@@ -21,7 +19,7 @@ func Active(r rune) bool {
 // Text spells out each active character, as in \x1b or \u202e, so that it is seen and has no effect.
 // CRLF becomes a newline, and bytes that are not UTF-8 become U+FFFD.
 func Text(s string) string {
-	return escape(strings.ReplaceAll(strings.ToValidUTF8(s, "\ufffd"), "\r\n", "\n"), func(r rune) string {
+	return escape(strings.ReplaceAll(strings.ToValidUTF8(s, "\ufffd"), "\r\n", "\n"), Active, func(r rune) string {
 		if r <= 0xff {
 			return fmt.Sprintf(`\x%02x`, r)
 		}
@@ -34,27 +32,15 @@ func Line(s string) string {
 	return strings.Join(strings.Fields(Text(s)), " ")
 }
 
-// WriteJSON writes v as one line of JSON. Active characters, some of which JSON allows bare, are escaped.
-func WriteJSON(w io.Writer, v any) error {
-	var line strings.Builder
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, escape(line.String(), func(r rune) string { return fmt.Sprintf(`\u%04x`, r) }))
-	return err
-}
-
-func escape(s string, spell func(rune) string) string {
-	first := strings.IndexFunc(s, Active)
+func escape(s string, needs func(rune) bool, spell func(rune) string) string {
+	first := strings.IndexFunc(s, needs)
 	if first < 0 {
 		return s
 	}
 	var out strings.Builder
 	out.WriteString(s[:first])
 	for _, r := range s[first:] {
-		if Active(r) {
+		if needs(r) {
 			out.WriteString(spell(r))
 		} else {
 			out.WriteRune(r)

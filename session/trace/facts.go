@@ -1,8 +1,6 @@
 package trace
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -85,7 +83,7 @@ func (f *facts) call(c *call) {
 	f.phrase("Call ID", c.op.ID)
 	r := c.result
 	if r == nil {
-		f.block("Arguments", "json", indent(c.op.Arguments))
+		f.block("Arguments", "json", inert.Indented(c.op.Arguments))
 		return
 	}
 	f.phrase("Cause", string(r.Cause))
@@ -94,14 +92,14 @@ func (f *facts) call(c *call) {
 	if s := r.State; s != nil && s.Before != "" {
 		f.phrase("Witness", fmt.Sprintf("%s, digest %.12s before and %.12s after", s.Watched, s.Before, s.After))
 	}
-	f.block("Arguments", "json", indent(c.op.Arguments))
+	f.block("Arguments", "json", inert.Indented(c.op.Arguments))
 	f.block("Result", "text", r.Text)
 	if r.State != nil {
 		f.block("Change", "diff", r.State.Diff)
 	}
 	f.raw("Standard error", "text", r.Stderr)
-	f.raw("Request frame", "json", indent(r.Request))
-	f.raw("Response frame", "json", indent(r.Response))
+	f.raw("Request frame", "json", inert.Indented(r.Request))
+	f.raw("Response frame", "json", inert.Indented(r.Response))
 }
 
 func (f *facts) modelCall(m *event.ModelCall) {
@@ -114,15 +112,6 @@ func (f *facts) modelCall(m *event.ModelCall) {
 	f.block("Thinking", "text", m.Message.Thinking)
 	f.block("Reply", "text", m.Message.Text)
 	for _, c := range m.Message.Calls {
-		f.block("Calls "+Excerpt(c.Name), "json", indent(c.Arguments))
+		f.block("Calls "+Excerpt(c.Name), "json", inert.Indented(c.Arguments))
 	}
-}
-
-// indent lays JSON out without decoding it, so that its numbers and the order of its keys stay exact.
-func indent(data json.RawMessage) string {
-	var out bytes.Buffer
-	if json.Indent(&out, data, "", "  ") != nil {
-		return string(data)
-	}
-	return out.String()
 }

@@ -68,7 +68,7 @@ func (r *Row) Arguments() string {
 	if r.call == nil {
 		return ""
 	}
-	return Excerpt(string(r.call.op.Arguments))
+	return Excerpt(inert.Compact(r.call.op.Arguments))
 }
 
 // Tone is what a part of a line means, for a view to colour.

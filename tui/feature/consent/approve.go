@@ -63,7 +63,7 @@ func describe(why string, op event.Operation, lane string) dialog.Text {
 			}
 		}
 		lines = append(lines, "")
-		for _, line := range look.Break(readable(op.Arguments), width-2) {
+		for _, line := range look.Break(inert.Indented(op.Arguments), width-2) {
 			lines = append(lines, l.Surface(" "+line, width))
 		}
 		return lines
