@@ -39,7 +39,7 @@ type field struct {
 	shown string
 }
 
-// fields reads an object's properties, in the schema's own order.
+// fields reads an object's properties, the required ones first, and otherwise in the schema's own order.
 func fields(schema json.RawMessage) ([]*field, error) {
 	var object struct {
 		Properties json.RawMessage `json:"properties"`
@@ -68,7 +68,9 @@ func fields(schema json.RawMessage) ([]*field, error) {
 		_ = json.Unmarshal(value, &p) // What is no ordinary schema, such as true, makes a field that takes any JSON.
 		all = append(all, newField(name, p, slices.Contains(object.Required, name)))
 	}
-	return all, err
+	// A server's question arrives with its properties sorted by name, so a required one could lie out of view.
+	required := slices.DeleteFunc(slices.Clone(all), func(f *field) bool { return !f.required })
+	return append(required, slices.DeleteFunc(all, func(f *field) bool { return f.required })...), err
 }
 
 func newField(name string, p property, required bool) *field {

@@ -83,3 +83,14 @@ func TestAnOptionIsShownByItsTitleAndItsValue(t *testing.T) {
 		}
 	}
 }
+
+func TestRequiredFieldsComeFirst(t *testing.T) {
+	all, err := fields([]byte(`{"properties": {"z": {}, "b": {}, "y": {}, "a": {}}, "required": ["a", "b"]}`))
+	var order []string
+	for _, f := range all {
+		order = append(order, f.name)
+	}
+	if err != nil || strings.Join(order, "") != "bazy" {
+		t.Errorf("got %q, %v", order, err)
+	}
+}
