@@ -91,6 +91,12 @@ func Start(version string) (*Tracer, error) {
 	if variable, protocol := setting("PROTOCOL"); !strings.HasPrefix(cmp.Or(protocol, "http/"), "http/") {
 		return nil, fmt.Errorf("%s is %q, so no spans are sent; set it to http/protobuf, and use the collector's HTTP port (4318)", variable, protocol)
 	}
+	variable, list := setting("HEADERS")
+	for header := range strings.SplitSeq(list, ",") {
+		if list != "" && !strings.Contains(header, "=") {
+			return nil, fmt.Errorf("%s is not a list of headers, so no spans are sent; write it as NAME=VALUE,NAME=VALUE", variable)
+		}
+	}
 	exporter, err := otlptracehttp.New(context.Background(), otlptracehttp.WithRetry(otlptracehttp.RetryConfig{
 		Enabled: true, InitialInterval: closeTimeout / 10, MaxInterval: closeTimeout / 3, MaxElapsedTime: closeTimeout / 2,
 	}))

@@ -43,7 +43,7 @@ func (s span) attribute(key string) string {
 }
 
 func configure(t testing.TB, settings ...string) {
-	for _, name := range []string{"EXPORTER_OTLP_ENDPOINT", "EXPORTER_OTLP_TRACES_ENDPOINT", "EXPORTER_OTLP_PROTOCOL", "EXPORTER_OTLP_TRACES_PROTOCOL", "SDK_DISABLED", "TRACES_EXPORTER"} {
+	for _, name := range []string{"EXPORTER_OTLP_ENDPOINT", "EXPORTER_OTLP_TRACES_ENDPOINT", "EXPORTER_OTLP_PROTOCOL", "EXPORTER_OTLP_TRACES_PROTOCOL", "EXPORTER_OTLP_HEADERS", "SDK_DISABLED", "TRACES_EXPORTER"} {
 		t.Setenv("OTEL_"+name, "")
 	}
 	for _, setting := range settings {
@@ -182,7 +182,8 @@ func TestNothingStartsWithoutAUsableEndpoint(t *testing.T) {
 		endpoint + "TRACES_EXPORTER=none":        "<nil>",
 		endpoint + "TRACES_EXPORTER=console":     "<nil>",
 		endpoint + "EXPORTER_OTLP_PROTOCOL=grpc": "set it to http/protobuf",
-		endpoint + "EXPORTER_OTLP_TRACES_ENDPOINT=localhost:1": "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT is not a URL",
+		endpoint + "EXPORTER_OTLP_TRACES_ENDPOINT=localhost:1":   "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT is not a URL",
+		endpoint + "EXPORTER_OTLP_HEADERS=a=1,Authorization:key": "write it as NAME=VALUE",
 	} {
 		configure(t, strings.Fields(settings)...)
 		if tracer, err := telemetry.Start("test"); tracer != nil || !strings.Contains(fmt.Sprint(err), want) {
