@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 )
@@ -67,6 +68,11 @@ func Start(t testing.TB, cmd *exec.Cmd, opts Options) *Terminal {
 		t.Fatal(err)
 	}
 	term := &Terminal{t: t, pty: file, exited: make(chan struct{}), emulator: vt.NewEmulator(opts.Width, opts.Height)}
+	// What was written just before a resize may set margins below the screen. A terminal ignores those; the emulator would panic.
+	term.emulator.RegisterCsiHandler('r', func(params ansi.Params) bool {
+		bottom, _, _ := params.Param(1, 0)
+		return bottom > term.emulator.Height()
+	})
 	if opts.Light {
 		term.emulator.SetDefaultBackgroundColor(color.White)
 		term.emulator.SetBackgroundColor(color.White)
