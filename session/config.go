@@ -68,15 +68,15 @@ func (c *config) label() string {
 		parts = append(parts, "everyone as "+role, cmp.Or(strings.Join(tiers, ", "), "no tier"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.setup.Agents)) {
-		override := c.setup.Agents[name]
+		override, whose := c.setup.Agents[name], name+"'s "
 		if override.Role != "" {
-			parts = append(parts, name+" as "+override.Role)
+			parts, whose = append(parts, name+" as "+override.Role), ""
 		}
 		if override.Description != "" {
-			parts = append(parts, name+"'s description edited")
+			parts = append(parts, whose+"description edited")
 		}
 		if override.Prompt != "" {
-			parts = append(parts, name+"'s prompt edited")
+			parts = append(parts, whose+"prompt edited")
 		}
 	}
 	if c.setup.Policy != nil {
