@@ -5,11 +5,10 @@ package main
 import (
 	"database/sql"
 	"fmt"
-	"os"
+	"os/exec"
 	"path/filepath"
-	"runtime"
+	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 )
 
@@ -40,6 +39,24 @@ func (h host) grow(sessions, turnsOfLast int) string {
 	return fmt.Sprintf("20270101-%08x", sessions)
 }
 
+// peak runs a command and returns its memory in MiB. It asks GNU time, since Linux starts a child's peak at its parent's.
+func (h host) peak(args ...string) float64 {
+	h.Helper()
+	work := h.command(args...)
+	cmd := exec.Command("time", append([]string{"--format", "\n%M"}, work.Args...)...)
+	cmd.Dir, cmd.Env = work.Dir, work.Env
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		h.Fatalf("%s: %v\n%s", cmd, err, out)
+	}
+	words := strings.Fields(string(out))
+	kibibytes, err := strconv.ParseFloat(words[len(words)-1], 64)
+	if err != nil {
+		h.Fatal(err)
+	}
+	return kibibytes / 1024
+}
+
 // BenchmarkLargeStore runs each command that reads the store, on about 100,000 and 1,000,000 events.
 // Of those, 15% are in 1,000 or 10,000 short sessions, and the rest in one long one.
 func BenchmarkLargeStore(b *testing.B) {
@@ -53,13 +70,7 @@ func BenchmarkLargeStore(b *testing.B) {
 			} {
 				b.Run(command, func(b *testing.B) {
 					for b.Loop() {
-						cmd := h.command(strings.Fields(strings.Replace(command, "LONG", long, 1))...)
-						if cmd.Stderr = os.Stderr; cmd.Run() != nil {
-							b.Fatal(cmd.ProcessState)
-						}
-						if runtime.GOOS == "linux" { // which counts it in KiB
-							b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10), "peak-MiB")
-						}
+						b.ReportMetric(h.peak(strings.Fields(strings.Replace(command, "LONG", long, 1))...), "peak-MiB")
 					}
 				})
 			}
