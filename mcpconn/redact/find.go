@@ -29,13 +29,17 @@ func CredentialName(name string) bool {
 	switch last := words[len(words)-1]; last {
 	case "file", "path", "dir", "url", "uri", "endpoint", "host", "mode", "type", "method", "name", "enabled", "limit", "sock":
 		return false
-	case "key", "pat", "pass", "pwd", "auth", "cookie", "bearer", "sig", "signature":
+	case "key", "pat", "pass", "pw", "pwd", "auth", "cookie", "bearer", "jwt", "sig", "signature":
 		return name != "PWD"
+	}
+	switch strings.Join(words[max(len(words)-2, 0):], " ") {
+	case "api hash", "session string", "seed phrase", "recovery phrase":
+		return true
 	}
 	return slices.ContainsFunc(words, func(word string) bool {
 		return slices.ContainsFunc([]string{
 			"token", "secret", "secrets", "password", "passwd", "passphrase", "apikey", "accesskey", "privatekey",
-			"credential", "credentials", "authorization",
+			"credential", "credentials", "creds", "authorization", "passcode", "mnemonic",
 		}, func(ending string) bool { return strings.HasSuffix(word, ending) })
 	})
 }

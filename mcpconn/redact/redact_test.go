@@ -48,12 +48,13 @@ func TestJSONChangesOnlyWhatItMasks(t *testing.T) {
 }
 
 func TestCredentialName(t *testing.T) {
-	for name := range strings.FieldsSeq("GITHUB_TOKEN --api-key Authorization X-Api-Key clientSecret PGPASSWORD AWS_SECRET_ACCESS_KEY DB_PASS Cookie") {
+	for name := range strings.FieldsSeq(`GITHUB_TOKEN --api-key Authorization X-Api-Key clientSecret PGPASSWORD AWS_SECRET_ACCESS_KEY DB_PASS Cookie
+		SSH_PW PINATA_JWT GOOGLE_CREDS SNOWFLAKE_PASSCODE WALLET_MNEMONIC SEED_PHRASE recoveryPhrase TELEGRAM_API_HASH TELEGRAM_SESSION_STRING`) {
 		if !redact.CredentialName(name) {
 			t.Errorf("%s is a credential", name)
 		}
 	}
-	for name := range strings.FieldsSeq("MAX_TOKENS TOKEN_FILE AUTH_URL PWD PATH KEYBOARD AWS_REGION MCP_AGENT_ROLE author") {
+	for name := range strings.FieldsSeq("MAX_TOKENS TOKEN_FILE AUTH_URL PWD PATH KEYBOARD AWS_REGION MCP_AGENT_ROLE author JWT_ISSUER COMMIT_HASH RANDOM_SEED") {
 		if redact.CredentialName(name) {
 			t.Errorf("%s is no credential", name)
 		}

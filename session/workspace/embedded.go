@@ -22,9 +22,10 @@ var pairForms = sync.OnceValue(func() []*regexp.Regexp {
 	}
 })
 
-// password finds that of a URL which Go does not parse, or of a MySQL address.
+// password finds that of a URL which Go does not parse, or of a MySQL or Oracle address.
 var password = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`://[^\s:/@]*:([^\s/]+)@|^[^\s:/@]+:(\S+)@(?:tcp|unix)\(`)
+	return regexp.MustCompile(`://[^\s:/@]*:([^\s/]+)@|^[^\s:/@]+:(\S+)@(?:tcp|unix)\(` +
+		`|(?:^|:thin:)\w+/([^\s/@]+)@(?://)?[\w.-]+:\d{2,5}[/:]\w`)
 })
 
 // embedded returns the secrets inside one value that has parts of its own: JSON, a connection string or a command line.
@@ -51,7 +52,7 @@ func embedded(text string) (found []string) {
 		}
 	}
 	for _, match := range password().FindAllStringSubmatch(text, -1) {
-		written := match[1] + match[2]
+		written := strings.Join(match[1:], "")
 		if plain, err := url.PathUnescape(written); err == nil {
 			if found = append(found, plain); url.QueryEscape(plain) == written {
 				continue // a masker knows that spelling

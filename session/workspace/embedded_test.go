@@ -23,6 +23,8 @@ func TestASecretInsideAValueIsMaskedAndNotCopied(t *testing.T) {
 		`postgresql://u:pw-4471#x@h/db`:                         "pw-4471#x",
 		`postgres://u:pw-4471%2fx@h1:5432,h2:5432/db`:           "pw-4471%2fx",
 		`u:pw-4471@tcp(localhost:3306)/db`:                      "pw-4471",
+		`app/pw-4471@db.local:1521/ORCL`:                        "pw-4471",
+		`jdbc:oracle:thin:app/pw-4471@//h:1521/ORCL`:            "pw-4471",
 		`cd app && API_KEY=key-4471 exec server`:                "key-4471",
 		`exec server --stdio --token key-4471`:                  "key-4471",
 		`proxy --header "Authorization: Bearer key-4471"`:       "key-4471",
@@ -44,6 +46,7 @@ func TestOrdinaryValuesHoldNoSecret(t *testing.T) {
 	for _, text := range []string{
 		"npm:server@1.2.3", "image:latest@sha256:0a1b", "https://example.com:8080/@scope/pkg", `{"region": "west", "auth": true}`,
 		"API_KEY=$API_KEY server --token $TOKEN --token-file token.txt", "Server=h;Integrated Security=true", strings.Repeat("a=", 1000),
+		"owner/server@v1.2", "library/image@sha256:1234abcd",
 	} {
 		equal(t, text, embedded(text), nil)
 	}
