@@ -9,6 +9,8 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/parallax/parallax/mcpconn/wire"
 )
 
 // property is as much of a JSON Schema as a field needs. Values stay raw, so that numbers stay exact.
@@ -22,6 +24,7 @@ type property struct {
 	Const       json.RawMessage   `json:"const"`
 	OneOf       []property        `json:"oneOf"`
 	AnyOf       []property        `json:"anyOf"`
+	Items       *property         `json:"items"`
 }
 
 // field is one property of an object. It is either typed into, or chosen among options.
@@ -29,9 +32,12 @@ type field struct {
 	name, label, about, kind string
 	required                 bool
 	input                    Input
-	// options are JSON values. Where there are any, the first is nil and leaves the property out.
+	// options are JSON values, and chosen is the one in view. Unless the field takes several, the first is nil and leaves the property out.
 	options []json.RawMessage
 	chosen  int
+	// several marks an array of options, and ticked lists those in it, in the order that they were taken.
+	several bool
+	ticked  []int
 	// titles has the name that the schema gives an option, by its [plain] value.
 	titles map[string]string
 	// given is the value that the field was set to, and shown is that on one line. Until the line is edited, given is sent as it is.
@@ -74,25 +80,36 @@ func fields(schema json.RawMessage) ([]*field, error) {
 }
 
 func newField(name string, p property, required bool) *field {
-	f := &field{name: name, label: cmp.Or(p.Title, name), about: p.Description, required: required, kind: p.kind(), options: p.Enum}
-	f.titles = map[string]string{}
-	for i := range min(len(p.Enum), len(p.EnumNames)) {
-		f.titles[plain(p.Enum[i])] = p.EnumNames[i]
-	}
-	for _, alternative := range slices.Concat(p.OneOf, p.AnyOf) {
-		if alternative.Const != nil {
-			f.options = append(f.options, alternative.Const)
-			f.titles[plain(alternative.Const)] = alternative.Title
-		}
-	}
-	if f.kind == "boolean" {
+	f := &field{name: name, label: cmp.Or(p.Title, name), about: p.Description, required: required, kind: p.kind()}
+	switch {
+	case f.kind == "boolean":
 		f.options = []json.RawMessage{[]byte("false"), []byte("true")}
+	case f.kind == "array" && p.Items != nil:
+		f.options, f.titles = p.Items.options()
+		f.several = len(f.options) > 0
+	default:
+		f.options, f.titles = p.options()
 	}
-	if len(f.options) > 0 {
+	if len(f.options) > 0 && !f.several {
 		f.options = slices.Insert(f.options, 0, nil)
 	}
 	f.set(p.Default)
 	return f
+}
+
+// options gives the values that a property is limited to, if it is, with their titles.
+func (p property) options() (values []json.RawMessage, titles map[string]string) {
+	values, titles = p.Enum, map[string]string{}
+	for i := range min(len(p.Enum), len(p.EnumNames)) {
+		titles[plain(p.Enum[i])] = p.EnumNames[i]
+	}
+	for _, alternative := range slices.Concat(p.OneOf, p.AnyOf) {
+		if alternative.Const != nil {
+			values = append(values, alternative.Const)
+			titles[plain(alternative.Const)] = alternative.Title
+		}
+	}
+	return values, titles
 }
 
 // kind gives the first type that is not null, looking also into alternatives, or "".
@@ -108,10 +125,31 @@ func (p property) kind() string {
 }
 
 func (f *field) set(value json.RawMessage) {
-	if len(value) > 0 && string(value) != "null" {
-		f.input.Set(plain(value))
-		f.given, f.shown = value, f.input.Text()
-		f.chosen = max(0, slices.IndexFunc(f.options, func(option json.RawMessage) bool { return plain(option) == plain(value) }))
+	if len(value) == 0 || string(value) == "null" {
+		return
+	}
+	f.input.Set(plain(value))
+	f.given, f.shown, f.chosen, f.ticked = value, f.input.Text(), max(0, f.placeOf(value)), nil
+	for _, item := range wire.Items(value) {
+		if at := f.placeOf(item); at >= 0 {
+			f.ticked = append(f.ticked, at)
+		}
+	}
+}
+
+func (f *field) placeOf(value json.RawMessage) int {
+	return slices.IndexFunc(f.options, func(option json.RawMessage) bool { return plain(option) == plain(value) })
+}
+
+// take ticks the option in view or clears it, and in a field of one value goes to the next.
+func (f *field) take() {
+	switch {
+	case !f.several:
+		f.chosen = (f.chosen + 1) % len(f.options)
+	case slices.Contains(f.ticked, f.chosen):
+		f.ticked = slices.DeleteFunc(f.ticked, func(at int) bool { return at == f.chosen })
+	default:
+		f.ticked = append(f.ticked, f.chosen)
 	}
 }
 
@@ -119,6 +157,15 @@ func (f *field) set(value json.RawMessage) {
 func (f *field) value() (value json.RawMessage, err error) {
 	text := f.input.Text()
 	switch {
+	case f.several:
+		items := []json.RawMessage{}
+		for _, at := range f.ticked {
+			items = append(items, f.options[at])
+		}
+		// A list that was cleared is sent, since leaving it out would bring its default back.
+		if len(items) > 0 || f.given != nil || f.required {
+			return json.Marshal(items)
+		}
 	case len(f.options) > 0:
 		value = f.options[f.chosen]
 	case f.given != nil && text == f.shown:

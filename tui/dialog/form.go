@@ -75,12 +75,19 @@ func (f *Form) Keys() (keys []desk.Binding) {
 			return nil
 		}
 	}
-	option := step(&current.chosen, len(current.options))
+	take := desk.Binding{Keys: []string{"space"}, Help: "take a field's next option, or tick one of several", Run: func(string) desk.Action {
+		current.take()
+		f.problem = ""
+		return nil
+	}}
+	if current.several {
+		take.Hint = "tick"
+	}
 	keys = append(keys,
 		When(n > 1, Cycling("go to the next field, or the one before", fmt.Sprintf("field %d of %d", f.at+1, n), step(&f.at, n))),
 		When(n > 0, Stepping("go to the field above or below", "", step(&f.at, n), "up", "down")),
-		When(len(current.options) > 0, Stepping("choose among a field's options", "", option, "left", "right")),
-		When(len(current.options) > 0, desk.Binding{Keys: []string{"space"}, Help: "take a field's next option", Run: func(string) desk.Action { return option(1) }}),
+		When(len(current.options) > 0, Stepping("choose among a field's options", "", step(&current.chosen, len(current.options)), "left", "right")),
+		When(len(current.options) > 0, take),
 	)
 	return append(append(keys, f.intro.Scrolling("", n > 0)...), Closing(f.CancelHint, f.Cancel))
 }
@@ -156,23 +163,4 @@ func (f *Form) View(d *desk.Desk, width, height int) desk.Sheet {
 	}
 	sheet.Lines = append(append(sheet.Lines, ""), look.Fill(look.Wrap(foot, width), 2)...)
 	return sheet
-}
-
-func (f *field) title(l *look.Look) string {
-	if f.required {
-		return l.Strong.Render(inert.Line(f.label)) + l.Warning.Render("*")
-	}
-	return l.Strong.Render(inert.Line(f.label))
-}
-
-func (f *field) view(l *look.Look, x, y, width int) (string, *tea.Cursor) {
-	if len(f.options) == 0 {
-		return f.input.View(l, inert.Line(f.kind), x, y, width)
-	}
-	option := l.Muted.Render("not set")
-	if f.chosen > 0 {
-		value := plain(f.options[f.chosen])
-		option = l.Dots(inert.Line(f.titles[value]), inert.Line(value))
-	}
-	return l.Accent.Render("‹ ") + look.Cut(option, width-4) + l.Accent.Render(" ›"), nil
 }

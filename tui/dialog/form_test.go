@@ -20,8 +20,34 @@ const schema = `{"type": "object", "required": ["sku"], "properties": {
 	"tags":     {"anyOf": [{"type": "null"}, {"type": "array"}]},
 	"other":    true}}`
 
+// submitted types into a form and presses enter, and returns what was sent or what was wrong.
+// A tab goes to the next field, and > to the next option.
+func submitted(t *testing.T, schema, typed string) string {
+	t.Helper()
+	f, err := NewForm([]byte(schema))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var sent json.RawMessage
+	f.Submits = []Submit{{Key: "enter", Run: func(values json.RawMessage) desk.Action {
+		sent = values
+		return nil
+	}}}
+	d := desk.New(t.Context(), nil, nil)
+	d.Open(f)
+	for _, r := range typed + "\r" {
+		key := tea.KeyPressMsg{Code: r}
+		if r == '>' {
+			key.Code = tea.KeyRight
+		} else if r > ' ' {
+			key.Text = string(r)
+		}
+		d.Tell(key)
+	}
+	return string(sent) + f.problem
+}
+
 func TestAFormGivesValuesThatFitItsSchema(t *testing.T) {
-	// A tab in what is typed goes to the next field, and > chooses the next option.
 	for typed, want := range map[string]string{
 		"007":                       `{"sku":"007","speed":"fast"}`,
 		"a\t9007199254740993\t>\t>": `{"gift":false,"quantity":9007199254740993,"sku":"a"}`,
@@ -30,27 +56,24 @@ func TestAFormGivesValuesThatFitItsSchema(t *testing.T) {
 		"a\ttwo":                    `quantity must be a JSON integer, and "two" is not`,
 		"a\t0":                      "minimum",
 	} {
-		f, err := NewForm([]byte(schema))
-		if err != nil {
-			t.Fatal(err)
+		if got := submitted(t, schema, typed); !strings.Contains(got, want) {
+			t.Errorf("%q gives %s, want %s", typed, got, want)
 		}
-		var sent json.RawMessage
-		f.Submits = []Submit{{Key: "enter", Run: func(values json.RawMessage) desk.Action {
-			sent = values
-			return nil
-		}}}
-		d := desk.New(t.Context(), nil, nil)
-		d.Open(f)
-		for _, r := range typed + "\r" {
-			key := tea.KeyPressMsg{Code: r}
-			if r == '>' {
-				key.Code = tea.KeyRight
-			} else if r > ' ' {
-				key.Text = string(r)
-			}
-			d.Tell(key)
-		}
-		if got := string(sent) + f.problem; !strings.Contains(got, want) {
+	}
+}
+
+func TestSeveralOptionsAreTicked(t *testing.T) {
+	const lists = `{"properties": {
+		"days": {"type": "array", "items": {"enum": ["mon", "tue", "wed"]}, "maxItems": 2},
+		"fish": {"type": "array", "items": {"anyOf": [{"const": "f1", "title": "Tuna"}, {"const": "f2", "title": "Cod"}]}, "default": ["f1"]}}}`
+	for typed, want := range map[string]string{
+		"":      `{"fish":["f1"]}`,
+		">> > ": `{"days":["wed","mon"],"fish":["f1"]}`,
+		"  \t ": `{"fish":[]}`,
+		"\t> ":  `{"fish":["f1","f2"]}`,
+		" > > ": "maxItems",
+	} {
+		if got := submitted(t, lists, typed); !strings.Contains(got, want) {
 			t.Errorf("%q gives %s, want %s", typed, got, want)
 		}
 	}
@@ -72,12 +95,13 @@ func TestAnOptionIsShownByItsTitleAndItsValue(t *testing.T) {
 	f, err := NewForm([]byte(`{"properties": {
 		"hero": {"oneOf": [{"const": "h1", "title": "Superman"}, {"const": "h2", "title": "Batman"}], "default": "h2"},
 		"pet":  {"enum": ["p1", "p2"], "enumNames": ["Cats"], "default": "p1"},
-		"size": {"enum": ["small"], "default": "small"}}}`))
+		"size": {"enum": ["small"], "default": "small"},
+		"fish": {"type": "array", "items": {"enum": ["f1", "f2"], "enumNames": ["Tuna"]}, "default": ["f2", "f1"]}}}`))
 	if err != nil {
 		t.Fatal(err)
 	}
 	l := look.Colourless()
-	for i, want := range []string{"‹ Batman · h2 ›", "‹ Cats · p1 ›", "‹ small ›"} {
+	for i, want := range []string{"‹ Batman · h2 ›", "‹ Cats · p1 ›", "‹ small ›", "‹ [x] Tuna · f1 ›  f2, Tuna"} {
 		if got, _ := f.fields[i].view(l, 0, 0, 40); ansi.Strip(got) != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
