@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/parallax/parallax/mcpconn"
@@ -20,6 +21,8 @@ type call struct {
 	asked    *event.Asked
 	replied  *event.Replied
 	result   *event.ToolResult
+	// arguments gives those of op on one line. It is worked out once, since a filter asks at every key and they may be megabytes.
+	arguments func() string
 	// qualify names the server too, where the workspace has several.
 	qualify bool
 	// abandoned is set where the turn ended with no result for the call.
@@ -47,16 +50,23 @@ func callID(body event.Body) string {
 func (c *call) add(body event.Body) {
 	switch b := body.(type) {
 	case *event.ToolCall:
-		c.op, c.tier = &b.Operation, b.Tier
+		c.take(&b.Operation)
+		c.tier = b.Tier
 	case *event.Progress:
 		c.progress = b
 	case *event.Asked:
-		c.op, c.asked, c.replied = &b.Operation, b, nil
+		c.take(&b.Operation)
+		c.asked, c.replied = b, nil
 	case *event.Replied:
 		c.replied = b
 	case *event.ToolResult:
-		c.op, c.tier, c.result = &b.Operation, cmp.Or(b.Tier, c.tier), b
+		c.take(&b.Operation)
+		c.tier, c.result = cmp.Or(b.Tier, c.tier), b
 	}
+}
+
+func (c *call) take(op *event.Operation) {
+	c.op, c.arguments = op, sync.OnceValue(func() string { return Excerpt(inert.Compact(op.Arguments)) })
 }
 
 func (c *call) name() string {

@@ -68,7 +68,7 @@ func (r *Row) Arguments() string {
 	if r.call == nil {
 		return ""
 	}
-	return Excerpt(inert.Compact(r.call.op.Arguments))
+	return r.call.arguments()
 }
 
 // Tone is what a part of a line means, for a view to colour.

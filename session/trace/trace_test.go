@@ -2,6 +2,7 @@ package trace_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -114,5 +115,14 @@ func BenchmarkAddTurn(b *testing.B) {
 			e.Turn = turn
 			tr.Add(e)
 		}
+	}
+}
+
+// BenchmarkLongArguments is what a filter pays at each key for a call with 1 MB of arguments.
+func BenchmarkLongArguments(b *testing.B) {
+	op := event.Operation{ID: "1", Tool: "write_file", Arguments: []byte(`{"text":"` + strings.Repeat("x", 1<<20) + `"}`)}
+	row := new(trace.Trace).Add(event.Event{Lane: 1, Turn: 1, Body: &event.ToolCall{Operation: op}}).Rows[0]
+	for b.Loop() {
+		row.Arguments()
 	}
 }
