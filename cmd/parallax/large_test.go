@@ -5,11 +5,11 @@ package main
 import (
 	"database/sql"
 	"fmt"
-	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/parallax/parallax/cmd/internal/peak"
 )
 
 // grow makes a store of many sessions, the last of them long, by copying one real routed turn. It returns the long one's id.
@@ -39,24 +39,6 @@ func (h host) grow(sessions, turnsOfLast int) string {
 	return fmt.Sprintf("20270101-%08x", sessions)
 }
 
-// peak runs a command and returns its memory in MiB. It asks GNU time, since Linux starts a child's peak at its parent's.
-func (h host) peak(args ...string) float64 {
-	h.Helper()
-	work := h.command(args...)
-	cmd := exec.Command("time", append([]string{"--format", "\n%M"}, work.Args...)...)
-	cmd.Dir, cmd.Env = work.Dir, work.Env
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		h.Fatalf("%s: %v\n%s", cmd, err, out)
-	}
-	words := strings.Fields(string(out))
-	kibibytes, err := strconv.ParseFloat(words[len(words)-1], 64)
-	if err != nil {
-		h.Fatal(err)
-	}
-	return kibibytes / 1024
-}
-
 // BenchmarkLargeStore runs each command that reads the store, on about 100,000 and 1,000,000 events.
 // Of those, 15% are in 1,000 or 10,000 short sessions, and the rest in one long one.
 func BenchmarkLargeStore(b *testing.B) {
@@ -70,7 +52,11 @@ func BenchmarkLargeStore(b *testing.B) {
 			} {
 				b.Run(command, func(b *testing.B) {
 					for b.Loop() {
-						b.ReportMetric(h.peak(strings.Fields(strings.Replace(command, "LONG", long, 1))...), "peak-MiB")
+						out, mebibytes, err := peak.Run(h.command(strings.Fields(strings.Replace(command, "LONG", long, 1))...))
+						if err != nil {
+							b.Fatalf("%v\n%s", err, out)
+						}
+						b.ReportMetric(mebibytes, "peak-MiB")
 					}
 				})
 			}

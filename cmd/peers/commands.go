@@ -9,8 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
+
+	"github.com/parallax/parallax/cmd/internal/peak"
 )
 
 const request = "Create a ticket: the SSO docs omit SCIM limits."
@@ -48,25 +49,27 @@ type contender struct {
 	done  string
 }
 
-// finish runs a command that must do the contender's work, and returns what it printed.
-func (c contender) finish(cmd *exec.Cmd) []byte {
-	out, err := cmd.CombinedOutput()
+// verify ends the run unless a command has done the contender's work.
+func (c contender) verify(cmd *exec.Cmd, out []byte, err error) {
 	if err != nil || !bytes.Contains(out, []byte(c.done)) {
 		log.Fatalf("%s did not print %q (%v):\n%s", cmd, c.done, err, out)
 	}
-	return out
 }
 
-// peak is the memory of the contender's largest process, in MiB. It is read through GNU time,
-// since Linux starts a child's peak at its parent's, and this program is large.
+func (c contender) run() {
+	cmd := c.start()
+	out, err := cmd.CombinedOutput()
+	c.verify(cmd, out, err)
+}
+
+// peak is the median memory of the contender's largest process, in MiB.
 func (c contender) peak() float64 {
 	var peaks []float64
 	for range 5 {
-		work := c.start()
-		cmd := exec.Command("time", append([]string{"--format", "\n%M"}, work.Args...)...)
-		cmd.Dir, cmd.Env = work.Dir, work.Env
-		words := strings.Fields(string(c.finish(cmd)))
-		peaks = append(peaks, must(strconv.ParseFloat(words[len(words)-1], 64))/1024)
+		cmd := c.start()
+		out, mebibytes, err := peak.Run(cmd)
+		c.verify(cmd, out, err)
+		peaks = append(peaks, mebibytes)
 	}
 	return median(peaks)
 }
@@ -78,7 +81,7 @@ func (b *bench) race(rounds int, contenders ...contender) (millis []float64) {
 	times := make([][]float64, len(contenders))
 	for range rounds + 1 {
 		for i, c := range contenders {
-			times[i] = append(times[i], timed(1, func(int) { c.finish(c.start()) })...)
+			times[i] = append(times[i], timed(1, func(int) { c.run() })...)
 		}
 	}
 	for _, all := range times {
