@@ -56,7 +56,8 @@ func fields(schema json.RawMessage) ([]*field, error) {
 			return nil, err
 		}
 	}
-	var all []*field
+	// A server's question arrives with its properties sorted by name, so a required one could lie out of view.
+	var required, optional []*field
 	decoder := jsontext.NewDecoder(bytes.NewReader(object.Properties))
 	if decoder.PeekKind() != '{' {
 		return nil, nil
@@ -72,11 +73,13 @@ func fields(schema json.RawMessage) ([]*field, error) {
 		value, err = decoder.ReadValue()
 		var p property
 		_ = json.Unmarshal(value, &p) // What is no ordinary schema, such as true, makes a field that takes any JSON.
-		all = append(all, newField(name, p, slices.Contains(object.Required, name)))
+		if slices.Contains(object.Required, name) {
+			required = append(required, newField(name, p, true))
+		} else {
+			optional = append(optional, newField(name, p, false))
+		}
 	}
-	// A server's question arrives with its properties sorted by name, so a required one could lie out of view.
-	required := slices.DeleteFunc(slices.Clone(all), func(f *field) bool { return !f.required })
-	return append(required, slices.DeleteFunc(all, func(f *field) bool { return f.required })...), err
+	return append(required, optional...), err
 }
 
 func newField(name string, p property, required bool) *field {
