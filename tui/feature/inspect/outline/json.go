@@ -96,7 +96,8 @@ func runs(container []byte, ends []int, n int) []*Node {
 func member(key []byte, index int, value []byte) *Node {
 	label := trace.Part{Tone: trace.Muted, Text: strconv.Itoa(index)}
 	if key != nil {
-		label = trace.Part{Tone: trace.Waiting, Text: trace.Excerpt(string(key[1 : len(key)-1]))}
+		quoted := inert.Compact(key)
+		label = trace.Part{Tone: trace.Waiting, Text: trace.Excerpt(quoted[1 : len(quoted)-1])}
 	}
 	n := &Node{lead: trace.Line{label, {Tone: trace.Muted, Text: ": "}}, name: label.Text, source: source(value)}
 	switch kind := value[0]; {
@@ -107,7 +108,7 @@ func member(key []byte, index int, value []byte) *Node {
 		n.body = trace.Line{{Tone: trace.Muted, Text: "a string of " + size(len(value)-2)}}
 		n.load = func() []*Node { return JSON(unquote(value)).nodes() }
 	default:
-		n.body = trace.Line{{Text: inert.Text(string(value[:min(len(value), piece)]))}}
+		n.body = trace.Line{{Text: inert.Compact(value[:min(len(value), piece)])}}
 		if len(value) > piece { // Only a number can be that long.
 			n.load = Text(string(value)).nodes
 		}

@@ -66,6 +66,12 @@ func TestJSONFoldsAndStaysExact(t *testing.T) {
 	}
 }
 
+func TestACharacterThatCanBeSeenIsShownAsItself(t *testing.T) {
+	if got, want := after(of(`{"a\u0026b": "1 \u003c 2 \u202e"}`)), `a&b: "1 < 2 \u202e"`; !strings.Contains(got, want) {
+		t.Errorf("got:\n%s\nwant %s", got, want)
+	}
+}
+
 func TestALongArrayKeepsEveryMemberAndItsIndex(t *testing.T) {
 	for _, n := range []int{run, run + 1, 3 * run, 3*run + 7} {
 		numbers := make([]int, n)
