@@ -3,7 +3,9 @@
 package main_test
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -24,11 +26,11 @@ func (s *site) conform(prefix []string, revision string, args ...string) {
 	args = slices.Concat(prefix, []string{s.installed("node_modules", ".bin", "conformance")}, args,
 		[]string{"--requirements", revision, "--expected-failures", s.fixture("exceptions.yaml")})
 	output, err := s.command(args[0], args[1:]...).CombinedOutput()
-	if err != nil {
-		s.t.Fatalf("%v\n%s", err, output)
-	}
-	_, summary, _ := strings.Cut(string(output), "SUMMARY ===")
+	progress, summary, _ := strings.Cut(string(output), "SUMMARY ===")
 	s.t.Log(summary)
+	if err != nil {
+		s.t.Fatalf("%v\n%s", err, progress)
+	}
 }
 
 func TestGateConformance(t *testing.T) {
@@ -63,6 +65,11 @@ func (s *site) withToken(at started, role string) string {
 		token, _ := source.Token(r.In.Context()) // without one, the scenario fails
 		r.Out.URL.Scheme, r.Out.URL.Host = target.Scheme, target.Host
 		r.Out.Header.Set("Authorization", "Bearer "+token)
+		// net/http closes a request's body when the reply starts, and a transport that still reads it drops the reply's stream.
+		if r.Out.Body != nil {
+			body, _ := io.ReadAll(r.Out.Body) // a short one fails the scenario too
+			r.Out.Body = io.NopCloser(bytes.NewReader(body))
+		}
 	}})
 	s.t.Cleanup(proxy.Close)
 	return proxy.URL + target.Path
