@@ -52,6 +52,23 @@ func setting(suffix string) (variable, value string) {
 	return variable, value
 }
 
+// exportHeaders reads the headers for the collector. With an error, it still returns them, since they may be secret.
+func exportHeaders() (headers map[string]string, err error) {
+	variable, list := setting("HEADERS")
+	if list == "" {
+		return nil, nil
+	}
+	headers = map[string]string{}
+	for header := range strings.SplitSeq(list, ",") {
+		name, written, paired := strings.Cut(header, "=")
+		if !paired {
+			err = fmt.Errorf("%s is not a list of headers, so no spans are sent; write it as NAME=VALUE,NAME=VALUE", variable)
+		}
+		headers[name], _ = url.PathUnescape(strings.TrimSpace(written)) // one that is not sound is not sent
+	}
+	return headers, err
+}
+
 // switchedOff reports whether the environment turns the SDK off, or chooses only other exporters than OTLP.
 func switchedOff() bool {
 	read := func(name string) string { return strings.ToLower(strings.TrimSpace(os.Getenv(name))) }
@@ -61,16 +78,10 @@ func switchedOff() bool {
 // Secrets lists the keys in the collector's address and headers, so that they can be masked.
 // Many a vendor's header is not named like a credential, so a value also counts by its look.
 func Secrets() (secrets []string) {
-	_, list := setting("HEADERS")
+	headers, _ := exportHeaders() // Start reports it
 	_, endpoint := setting("ENDPOINT")
-	if list+endpoint == "" {
-		return nil
-	}
-	headers := map[string]string{}
-	for header := range strings.SplitSeq(list, ",") {
-		name, written, _ := strings.Cut(header, "=")
-		value, _ := url.PathUnescape(strings.TrimSpace(written)) // one that is not sound is not sent
-		if headers[name] = value; redact.LooksRandom(value) && !redact.CredentialName(name) {
+	for name, value := range headers {
+		if redact.LooksRandom(value) && !redact.CredentialName(name) {
 			secrets = append(secrets, value)
 		}
 	}
@@ -91,11 +102,8 @@ func Start(version string) (*Tracer, error) {
 	if variable, protocol := setting("PROTOCOL"); !strings.HasPrefix(cmp.Or(protocol, "http/"), "http/") {
 		return nil, fmt.Errorf("%s is %q, so no spans are sent; set it to http/protobuf, and use the collector's HTTP port (4318)", variable, protocol)
 	}
-	variable, list := setting("HEADERS")
-	for header := range strings.SplitSeq(list, ",") {
-		if list != "" && !strings.Contains(header, "=") {
-			return nil, fmt.Errorf("%s is not a list of headers, so no spans are sent; write it as NAME=VALUE,NAME=VALUE", variable)
-		}
+	if _, err := exportHeaders(); err != nil {
+		return nil, err
 	}
 	exporter, err := otlptracehttp.New(context.Background(), otlptracehttp.WithRetry(otlptracehttp.RetryConfig{
 		Enabled: true, InitialInterval: closeTimeout / 10, MaxInterval: closeTimeout / 3, MaxElapsedTime: closeTimeout / 2,
