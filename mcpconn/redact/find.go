@@ -39,7 +39,7 @@ func CredentialName(name string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
 		return slices.ContainsFunc([]string{
 			"token", "secret", "secrets", "password", "passwd", "passphrase", "apikey", "accesskey", "privatekey",
-			"credential", "credentials", "creds", "authorization", "passcode", "mnemonic",
+			"credential", "credentials", "creds", "authorization", "passcode", "mnemonic", "sshpass", "dbpass",
 		}, func(ending string) bool { return strings.HasSuffix(word, ending) })
 	})
 }

@@ -49,7 +49,7 @@ func TestJSONChangesOnlyWhatItMasks(t *testing.T) {
 
 func TestCredentialName(t *testing.T) {
 	for name := range strings.FieldsSeq(`GITHUB_TOKEN --api-key Authorization X-Api-Key clientSecret PGPASSWORD AWS_SECRET_ACCESS_KEY DB_PASS Cookie
-		SSH_PW PINATA_JWT GOOGLE_CREDS SNOWFLAKE_PASSCODE WALLET_MNEMONIC SEED_PHRASE recoveryPhrase TELEGRAM_API_HASH TELEGRAM_SESSION_STRING`) {
+		SSHPASS DBPASS SSH_PW PINATA_JWT GOOGLE_CREDS SNOWFLAKE_PASSCODE WALLET_MNEMONIC SEED_PHRASE recoveryPhrase TELEGRAM_API_HASH TELEGRAM_SESSION_STRING`) {
 		if !redact.CredentialName(name) {
 			t.Errorf("%s is a credential", name)
 		}

@@ -60,7 +60,7 @@ func embedded(text string) (found []string) {
 		}
 		found = append(found, written)
 	}
-	return found
+	return append(found, shellPasswords(text)...)
 }
 
 func isShellVariable(text string) bool {

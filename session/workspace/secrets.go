@@ -38,7 +38,9 @@ func (s *scope) keepOverridden(server, override tree.Value) {
 	for _, key := range []string{"env", "headers"} {
 		unused.named(server.Get(key), tree.Value{}, func(name string) (string, bool) { return name, true })
 	}
-	s.keepSecret(redact.Secrets(nil, nil, unused.arguments(server.Get("args")), unused.expand(server.Get("url")))...)
+	args := unused.arguments(server.Get("args"))
+	s.keepSecret(redact.Secrets(nil, nil, args, unused.expand(server.Get("url")))...)
+	s.keepSecret(flagPasswords(append([]string{unused.expand(server.Get("command"))}, args...))...)
 	s.keepSecret(unused.expand(server.Get("oauth").Get("client_secret")))
 }
 
