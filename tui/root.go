@@ -135,7 +135,7 @@ func (r *root) key(key tea.KeyPressMsg) tea.Cmd {
 		return d.Tell(key)
 	}
 	if d.Stage.Focus() == stage.Composer {
-		d.Composer.Press(key)
+		d.Compose(key)
 	}
 	return nil
 }

@@ -42,9 +42,9 @@ roles: {reader: {tiers: [read]}}
 agents: {clerk: {role: reader, description: Sells., tools: ["shop__*"]}, agent: {role: reader, description: Helps.}}`)
 	term := s.open(80, 24)
 	term.Wait("regional-support-system-of-record connected", "clerk  as reader  →  shop")
-	for _, command := range []string{"/tiers", "/matrix", "/call"} {
+	for command, title := range map[string]string{"/tiers": "Review the tiers", "/matrix": "Access matrix", "/call": "Call by hand"} {
 		term.Type(command, termtest.Enter)
-		term.Wait("…/get_ticket")
+		term.Wait(title, "…/get_ticket")
 		term.Type(termtest.Esc)
 		term.Wait("? help")
 	}

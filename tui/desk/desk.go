@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -50,6 +51,8 @@ type Desk struct {
 
 	features []Feature
 	dialogs  []opened
+	// typed is when the last key came, if it went into a text. It is zero if the key did anything else.
+	typed time.Time
 	// copied is closed once the last copy has gone to the terminal.
 	copied chan struct{}
 	work

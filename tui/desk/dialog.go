@@ -7,7 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// Pause is how long the keyboard must have been still before a dialog opened with [Desk.Ask] takes a key.
+// Pause is how long the keyboard must have been still before a dialog that is wary of keys in flight takes one.
 const Pause = 400 * time.Millisecond
 
 // A Dialog lies over the panes, and takes all input while it is on top. It must be a pointer.
@@ -59,8 +59,11 @@ type opened struct {
 	stirred time.Time
 }
 
-// Open puts a dialog on top.
-func (d *Desk) Open(dialog Dialog) { d.dialogs = append(d.dialogs, opened{Dialog: dialog}) }
+// Open puts a dialog on top. One that comes up while the user types, as it may at the end of some work,
+// ignores keys until there has been a [Pause] in them.
+func (d *Desk) Open(dialog Dialog) {
+	d.dialogs = append(d.dialogs, opened{Dialog: dialog, wary: time.Since(d.typed) < Pause, stirred: time.Now()})
+}
 
 // Ask puts a dialog on top whose answer matters. It ignores keys until there has been a [Pause] in them,
 // so that nothing typed for another purpose can answer it.
@@ -92,6 +95,7 @@ func (d *Desk) Tell(msg tea.Msg) tea.Cmd {
 		top.stirred = time.Now()
 		return nil
 	}
+	d.typed = time.Time{}
 	if press, ok := msg.(tea.KeyPressMsg); ok {
 		for _, b := range top.Keys() {
 			if !b.Off && slices.Contains(b.Keys, press.String()) {
@@ -100,6 +104,7 @@ func (d *Desk) Tell(msg tea.Msg) tea.Cmd {
 		}
 	}
 	if typist, ok := top.Dialog.(Typist); ok {
+		d.typed = time.Now()
 		return d.Run(typist.Type(msg))
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	tea "charm.land/bubbletea/v2"
@@ -92,6 +93,7 @@ func (c Command) Bound(focus stage.Focus) bool { return c.Where == 0 || c.Where&
 // Press runs the first command that is bound to a key and can run, and reports whether the key was taken.
 // A key whose commands cannot run says why, unless it can be typed instead.
 func (d *Desk) Press(key tea.KeyPressMsg) (cmd tea.Cmd, taken bool) {
+	d.typed = time.Time{}
 	typing := key.Text != "" && d.Stage.Focus() == stage.Composer
 	if typing && !d.Composer.Empty() {
 		return nil, false
@@ -109,6 +111,12 @@ func (d *Desk) Press(key tea.KeyPressMsg) (cmd tea.Cmd, taken bool) {
 	}
 	d.Say(why)
 	return nil, true
+}
+
+// Compose gives the composer a key that no command took.
+func (d *Desk) Compose(key tea.KeyPressMsg) {
+	d.typed = time.Now()
+	d.Composer.Press(key)
 }
 
 // Exec runs a slash command, as the user would type it: "/role reader". It is also how a script drives the workbench.
