@@ -104,8 +104,7 @@ func (s *scope) launch(e *mcpconn.Endpoint, server tree.Value, fileEnv map[strin
 	} else {
 		s.http(e, server, override)
 	}
-	s.keepSecret(redact.Secrets(e.Env, e.Headers, e.Args, e.URL)...)
-	s.keepSecret(flagPasswords(append([]string{e.Command}, e.Args...))...)
+	s.keepLaunch(e)
 }
 
 // own returns a role's value for a key, or else the server's.

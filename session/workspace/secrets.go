@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/workspace/internal/tree"
 )
@@ -29,6 +30,12 @@ func (l *loader) keepNamed(named map[string]string) {
 	}
 }
 
+// keepLaunch keeps the secrets in what starts or reaches a server.
+func (l *loader) keepLaunch(e *mcpconn.Endpoint) {
+	l.keepSecret(redact.Secrets(e.Env, e.Headers, e.Args, e.URL)...)
+	l.keepSecret(flagPasswords(append([]string{e.Command}, e.Args...))...)
+}
+
 // keepOverridden keeps the secrets among the values that a role overrides, which stand in the file all the same.
 func (s *scope) keepOverridden(server, override tree.Value) {
 	if !override.Given() {
@@ -38,9 +45,9 @@ func (s *scope) keepOverridden(server, override tree.Value) {
 	for _, key := range []string{"env", "headers"} {
 		unused.named(server.Get(key), tree.Value{}, func(name string) (string, bool) { return name, true })
 	}
-	args := unused.arguments(server.Get("args"))
-	s.keepSecret(redact.Secrets(nil, nil, args, unused.expand(server.Get("url")))...)
-	s.keepSecret(flagPasswords(append([]string{unused.expand(server.Get("command"))}, args...))...)
+	s.keepLaunch(&mcpconn.Endpoint{
+		Args: unused.arguments(server.Get("args")), URL: unused.expand(server.Get("url")), Command: unused.expand(server.Get("command")),
+	})
 	s.keepSecret(unused.expand(server.Get("oauth").Get("client_secret")))
 }
 
