@@ -5,15 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"unicode/utf8"
 )
 
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
+// maxNameLength is checked apart from validName, where a counted repeat would take megabytes to compile.
+const maxNameLength = 64
+
+var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 
 // CheckName says why a text cannot name a session.
 func CheckName(name string) error {
 	switch {
-	case !validName.MatchString(name):
-		return errors.New("a session's name is up to 64 letters, digits, dots, hyphens and underscores, and begins with a letter or a digit")
+	case !validName.MatchString(name), utf8.RuneCountInString(name) > maxNameLength:
+		return fmt.Errorf("a session's name is up to %d letters, digits, dots, hyphens and underscores, and begins with a letter or a digit", maxNameLength)
 	case name == Last || IsID(name):
 		return fmt.Errorf("%q would be taken for another session; choose another name", name)
 	}
