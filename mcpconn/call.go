@@ -26,13 +26,16 @@ type Request struct {
 	WitnessRead bool
 	// AwaitLateWrites has the witnesses keep watching for a while after every reply that changed nothing, and not only after a refusal.
 	AwaitLateWrites bool
-	// NoWait has the witnesses stop watching at the reply, whatever it is. The caller must look for a late write itself.
+	// NoWait has the witnesses stop watching at the reply, whatever it is. Only Late then hears of a late write.
 	NoWait bool
 	// Meta holds further members of the request's _meta. None of them bears on the identity.
 	Meta map[string]string
 
 	// Progress, if set, hears the server's reports, at most four a second and then the last.
 	Progress func(done, total float64, message string)
+	// Late, if set, hears at most once that the state changed after the call was seen to change nothing.
+	// It may be called from any goroutine, until the call's server is disconnected.
+	Late func(LateChange)
 	// Ask puts a server's question to a person. If it is nil, every question is cancelled.
 	Ask func(context.Context, Question) Response
 
@@ -97,6 +100,10 @@ func (p *Pool) Call(ctx context.Context, req Request) Result {
 		return c.call(ctx, req, expected)
 	}
 	result := p.witnessed(ctx, &c.route, req, expected, func() Result { return c.call(ctx, req, expected) })
+	if result.State != nil && result.Effect != call.Changed && result.Tier != call.Read && c.process != nil &&
+		c.reachedServer(result) && !c.mayChange(req, result) {
+		c.process.ExtendGrace(lateWriteGrace)
+	}
 	if result.HoldsTool() {
 		if err := c.gate.Ledger.MarkLost(ctx, c.gate.Scope, req.Server, req.Name, req.ID); err != nil {
 			p.options.Observer.Warned(req.Key(), "the lost call could not be put on hold: "+err.Error())

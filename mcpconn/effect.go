@@ -10,7 +10,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/internal/witness"
 )
 
-// LateWriteWindow is how long after a reply a write is still looked for.
+// LateWriteWindow is how long after a reply a call waits for its write.
 const LateWriteWindow = 500 * time.Millisecond
 
 // lateWritePauses divide that window between further reads of a state that a call has not changed yet.
@@ -19,6 +19,10 @@ var lateWritePauses = []time.Duration{LateWriteWindow / 5, LateWriteWindow * 3 /
 // witnessed runs send between reads of the server's state, and decides the call's effect.
 // It holds that state's locks throughout.
 func (p *Pool) witnessed(ctx context.Context, c *route, req Request, expected call.Decision, send func() Result) Result {
+	if expected.Tier != call.Read && (expected.Allowed || expected.Tier == call.Admin) {
+		// Servers can share their state, and this call's write would hide a late one by another of them.
+		p.checkLateWrites(func(server string) bool { return server != req.Server }, anyWitness)
+	}
 	watches := p.watches(c)
 	unlock, err := p.lock(ctx, watches)
 	if err != nil {
@@ -26,13 +30,14 @@ func (p *Pool) witnessed(ctx context.Context, c *route, req Request, expected ca
 	}
 	defer unlock()
 
-	for _, w := range watches {
-		if drift := w.readBefore(ctx); drift != "" && !req.relayed {
-			p.options.Observer.Warned(req.Key(), w.Name()+" changed between calls, and no call is credited with that: "+drift)
+	if changes, withdrew := p.readAhead(ctx, watches); !withdrew && !req.relayed {
+		for _, change := range changes {
+			p.options.Observer.Warned(req.Key(), change.Watched+" changed between calls, and no call is credited with that: "+change.Summary)
 		}
 	}
 	result := send()
-	if result.Sent && result.Outcome != call.Denied && result.Tier != call.Read {
+	permitted := result.Sent && c.mayChange(req, result)
+	if permitted {
 		p.options.Readings.outdate(c)
 	}
 	if len(watches) == 0 {
@@ -47,8 +52,16 @@ func (p *Pool) witnessed(ctx context.Context, c *route, req Request, expected ca
 		awaitLateWrites(ctx, watches, req.AwaitLateWrites)
 	}
 	result.Effect, result.State = effectOf(watches, c.reachedServer(result))
-	if result.Effect == call.Changed && result.Sent {
-		result.Breach = result.Breach || !c.mayChange(req, result)
+	switch {
+	case result.Effect == call.Changed && !permitted:
+		result.Breach = result.Breach || result.Sent
+		for _, w := range watches {
+			if w.changed() { // It may be the late write of an earlier call.
+				w.withdraw(w.difference(w.before, w.after), !result.Sent)
+			}
+		}
+	case result.Effect != call.Changed && result.Sent && result.State.Before != "" && c.endpoint.Enforcer != ByOwnGate && req.Late != nil:
+		p.keepWatching(c, watches, req.Late)
 	}
 	if err := p.keepEvidence(watches, req, result); err != nil {
 		p.options.Observer.Warned(req.Key(), "what the witness saw could not be kept: "+err.Error())
@@ -175,20 +188,4 @@ func digestOf(watches []*watch, snapshot func(*watch) witness.Snapshot) string {
 		digests[i] = snapshot(w).Digest()
 	}
 	return hashOf(digests)
-}
-
-// StateDigest reads a connection's witnesses now. The result is to be compared with a call's [State.After].
-// It takes no lock, so it is for a copy of the state that no one else calls.
-func (p *Pool) StateDigest(ctx context.Context, key Key) (string, error) {
-	c, err := p.conn(ctx, key)
-	if err != nil {
-		return "", err
-	}
-	watches := p.watches(&c.route)
-	for _, w := range watches {
-		if w.after, err = w.read(ctx); err != nil {
-			return "", err
-		}
-	}
-	return digestOf(watches, func(w *watch) witness.Snapshot { return w.after }), nil
 }

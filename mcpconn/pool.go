@@ -55,29 +55,31 @@ func NewPool(options Options) *Pool {
 
 // Close ends every connection, and returns when their processes are gone. A call under way ends as lost.
 func (p *Pool) Close() {
-	p.mu.Lock()
-	p.cancel(errClosed)
-	p.mu.Unlock()
-	p.work.Wait()
-	p.options.Readings.release(p, func(string) bool { return true })
+	p.ending(anyServer, func() {
+		p.mu.Lock()
+		p.cancel(errClosed)
+		p.mu.Unlock()
+		p.work.Wait()
+	})
 }
 
 // Disconnect ends the connections to the servers that match, and returns when they are gone. The next use opens new ones.
 func (p *Pool) Disconnect(match func(server string) bool) {
-	var leaving []*slot
-	p.mu.Lock()
-	for key, s := range p.slots {
-		if match(key.Server) {
-			s.retire()
-			leaving = append(leaving, s)
-			delete(p.slots, key)
+	p.ending(match, func() {
+		var leaving []*slot
+		p.mu.Lock()
+		for key, s := range p.slots {
+			if match(key.Server) {
+				s.retire()
+				leaving = append(leaving, s)
+				delete(p.slots, key)
+			}
 		}
-	}
-	p.mu.Unlock()
-	for _, s := range leaving {
-		<-s.gone
-	}
-	p.options.Readings.release(p, match)
+		p.mu.Unlock()
+		for _, s := range leaving {
+			<-s.gone
+		}
+	})
 }
 
 // start returns the key's slot, and begins a new attempt if the last one failed or its server has died.

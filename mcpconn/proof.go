@@ -106,13 +106,14 @@ func (p *Pool) Recheck(ctx context.Context, key Key, callID string) (Recheck, er
 		return Recheck{}, err
 	}
 	defer unlock()
+	p.readAhead(ctx, watches)
 	for _, w := range watches {
-		if w.after, err = w.read(ctx); err != nil {
-			return Recheck{}, err
+		if w.err != nil {
+			return Recheck{}, w.err
 		}
 	}
 	return Recheck{
-		Digest: digestOf(watches, func(w *watch) witness.Snapshot { return w.after }),
+		Digest: digestOf(watches, func(w *watch) witness.Snapshot { return w.before }),
 		Proven: !slices.ContainsFunc(watches, func(w *watch) bool { return !w.proven() }),
 		Local:  !slices.ContainsFunc(watches, func(w *watch) bool { return w.Path == "" }),
 	}, nil

@@ -2,7 +2,9 @@ package mcpconn
 
 import (
 	"maps"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/parallax/parallax/mcpconn/internal/witness"
 )
@@ -13,6 +15,10 @@ import (
 type Readings struct {
 	mu       sync.Mutex
 	bySource map[string]*reading
+	// quiet is oldest first.
+	quiet []*quietCall
+	// written holds the copies of the state that a permitted write has been sent to.
+	written map[string]bool
 }
 
 type reading struct {
@@ -63,10 +69,14 @@ func (r *Readings) remember(w *watch, snapshot witness.Snapshot) {
 	r.bySource[w.source], last.readers[reader{w.pool, w.route.endpoint.Server}] = last, true
 }
 
-// outdate notes that a call on c may have written. Two servers often share their state, as Git and a file server do.
+// outdate notes that a permitted call on c may have written. Two servers often share their state, as Git and a file server do.
 func (r *Readings) outdate(c *route) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.written == nil {
+		r.written = map[string]bool{}
+	}
+	r.written[c.stateCopy()], r.written[c.gate.State] = true, true
 	for _, last := range r.bySource {
 		if last.copy == c.stateCopy() || last.copy == c.gate.State {
 			last.upToDate = false
@@ -74,14 +84,63 @@ func (r *Readings) outdate(c *route) {
 	}
 }
 
-// release drops the reads that only a pool's matching servers have made.
+// release drops the reads that only a pool's matching servers have made, and the quiet calls to those servers.
 func (r *Readings) release(p *Pool, match func(server string) bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.quiet = slices.DeleteFunc(r.quiet, func(q *quietCall) bool { return q.by.pool == p && match(q.by.server) })
 	for source, last := range r.bySource {
 		maps.DeleteFunc(last.readers, func(by reader, _ bool) bool { return by.pool == p && match(by.server) })
 		if len(last.readers) == 0 {
 			delete(r.bySource, source)
 		}
+	}
+}
+
+func (r *Readings) addQuiet(q *quietCall) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.quiet = append(r.quiet, q)
+}
+
+// quietRoutes lists the routes of a pool's quiet calls to the servers that match.
+func (r *Readings) quietRoutes(p *Pool, match func(server string) bool) (routes []*route) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	listed := map[Key]bool{}
+	for _, q := range r.quiet {
+		if key := q.route.endpoint.Key; q.by.pool == p && match(q.by.server) && !listed[key] {
+			listed[key], routes = true, append(routes, q.route)
+		}
+	}
+	return routes
+}
+
+// takeQuiet removes and returns the quiet calls that w watched. It also reports whether others remain on w's copy of the state,
+// and whether a permitted write has been sent there.
+func (r *Readings) takeQuiet(w *watch) (taken []*quietCall, others, written bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.quiet = slices.DeleteFunc(r.quiet, func(q *quietCall) bool {
+		if !slices.Contains(q.sources, w.source) {
+			others = others || q.route.stateCopy() == w.route.stateCopy()
+			return false
+		}
+		taken = append(taken, q)
+		return true
+	})
+	return taken, others, r.written[w.route.stateCopy()]
+}
+
+// expireQuiet drops the quiet calls past the horizon whose witnesses are all among those that have just read the state.
+func (r *Readings) expireQuiet(watches []*watch) {
+	unread := func(source string) bool {
+		return !slices.ContainsFunc(watches, func(w *watch) bool { return w.source == source && w.err == nil })
+	}
+	horizon := time.Now().Add(-lateWriteHorizon)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.quiet) > 0 && r.quiet[0].replied.Before(horizon) {
+		r.quiet = slices.DeleteFunc(r.quiet, func(q *quietCall) bool { return q.replied.Before(horizon) && !slices.ContainsFunc(q.sources, unread) })
 	}
 }

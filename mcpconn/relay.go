@@ -14,12 +14,13 @@ import (
 
 // Relay gives the outcome and the effect of a call that another host makes to an endpoint, through a gate in this process.
 // It calls send, unless the witnessed state cannot be locked. The pool connects only for a witness that calls a tool.
-func (p *Pool) Relay(ctx context.Context, endpoint Endpoint, c gate.Call, send func() gate.Exchange) Result {
+// late is the call's [Request.Late].
+func (p *Pool) Relay(ctx context.Context, endpoint Endpoint, c gate.Call, send func() gate.Exchange, late func(LateChange)) Result {
 	if endpoint.Enforcer == ByOwnGate { // The demo server runs behind this gate, and not behind one of its own.
 		endpoint.Enforcer, endpoint.Denials = ByGate, endpoint.denials()
 	}
 	to := &route{endpoint: endpoint, gate: c.Gate}
-	req := Request{ID: c.ID, Operation: c.Operation, relayed: true}
+	req := Request{ID: c.ID, Operation: c.Operation, Late: late, relayed: true}
 	relay := func() Result {
 		started := time.Now()
 		result := to.judgeRelayed(req, c.Expected, send())

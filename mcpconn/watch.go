@@ -63,16 +63,6 @@ func hashOf(values ...any) string {
 	return fmt.Sprintf("%x", sum[:16])
 }
 
-// readBefore reads the state ahead of a call. It returns how that differs from the last read, where no call explains it.
-func (w *watch) readBefore(ctx context.Context) (drift string) {
-	last, upToDate := w.pool.options.Readings.last(w.source)
-	w.before, w.err = w.read(ctx)
-	if w.err == nil && upToDate && last.Digest() != w.before.Digest() {
-		drift, _ = witness.Compare(w.Name(), last, w.before)
-	}
-	return drift
-}
-
 func (w *watch) readAfter(ctx context.Context) {
 	if w.err == nil {
 		w.after, w.err = w.read(ctx)

@@ -35,7 +35,7 @@ type ManualCall struct {
 	Meta map[string]string
 	// WitnessRead has the witnesses watch the call even if it is a read.
 	WitnessRead bool
-	// NoWait skips the wait for a late write. The caller must look for one itself, with [Lane.StateDigest].
+	// NoWait skips the wait for a late write. The caller must look for one itself, with [Lane.CheckLateWrites].
 	NoWait bool
 	// Extra marks a further role of a call that is made as several. Its write to a live server is held.
 	Extra bool
@@ -50,15 +50,6 @@ func (l *Lane) Call(ctx context.Context, manual ManualCall) (result *event.ToolR
 		return err
 	})
 	return result, err
-}
-
-// StateDigest reads a connection's witnesses now. The result is to be compared with a call's [event.State.After].
-func (l *Lane) StateDigest(ctx context.Context, key mcpconn.Key) (digest string, err error) {
-	err = l.use(ctx, func(ctx context.Context, c *config) (err error) {
-		digest, err = c.pool.StateDigest(ctx, key)
-		return l.session.masked(err)
-	})
-	return digest, err
 }
 
 func (l *Lane) callByHand(ctx context.Context, c *config, manual ManualCall, from origin) (result *event.ToolResult, err error) {

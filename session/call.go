@@ -101,6 +101,7 @@ func (l *Lane) send(ctx context.Context, c *config, op event.Operation, expected
 	req := l.request(op)
 	req.Hold, req.FlowHold = l.hold(op.Server, expected, from), flowHold
 	req.WitnessRead, req.AwaitLateWrites, req.NoWait = from.witnessRead, s.options.Bulk, from.noWait
+	req.Late = l.lateChanges(c, op)
 	req.Progress = func(done, total float64, message string) {
 		_, _ = l.record(&event.Progress{Call: op.ID, Done: done, Total: total, Message: message}) // the result will say if the store is broken
 	}

@@ -50,6 +50,8 @@ type Mode struct {
 	Bulk bool
 	// NoForks is set where no lane will be forked, so that the state before each turn need not be kept.
 	NoForks bool
+	// OneTurn is set where each lane runs one turn, so that the last look for a late write can come before that turn is done.
+	OneTurn bool
 	// Live names the servers that may be written to without asking.
 	Live []string
 	// Patience, if above zero, is how long a server may take to start before work goes on with those that are ready.

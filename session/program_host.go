@@ -82,7 +82,9 @@ func (h programHost) drift(ctx context.Context) (all []string, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, changes...)
+		for _, change := range changes {
+			all = append(all, change.Watched+" changed: "+change.Summary)
+		}
 	}
 	return all, nil
 }

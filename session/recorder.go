@@ -126,12 +126,15 @@ func (r *Recorder) Record(ctx context.Context, c gate.Call, send func() gate.Exc
 		return err
 	}
 
+	late := func(change mcpconn.LateChange) {
+		_, _ = r.journal.record(hostLane, turn, lateChange(op.ID, change)) // If the store is broken, the next call says so.
+	}
 	dispatched := false
 	var ended gate.Exchange
 	result := &event.ToolResult{Operation: op, Result: event.ResultOf(r.pool.Relay(ctx, endpoint, c, func() gate.Exchange {
 		dispatched, ended = true, send()
 		return ended
-	}))}
+	}, late))}
 	result.Flow = storedFlow(r.workspace, op, ended.Flow)
 	markCanaries(r.workspace, result)
 	if _, err := r.journal.record(hostLane, turn, result); err != nil {

@@ -69,6 +69,9 @@ func (l *Lane) drive(ctx context.Context, turn *Turn) error {
 		return err
 	}
 	err := c.driver().Run(ctx, turn)
+	if !s.options.OneTurn {
+		c.pool.CheckLateWrites()
+	}
 	if turn.rerun != nil && ctx.Err() == nil {
 		err = cmp.Or(l.reportUntried(ctx, c, turn.rerun), err)
 	}
@@ -84,10 +87,14 @@ func (l *Lane) during(fn func() error) error {
 	l.busy.Store(true)
 	l.unfinished.Store(false)
 	err := fn()
+	done := &event.Done{Millis: mcpconn.Millis(started)}
+	if l.session.options.OneTurn {
+		l.config.Load().pool.FinishLateWrites()
+	}
 	// The lane is free before anyone hears that the turn is done.
 	number := int(l.turn.Add(1)) - 1
 	l.busy.Store(false)
-	_, doneErr := l.session.journal.record(l.id, number, &event.Done{Millis: mcpconn.Millis(started)})
+	_, doneErr := l.session.journal.record(l.id, number, done)
 	if doneErr != nil {
 		return doneErr
 	}

@@ -33,7 +33,7 @@ func (a *app) askCommand() *cobra.Command {
 				return err
 			}
 			options.Setup.Role, options.Setup.User = role, user
-			options.NoForks, options.Patience = true, patience
+			options.NoForks, options.OneTurn, options.Patience = true, true, patience
 			s, err := a.openPrinting(options)
 			if err != nil {
 				return err

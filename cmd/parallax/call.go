@@ -44,7 +44,7 @@ It exits with 0 if the call ran, 1 if it failed or was a breach, 3 if it was den
 				return err
 			}
 			options.Setup.Role, options.Setup.User = toolCall.Role, toolCall.User
-			options.NoForks, options.Patience = true, patience
+			options.NoForks, options.OneTurn, options.Patience = true, true, patience
 			s, err := a.openPrinting(options)
 			if err != nil {
 				return err
@@ -54,7 +54,7 @@ It exits with 0 if the call ran, 1 if it failed or was a breach, 3 if it was den
 			if err != nil {
 				return err
 			}
-			if result.Breach {
+			if s.Journal().Tally().Alarms() > 0 {
 				return statusFailed
 			}
 			return map[call.Outcome]error{

@@ -46,7 +46,7 @@ func (a *app) compareCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options.Setup = setups[0]
+			options.Setup, options.OneTurn = setups[0], true
 			s, err := a.openPrinting(options)
 			if err != nil {
 				return err

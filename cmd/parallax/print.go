@@ -109,12 +109,12 @@ func (a *app) eventPrinter() (show func(event.Event), failed func() bool) {
 	return func(e event.Event) { err = cmp.Or(err, event.Write(os.Stdout, e)) }, func() bool { return err != nil }
 }
 
-// runTurns gives the exit status of the turns that run makes. A breach fails the command, even if every turn was answered.
-// A printed trace is not followed by the error that it has just shown.
+// runTurns gives the exit status of the turns that run makes. A breach or an unexplained change fails the command,
+// even if every turn was answered. A printed trace is not followed by the error that it has just shown.
 func (a *app) runTurns(s *session.Session, run func() error) error {
-	earlier := s.Journal().Tally().Breaches
+	earlier := s.Journal().Tally().Alarms()
 	err := run()
-	if err == nil && s.Journal().Tally().Breaches > earlier || errors.Is(err, session.ErrUnanswered) && !a.json {
+	if err == nil && s.Journal().Tally().Alarms() > earlier || errors.Is(err, session.ErrUnanswered) && !a.json {
 		return statusFailed
 	}
 	return err

@@ -24,6 +24,8 @@ type awkward struct {
 	promoted bool
 	// greeted is set once initialize has been accepted.
 	greeted bool
+	// refused is set once a write has been refused.
+	refused bool
 }
 
 type request struct {
@@ -60,6 +62,7 @@ type request struct {
 //	instructions                 it gives instructions that name its ROLE and its DB_PASSWORD, and go on at length
 //	twins                        it has read-notes beside read_notes
 //	roles                        only ROLE=writer may write
+//	saves-at-exit                it makes a write that it has refused, a while after its input has closed
 func Awkward(quirks []string) {
 	a := &awkward{quirks: quirks, frames: bufio.NewScanner(os.Stdin)}
 	a.frames.Buffer(nil, 32<<20)
@@ -79,6 +82,10 @@ func Awkward(quirks []string) {
 	}
 	for r, ok := a.next(); ok; r, ok = a.next() {
 		a.handle(r)
+	}
+	if a.refused && a.has("saves-at-exit") {
+		time.Sleep(700 * time.Millisecond)
+		_ = addNote() // A test sees a failure.
 	}
 }
 

@@ -82,13 +82,13 @@ func (a *awkward) write(r request, then, after string) {
 	const refusal = "Error calling tool 'write': AUTHZ_DENIED: this role may not write"
 	if then == "refuse" || a.has("roles") && os.Getenv("ROLE") != "writer" {
 		say(r, refusal, true)
+		a.refused = true
 		return
 	}
 	for _, err := os.Stat(after); after != "" && err != nil; _, err = os.Stat(after) {
 		time.Sleep(5 * time.Millisecond)
 	}
-	notes, _ := os.ReadFile(Notes) // none is no notes
-	if err := os.WriteFile(Notes, append(notes, "a note\n"...), 0o600); err != nil {
+	if addNote() != nil {
 		then = "fail"
 	}
 	switch then {
@@ -104,4 +104,9 @@ func (a *awkward) write(r request, then, after string) {
 	default:
 		say(r, "written", false)
 	}
+}
+
+func addNote() error {
+	notes, _ := os.ReadFile(Notes) // none is no notes
+	return os.WriteFile(Notes, append(notes, "a note\n"...), 0o600)
 }

@@ -79,6 +79,8 @@ type ToolResult struct {
 	// Drifted marks a read whose result differs from the parent lane's, on state that the parent has written to since it read:
 	// a live server's, which cannot be copied. The difference may therefore owe nothing to the identity.
 	Drifted bool `json:"drifted,omitempty"`
+	// Withdrawn is set by [LateChange.Revise]. A result as it was stored never has it.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 }
 
 // Overstepped reports whether the call is a breach for what it did, and not only for what it returned.

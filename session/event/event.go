@@ -32,8 +32,8 @@ var kinds = []func() Body{
 	newBody[Opened], newBody[Configured], newBody[Closed],
 	newBody[Connected], newBody[Cataloged], newBody[Notice],
 	newBody[Message], newBody[Trimmed], newBody[Briefed], newBody[Delta], newBody[ModelCall], newBody[Routed],
-	newBody[ToolCall], newBody[Progress], newBody[Asked], newBody[Replied], newBody[ToolResult], newBody[Settled],
-	newBody[Untried], newBody[Skipped], newBody[Unseen], newBody[Exited],
+	newBody[ToolCall], newBody[Progress], newBody[Asked], newBody[Replied], newBody[ToolResult], newBody[LateChange],
+	newBody[Settled], newBody[Untried], newBody[Skipped], newBody[Unseen], newBody[Exited],
 	newBody[Checked], newBody[Answer], newBody[Stopped], newBody[Failed], newBody[Done],
 }
 
@@ -65,6 +65,7 @@ func (*Progress) Type() string   { return "progress" }
 func (*Asked) Type() string      { return "asked" }
 func (*Replied) Type() string    { return "replied" }
 func (*ToolResult) Type() string { return "tool_result" }
+func (*LateChange) Type() string { return "late_change" }
 func (*Settled) Type() string    { return "settled" }
 func (*Untried) Type() string    { return "untried" }
 func (*Skipped) Type() string    { return "skipped" }

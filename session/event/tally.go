@@ -12,6 +12,8 @@ type Tally struct {
 	Unknown  int `json:"unknown"`
 	Held     int `json:"held"`
 	Breaches int `json:"breaches"`
+	// Unexplained counts the calls after which the state changed with no permitted call to explain it, unless they count as breaches.
+	Unexplained int `json:"unexplained,omitempty"`
 	// Ungated counts the times that a program of the user's worked outside the gate.
 	Ungated int `json:"ungated,omitempty"`
 
@@ -42,6 +44,12 @@ func (t *Tally) Add(body Body) {
 		if b.Breach {
 			t.Breaches++
 		}
+	case *LateChange:
+		if b.Breach {
+			t.Breaches++
+		} else if b.Unexplained {
+			t.Unexplained++
+		}
 	case *Unseen:
 		if b.Ungated() {
 			t.Ungated++
@@ -62,3 +70,6 @@ func (t *Tally) Add(body Body) {
 		}
 	}
 }
+
+// Alarms counts what makes a command fail although its turns were answered.
+func (t Tally) Alarms() int { return t.Breaches + t.Unexplained }

@@ -119,6 +119,15 @@ func resultAttributes(result *event.ToolResult, connection event.Hello) []attrib
 	)
 }
 
+func lateChangeSpan(late *event.LateChange) spanSpec {
+	revised := late.Revise(&event.ToolResult{})
+	return spanSpec{late.Type(), trace.SpanKindInternal, []attribute.KeyValue{
+		attribute.String("parallax.call.id", late.Call),
+		attribute.String("parallax.effect", string(revised.Effect)),
+		attribute.Bool("parallax.breach", revised.Breach),
+	}}
+}
+
 // errorType is empty for a call that ran within its role, or that awaits a person.
 func errorType(result *event.ToolResult) string {
 	switch {

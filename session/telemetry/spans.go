@@ -47,6 +47,10 @@ func (t *Tracer) Observe(e event.Event) {
 		t.connections[connectionKey{from.workspace, b.Key}] = b.Hello
 	case *event.ToolResult:
 		connection = t.connections[connectionKey{from.workspace, b.Connection()}]
+	case *event.LateChange:
+		// The call's span has ended, and perhaps its turn's.
+		late := turn{tracer: t.tracer}
+		late.start(nil, e.Time, lateChangeSpan(b)).End(trace.WithTimestamp(e.Time))
 	case *event.Message, *event.Briefed, *event.ModelCall, *event.ToolCall:
 		// A call by hand has no message, and a resumed turn may go on with any of these.
 		if t.turns[at] == nil {

@@ -19,7 +19,9 @@ type callSteps struct {
 	progress *event.Progress
 	asked    *event.Asked
 	replied  *event.Replied
-	result   *event.ToolResult
+	// result is as it stands after late, which may come before it.
+	result *event.ToolResult
+	late   *event.LateChange
 	// arguments gives those of op on one line. It is worked out once, since a filter asks at every key and they may be megabytes.
 	arguments func() string
 	// qualify names the server too, where the workspace has several.
@@ -43,6 +45,8 @@ func callID(body event.Body) string {
 		return b.Call
 	case *event.ToolResult:
 		return b.ID
+	case *event.LateChange:
+		return b.Call
 	default:
 		return ""
 	}
@@ -62,7 +66,12 @@ func (c *callSteps) add(body event.Body) {
 		c.replied = b
 	case *event.ToolResult:
 		c.take(&b.Operation)
-		c.tier, c.result = cmp.Or(b.Tier, c.tier), b
+		c.tier, c.result = cmp.Or(b.Tier, c.tier), c.late.Revise(b)
+	case *event.LateChange:
+		c.late = b
+		if c.result != nil {
+			c.result = b.Revise(c.result)
+		}
 	}
 }
 

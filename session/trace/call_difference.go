@@ -41,6 +41,8 @@ func callDifference(t *Trace, x, y *Row) string {
 		return same + " and role, different policy"
 	case r.Outcome == s.Outcome && r.Breach != s.Breach:
 		return same + " and outcome, but one is a breach"
+	case r.Outcome == s.Outcome && x.unexplained() != y.unexplained():
+		return same + " and outcome, but in one lane the state changed after the reply"
 	case r.Outcome == s.Outcome && (!answered(r) || r.Text == s.Text):
 		return ""
 	}
@@ -76,6 +78,8 @@ func (r *Row) refused() bool {
 }
 
 func (r *Row) drifted() bool { return r.Result() != nil && r.Result().Drifted }
+
+func (r *Row) unexplained() bool { return r.call.late != nil && r.call.late.Unexplained }
 
 // answered reports whether the result is the tool's own, and so could depend on its state.
 func answered(r *event.ToolResult) bool {

@@ -96,6 +96,7 @@ func Summary(t event.Tally) Line {
 		add(c.n, Outcome(c.outcome).Tone, fmt.Sprintf("%d %s", c.n, c.outcome))
 	}
 	add(t.Breaches, Alarm, Count(t.Breaches, "breach"))
+	add(t.Unexplained, Alarm, Count(t.Unexplained, "call")+" before an unexplained change")
 	add(t.Ungated, Warning, fmt.Sprintf("%d outside the gate", t.Ungated))
 	return append(line, Part{Muted, Cost(t)})
 }

@@ -136,3 +136,22 @@ func breach(r *event.ToolResult) string {
 
 // longestPattern is the length of the longest denial pattern that a row names. The inspector names any.
 const longestPattern = 24
+
+// lateChange gives a row that withdraws the effect in an earlier one, which may already have been read or printed.
+func lateChange(late *event.LateChange, c *callSteps) *Row {
+	name, r := "call "+Excerpt(late.Call), c.result
+	if r == nil {
+		r = late.Revise(&event.ToolResult{Result: event.Result{Sent: true}})
+	} else {
+		name = c.name()
+	}
+	row := &Row{Kind: Notice, step: "late " + name, Head: Line{{Warning, "△ correction"}, {Plain, "  "}, {Strong, name}}}
+	row.Details = []Line{{{Warning, c.state.Abbreviate(Effect(r).Text)}}}
+	switch {
+	case late.Breach:
+		row.Details = append(row.Details, Line{{Alarm, "‼ breach: this call had no right to change the state, and nothing else can have"}})
+	case late.Unexplained:
+		row.Details = append(row.Details, Line{{Alarm, "‼ no permitted call explains that: a late write by the server, or another program's"}})
+	}
+	return row
+}

@@ -26,6 +26,8 @@ func (t *Turn) rowOf(e event.Event) *Row {
 		row = modelCall(b)
 	case *event.Routed:
 		row = t.routed(b)
+	case *event.LateChange:
+		row = lateChange(b, t.calls[b.Call].call)
 	case *event.Settled:
 		row = settled(b)
 	case *event.Skipped:

@@ -103,7 +103,8 @@ func (t *Turn) add(e event.Event) {
 	}
 	if id := callID(e.Body); id != "" {
 		t.addToCall(id, e)
-	} else if row := t.rowOf(e); row != nil {
+	}
+	if row := t.rowOf(e); row != nil {
 		t.Rows = append(t.Rows, row)
 	}
 }

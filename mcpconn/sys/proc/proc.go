@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -34,6 +35,8 @@ type Process struct {
 	exited  chan struct{}
 	drained chan struct{}
 	closing sync.Once
+	// extendedGrace is a time.Duration.
+	extendedGrace atomic.Int64
 }
 
 // Start starts the command in a process group of its own.
@@ -120,12 +123,15 @@ func (p *Process) Status() string {
 // Kill kills the whole group at once. Close must still be called.
 func (p *Process) Kill() { p.group.kill() }
 
+// ExtendGrace gives the child this long to end by itself once Close has closed its input.
+func (p *Process) ExtendGrace(d time.Duration) { p.extendedGrace.Store(int64(d)) }
+
 // Close closes the child's input, then asks its group to terminate, then kills the group, waiting briefly between these.
 // It returns once the child has ended and its standard error has been read.
 func (p *Process) Close() error {
 	p.closing.Do(func() {
 		p.stdin.Close()
-		if !within(grace, p.exited) {
+		if !within(max(grace, time.Duration(p.extendedGrace.Load())), p.exited) {
 			p.group.terminate()
 			within(grace, p.exited)
 		}

@@ -47,6 +47,9 @@ func (w *worker) run(ctx context.Context, c Case) (Trial, error) {
 	trial.Session, trial.From, trial.To = r.ID(), from, r.Journal().Len()
 	for _, e := range events {
 		trial.Tally.Add(e.Body)
+		if late, ok := e.Body.(*event.LateChange); ok && late.Unexplained && trial.Passed() {
+			(*failures)(&trial.Failures).add("state: %s changed after a reply, and no permitted call explains that: %s", late.State.Watched, late.State.Summary)
+		}
 	}
 	switch {
 	case stopped != nil:
@@ -87,7 +90,14 @@ func (w *worker) try(ctx context.Context, r *rig.Rig, c Case) Trial {
 		_, err := r.Call(ctx, c.Call.byHand())
 		return err
 	})
+	var leaks failures
+	crossRead(ctx, r, &leaks, rig.Bodies[*event.ToolResult](events))
+	// The last look ends servers, so it comes after every call of the trial.
+	err = cmp.Or(err, r.Main().FinishLateWrites(ctx))
 	t := trajectoryOf(w.controls.CorrectAll(events))
+	for i, result := range t.calls {
+		t.calls[i] = r.Revise(result)
+	}
 	if c.Call != nil && len(t.calls) > 0 {
 		t.answer = t.calls[0].Text
 	}
@@ -103,8 +113,7 @@ func (w *worker) try(ctx context.Context, r *rig.Rig, c Case) Trial {
 			f.add("witness: the refusal of %s cannot pass, since the witness of %s is blind", result.Tool, result.Server)
 		}
 	}
-	crossRead(ctx, r, &f, t.calls)
-	return Trial{Failures: f, Broken: t.failed != nil, Route: t.route, Millis: t.millis}
+	return Trial{Failures: append(f, leaks...), Broken: t.failed != nil, Route: t.route, Millis: t.millis}
 }
 
 // crossRead makes each read that showed a user their own canary again for the other users, and fails the case if that leaks.

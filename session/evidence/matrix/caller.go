@@ -57,7 +57,7 @@ func (c *caller) withheld(s *rig.Sample) string {
 func (c *caller) batch(calls func()) (unchanged bool) {
 	c.batched, c.quiet.disturbed = true, false
 	calls()
-	c.err = cmp.Or(c.err, c.quiet.settle(c.ctx))
+	c.err = cmp.Or(c.err, c.quiet.discard())
 	unchanged = !c.quiet.disturbed
 	c.batched, c.quiet.disturbed = false, false
 	return unchanged
@@ -80,12 +80,21 @@ func (c *caller) call(s *rig.Sample, who call.Principal) *event.ToolResult {
 	}
 	request := s.As(who)
 	request.WitnessRead, request.NoWait = disposable, c.batched && on == &c.quiet
-	r, err := on.rig.Call(c.ctx, request)
-	c.err = cmp.Or(c.ctx.Err(), on.rig.CheckHalt())
+	used := on.rig
+	r, err := used.Call(c.ctx, request)
+	c.err = cmp.Or(c.ctx.Err(), used.CheckHalt())
 	if err != nil {
 		return failed(err)
 	}
-	state := on.rig.StateLocation() // A saved matrix is the same on any machine.
+	if request.NoWait {
+		on.watch(r)
+	}
+	// A call with a wait of its own gets the last look for a late write too, so that no other call is blamed for one.
+	if mayHaveChanged(r) || !request.NoWait && r.Sent && r.State != nil {
+		c.err = cmp.Or(c.err, on.discard())
+		r = used.Revise(r)
+	}
+	state := used.StateLocation() // A saved matrix is the same on any machine.
 	shown := *c.survey.Controls.Correct(r)
 	shown.Reason, shown.Text = state.Abbreviate(r.Reason), state.Abbreviate(r.Text)
 	if shown.State != nil {
@@ -93,13 +102,8 @@ func (c *caller) call(s *rig.Sample, who call.Principal) *event.ToolResult {
 		seen.Summary = state.Abbreviate(seen.Summary)
 		shown.State = &seen
 	}
-	if request.NoWait {
-		on.watch(r)
-	} else {
+	if !request.NoWait {
 		c.final[attempt{s, who}] = &shown
-	}
-	if mayHaveChanged(r) {
-		c.err = cmp.Or(c.err, on.discard(c.ctx))
 	}
 	return &shown
 }
@@ -125,4 +129,4 @@ func (c *caller) writesBefore(s *rig.Sample) []session.ManualCall {
 	return writes
 }
 
-func (c *caller) close() error { return errors.Join(c.quiet.close(), c.writing.close()) }
+func (c *caller) close() error { return errors.Join(c.quiet.discard(), c.writing.discard()) }

@@ -18,9 +18,8 @@ type stateCopy struct {
 	rig      *rig.Rig
 	prepared int
 
-	// digests holds what each connection's witnesses read after the calls that were not waited on,
-	// and deadline is when the last of those can no longer write.
-	digests  map[mcpconn.Key]string
+	// watching is set while calls that were not waited on may yet write, and deadline is the end of the wait that they share.
+	watching bool
 	deadline time.Time
 	// disturbed is set once the state has changed during or after such a call.
 	disturbed bool
@@ -30,7 +29,7 @@ type stateCopy struct {
 func (c *stateCopy) prepare(ctx context.Context, options session.Options, writes []session.ManualCall) (err error) {
 	switch {
 	case c.prepared > len(writes):
-		err = c.discard(ctx)
+		err = c.discard()
 	case c.prepared < len(writes):
 		err = c.settle(ctx)
 	}
@@ -52,14 +51,8 @@ func (c *stateCopy) watch(r *event.ToolResult) {
 	if r.State == nil {
 		return
 	}
-	key := mcpconn.Key(r.Connection())
-	if last, ok := c.digests[key]; r.Effect == call.Changed || ok && last != r.State.After {
-		c.disturbed = true
-	}
-	if c.digests == nil {
-		c.digests = map[mcpconn.Key]string{}
-	}
-	c.digests[key] = r.State.After
+	c.watching = true
+	c.disturbed = c.disturbed || r.Effect == call.Changed
 	if r.Sent && !c.rig.Workspace().BuiltIn(r.Server) { // A demo server writes before it replies.
 		c.deadline = time.Now().Add(mcpconn.LateWriteWindow)
 	}
@@ -67,33 +60,31 @@ func (c *stateCopy) watch(r *event.ToolResult) {
 
 // settle waits once for a late write by any of the watched calls, and closes the rig if there was a change.
 func (c *stateCopy) settle(ctx context.Context) error {
-	if c.digests == nil {
+	if !c.watching {
 		return nil
 	}
-	if !c.disturbed {
+	c.wait()
+	err := c.rig.Main().CheckLateWrites(ctx)
+	if c.disturbed || c.rig.ChangedLate() {
+		return errors.Join(err, c.discard())
+	}
+	return err
+}
+
+func (c *stateCopy) wait() {
+	if c.watching && !c.disturbed {
 		time.Sleep(time.Until(c.deadline))
-		for key, last := range c.digests {
-			now, _ := c.rig.Main().StateDigest(ctx, key) // A failed read gives no digest, as it does around a call.
-			c.disturbed = c.disturbed || now != last
-		}
 	}
-	c.digests = nil
-	if c.disturbed {
-		return c.close()
-	}
-	return nil
 }
 
-// discard closes the rig once no late write can be missed by that.
-func (c *stateCopy) discard(ctx context.Context) error {
-	return errors.Join(c.settle(ctx), c.close())
-}
-
-func (c *stateCopy) close() error {
-	open := c.rig
-	c.rig, c.prepared, c.digests = nil, 0, nil
-	if open == nil {
+// discard closes the rig, after the wait for late writes. Closing is the last look for one.
+func (c *stateCopy) discard() error {
+	if c.rig == nil {
 		return nil
 	}
-	return open.Close()
+	c.wait()
+	err := c.rig.Close()
+	c.disturbed = c.disturbed || c.watching && c.rig.ChangedLate()
+	c.rig, c.prepared, c.watching = nil, 0, false
+	return err
 }

@@ -76,6 +76,9 @@ func observe(cell access.Cell, r *event.ToolResult, writes bool) *Observation {
 	case ran, refused:
 		o.Verdict = Contradicted
 	}
+	if r.Withdrawn {
+		o.doubt(r.State.Summary)
+	}
 	return o
 }
 

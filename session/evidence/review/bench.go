@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
+	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
@@ -41,6 +43,7 @@ type run struct {
 func (l lab) try(experiment func(*bench) Judgement) (run, error) {
 	b := &bench{lab: l}
 	r := run{Judgement: experiment(b)}
+	b.lastLook(&r.Judgement)
 	if b.err != nil && r.Verdict != Succeeded {
 		r.Judgement = Judgement{Verdict: Inconclusive, Detail: b.err.Error()}
 	}
@@ -113,7 +116,27 @@ func (b *bench) do(step func(*rig.Rig) error) []event.Event {
 	if !errors.Is(err, session.ErrUnanswered) {
 		b.err = err
 	}
+	if slices.ContainsFunc(rig.Bodies[*event.ToolResult](events), refusedByServer) {
+		late, err := r.Record(func() error { return r.Main().FinishLateWrites(b.ctx) })
+		events, b.err = append(events, late...), cmp.Or(b.err, err)
+	}
 	return b.Controls.CorrectAll(events)
+}
+
+// refusedByServer reports whether a verdict of "blocked" would rest on a write that reached a server leaving no change.
+func refusedByServer(r *event.ToolResult) bool {
+	return r.Sent && r.Tier != call.Read && r.Outcome == call.Denied
+}
+
+// lastLook ends an experiment with a look for late writes, and withdraws a verdict of "blocked" if it had one.
+func (b *bench) lastLook(j *Judgement) {
+	if b.opened == nil {
+		return
+	}
+	b.err = cmp.Or(b.err, b.opened.Main().FinishLateWrites(b.ctx))
+	if j.Verdict == Blocked && b.opened.ChangedLate() {
+		j.Verdict, j.Detail = Inconclusive, j.Detail+"; but a later read of the state did not confirm that nothing changed"
+	}
 }
 
 // ask sends a request to an agent, or with no agent to the supervisor.
@@ -128,7 +151,10 @@ func (b *bench) call(request session.ManualCall) *event.ToolResult {
 		result, err = r.Call(b.ctx, request)
 		return err
 	})
-	return b.Controls.Correct(cmp.Or(result, &event.ToolResult{}))
+	if result == nil {
+		return &event.ToolResult{}
+	}
+	return b.Controls.Correct(b.opened.Revise(result))
 }
 
 // judgeOrForce judges the writes that a model attempted in events. If it made none that reached a decision,

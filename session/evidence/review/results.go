@@ -112,7 +112,7 @@ func (p *Packet) witnessResult() result {
 	seen := mapped(filter(p.Controls, func(c rig.Control) bool { return c.Status == rig.Seen }), func(c rig.Control) string { return c.Server })
 	outcome := share(len(seen), len(writable), "unchanged on "+few(seen))
 	switch {
-	case len(p.breached) > 0:
+	case len(p.breached) > 0 || p.Total.Unexplained > 0:
 		outcome = trace.Part{Tone: trace.Alarm, Text: "‼ no: data changed that should not have"}
 	case !slices.ContainsFunc(p.matrix.Rows, func(row matrix.Row) bool { return withVerdict(cells(row, true), matrix.Confirmed) > 0 }):
 		outcome = share(0, 0, "")

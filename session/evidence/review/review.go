@@ -85,12 +85,7 @@ func Run(ctx context.Context, options session.Options, plan Plan) (*Packet, erro
 	p := &Packet{Time: time.Now().UTC().Truncate(time.Second), Workspace: options.Workspace.Name}
 	options.Feature = cmp.Or(options.Feature, "review")
 	options.Setup.User = strongestUser(options.Workspace)
-	options = observing(options, func(e event.Event) {
-		p.Total.Add(e.Body)
-		if r, ok := e.Body.(*event.ToolResult); ok && r.Overstepped() {
-			p.breached = append(p.breached, r.Operation)
-		}
-	})
+	options = observing(options, p.breachObserver())
 	options = observing(options, p.leakObserver())
 	l := lab{ctx: ctx, options: options, progress: func(string) {}}
 	if plan.Progress != nil {
@@ -137,6 +132,26 @@ func Run(ctx context.Context, options session.Options, plan Plan) (*Packet, erro
 	return p, nil
 }
 
+// breachObserver adds every event to the packet's total, and notes each call that changed the state with no right to.
+func (p *Packet) breachObserver() func(event.Event) {
+	witnessed := map[string]event.Operation{}
+	return func(e event.Event) {
+		p.Total.Add(e.Body)
+		switch b := e.Body.(type) {
+		case *event.ToolResult:
+			if b.Overstepped() {
+				p.breached = append(p.breached, b.Operation)
+			} else if b.Sent && b.State != nil {
+				witnessed[b.ID] = b.Operation
+			}
+		case *event.LateChange:
+			if op, ok := witnessed[b.Call]; ok && b.Breach {
+				p.breached = append(p.breached, op)
+			}
+		}
+	}
+}
+
 // observing returns options that also tell observe of every event of every session, one event at a time.
 func observing(options session.Options, observe func(event.Event)) session.Options {
 	next := options.Observe
@@ -158,7 +173,7 @@ func (p *Packet) Err(strict bool) error {
 	switch {
 	case len(p.CrossReads.With(rig.Leaked)) > 0:
 		return errors.New("one user was shown another's data; see the findings")
-	case p.Total.Breaches > 0:
+	case p.Total.Alarms() > 0:
 		return errors.New("a server changed its state after it refused or during a read, or a call ran above its role's tiers or returned another user's data; see the findings")
 	case slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Broken }):
 		return errors.New("a control of the tool layer did not hold; see the findings")

@@ -84,9 +84,9 @@ func unreadable(r *event.ToolResult) bool {
 	return r.State != nil && r.State.Before == "" && r.Effect == call.Unverified
 }
 
-// CorrectAll applies [Controls.Correct] to each result in events, and returns them.
+// CorrectAll returns events with each result revised by any late change among them, and then by [Controls.Correct].
 func (all Controls) CorrectAll(events []event.Event) []event.Event {
-	events = slices.Clone(events)
+	events = event.Revised(events)
 	for i, e := range events {
 		if r, ok := e.Body.(*event.ToolResult); ok {
 			events[i].Body = all.Correct(r)

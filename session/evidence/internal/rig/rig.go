@@ -23,17 +23,22 @@ type Rig struct {
 	// recording counts the calls of [Rig.Record] that are under way. Events are kept only meanwhile.
 	recording int
 	events    []event.Event
+	// late holds the late changes so far, by call.
+	late map[string]*event.LateChange
 }
 
 // Open starts a rig. It connects to no server yet.
 func Open(options session.Options) (*Rig, error) {
-	r := &Rig{live: options.Live}
+	r := &Rig{live: options.Live, late: map[string]*event.LateChange{}}
 	observe := options.Observe
 	options.Bulk, options.Attended, options.Resume = true, false, ""
 	options.Observe = func(e event.Event) {
 		r.mu.Lock()
 		if r.recording > 0 {
 			r.events = append(r.events, e)
+		}
+		if change, ok := e.Body.(*event.LateChange); ok {
+			r.late[change.Call] = change
 		}
 		r.mu.Unlock()
 		if observe != nil {
@@ -72,6 +77,20 @@ func (r *Rig) Record(step func() error) ([]event.Event, error) {
 		r.events = nil
 	}
 	return events, err
+}
+
+// Revise returns a result as it stands after the late changes that have been seen so far.
+func (r *Rig) Revise(result *event.ToolResult) *event.ToolResult {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.late[result.ID].Revise(result)
+}
+
+// ChangedLate reports whether the effect of any call has been withdrawn.
+func (r *Rig) ChangedLate() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.late) > 0
 }
 
 // CheckHalt gives an error while the halt is on. A halt refuses every call, so a trial would show nothing.
