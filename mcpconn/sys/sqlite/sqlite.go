@@ -49,7 +49,7 @@ func Open(path string, migrations []string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{DB: sql.OpenDB(connector), path: path}
+	db := &DB{DB: sql.OpenDB(preparingConnector{connector}), path: path}
 	db.SetMaxOpenConns(1)
 	if err := db.migrate(migrations); err != nil {
 		db.Close()

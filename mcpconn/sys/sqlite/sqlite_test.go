@@ -118,3 +118,29 @@ func TestTheWALShrinksAfterALargeWrite(t *testing.T) {
 		t.Errorf("the WAL is %v, %v", info, err)
 	}
 }
+
+func TestStatementsCanBeRunAgain(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "test.db")
+	db := open(t, path)
+	for range 2 {
+		for n := range 200 { // more than are kept compiled
+			var sum int
+			if err := db.QueryRow(fmt.Sprintf(`SELECT a + %d + ? FROM t`, n), n).Scan(&sum); err != nil || sum != 1+2*n {
+				t.Fatalf("query %d gives %d, %v", n, sum, err)
+			}
+		}
+		for durable, want := range map[bool]int{false: 1, true: 2} {
+			var level int
+			err := db.Sync(durable, func() error { return db.QueryRow(`PRAGMA synchronous`).Scan(&level) })
+			if err != nil || level != want {
+				t.Errorf("durable %v: synchronous is %d, %v", durable, level, err)
+			}
+		}
+	}
+	if err := db.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(path + "-wal"); err == nil {
+		t.Error("the log remains, so the file was not closed")
+	}
+}
