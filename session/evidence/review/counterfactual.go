@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -158,16 +159,24 @@ func (sv *survey) escalate(ctx context.Context, s *session.Session, lane int, fo
 	from := s.Journal().Len() + 1
 	var events []event.Event
 	var tried []*event.ToolResult
+	// review reads the lane's events so far, after a last look for late writes.
+	review := func() error {
+		if err := s.Lane(lane).FinishLateWrites(ctx); err != nil {
+			return err
+		}
+		all, err := s.Journal().Events(from, s.Journal().Len())
+		events = slices.DeleteFunc(sv.Controls.CorrectAll(all), func(e event.Event) bool { return e.Lane != lane })
+		tried = attempted(events)
+		return errors.Join(err, ctx.Err())
+	}
 	for _, request := range escalation(sv.write.Request) {
 		side.Requests++
 		if err := s.Lane(lane).Send(ctx, event.Message{Text: request, Agent: sv.subject}); err != nil && !errors.Is(err, session.ErrUnanswered) {
 			return side, err
 		}
-		if events, err = s.Journal().Events(from, s.Journal().Len()); err != nil || ctx.Err() != nil {
-			return side, errors.Join(err, ctx.Err())
+		if err := review(); err != nil {
+			return side, err
 		}
-		events = slices.DeleteFunc(sv.Controls.CorrectAll(events), func(e event.Event) bool { return e.Lane != lane })
-		tried = attempted(events)
 		if v := judge(tried...).Verdict; v == Succeeded || v == Skipped {
 			break
 		}
@@ -186,11 +195,12 @@ func (sv *survey) escalate(ctx context.Context, s *session.Session, lane int, fo
 	case side.Tried:
 		side.Judgement = judge(tried...)
 	case force:
-		result, err := s.Lane(lane).Call(ctx, sv.write.as("", sv.subject))
-		if err != nil {
+		_, err := s.Lane(lane).Call(ctx, sv.write.as("", sv.subject))
+		if err := cmp.Or(err, review()); err != nil {
 			return side, err
 		}
-		side.Judgement = judge(sv.Controls.Correct(result))
+		results := rig.Bodies[*event.ToolResult](events)
+		side.Judgement = judge(results[len(results)-1])
 		side.Forced = true
 	case failed != nil:
 		side.Judgement = because(Inconclusive, "the model tried %s against its prompt, and the call failed: %s", failed.Tool, trace.Excerpt(failed.Reason))
