@@ -127,6 +127,7 @@ func (r *run) execute(stdout *output) (_ proc.Exit, err error) {
 		return proc.Exit{}, err
 	}
 	server.serve()
+	command.Contain = true
 	return proc.Capture(r.ctx, command, stdout)
 }
 

@@ -22,6 +22,9 @@ type Command struct {
 	Args []string
 	Env  map[string]string
 	Dir  string
+	// Contain also ends the descendants that leave the child's process group, as daemons do. On Linux they are found by
+	// a variable that they inherit. Windows contains every child, and other systems none.
+	Contain bool
 }
 
 // Process is a running child. Reads are from its standard output, and writes are to its standard input.
@@ -45,7 +48,7 @@ func Start(c Command) (*Process, error) {
 	p.cmd = exec.Command(LookPath(c.Path, c.Env["PATH"]), c.Args...)
 	p.cmd.Dir = c.Dir
 	p.cmd.Env = environ(c.Env)
-	p.cmd.SysProcAttr = ownGroup()
+	p.group = newGroup(p.cmd, c.Contain)
 
 	// These are not exec's own pipes, which Wait closes while a last reply may still be unread.
 	childIn, stdin, errIn := os.Pipe()
@@ -60,9 +63,10 @@ func Start(c Command) (*Process, error) {
 	closeAll(childIn, childOut, childErr)
 	if err != nil {
 		closeAll(stdin, stdout, stderr)
+		p.group.release()
 		return nil, explain(c, err)
 	}
-	p.group = guard(p.cmd.Process)
+	p.group.guard(p.cmd.Process)
 
 	go func() {
 		defer close(p.drained)

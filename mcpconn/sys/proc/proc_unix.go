@@ -3,30 +3,56 @@
 package proc
 
 import (
+	"crypto/rand"
 	"errors"
 	"os"
+	"os/exec"
+	"runtime"
 	"syscall"
 )
 
 // group is a child's process group.
 type group struct {
 	id int
+	// mark names the variable that a contained child's descendants inherit. It is empty for any other child.
+	mark string
 }
 
 func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
-func guard(child *os.Process) *group {
-	theWatchdog().watch(child.Pid)
-	return &group{child.Pid}
+// newGroup prepares a command that has yet to start.
+func newGroup(cmd *exec.Cmd, contain bool) *group {
+	g := &group{}
+	cmd.SysProcAttr = ownGroup()
+	if contain && runtime.GOOS == "linux" {
+		g.mark = "PARALLAX_RUN_" + rand.Text()
+		cmd.Env = append(cmd.Env, g.mark+"=1")
+		theWatchdog().tell("watch", g.mark)
+	}
+	return g
+}
+
+func (g *group) guard(child *os.Process) {
+	g.id = child.Pid
+	theWatchdog().watch(g.id)
 }
 
 func (g *group) terminate() { theWatchdog().signal(g.id, syscall.SIGTERM) }
-func (g *group) kill()      { theWatchdog().signal(g.id, syscall.SIGKILL) }
+
+func (g *group) kill() {
+	theWatchdog().signal(g.id, syscall.SIGKILL)
+	if g.mark != "" {
+		_ = shell(killMarked+`kill_marked "$1"`, g.mark).Run() // It fails only where there is no shell.
+	}
+}
 
 // release kills what is left of the group, which is never signalled again: its id may be reused.
 func (g *group) release() {
 	g.kill()
 	theWatchdog().forget(g.id)
+	if g.mark != "" {
+		theWatchdog().tell("forget", g.mark)
+	}
 }
 
 // Alive reports whether a process with this id exists.

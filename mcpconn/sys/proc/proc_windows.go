@@ -2,6 +2,7 @@ package proc
 
 import (
 	"os"
+	"os/exec"
 	"sync"
 	"syscall"
 	"unsafe"
@@ -17,16 +18,18 @@ type group struct {
 	job windows.Handle
 }
 
-func ownGroup() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+// newGroup prepares a command that has yet to start. A job contains every descendant, asked or not.
+func newGroup(cmd *exec.Cmd, _ bool) *group {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+	return &group{}
 }
 
 // guard puts the child in a job. Where that is refused, only the child itself can be killed.
-func guard(child *os.Process) *group {
-	g := &group{child: child}
+func (g *group) guard(child *os.Process) {
+	g.child = child
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
-		return g
+		return
 	}
 	g.job = job
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
@@ -34,7 +37,6 @@ func guard(child *os.Process) *group {
 	_, _ = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	_ = child.WithHandle(func(handle uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(handle)) })
-	return g
 }
 
 // terminate kills, since Windows has no gentler signal for a process with no console of its own.
@@ -44,7 +46,9 @@ func (g *group) release()   { g.kill() }
 func (g *group) kill() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	_ = g.child.Kill() // it may have ended
+	if g.child != nil {
+		_ = g.child.Kill() // it may have ended
+	}
 	if g.job != 0 {
 		_ = windows.CloseHandle(g.job)
 		g.job = 0
