@@ -32,7 +32,7 @@ func Follow(ctx context.Context, home, id string, turns int, each func(event.Eve
 		return err
 	}
 	j := newJournal(events.Log(found), nil, nil)
-	if err := j.reopen(); err != nil {
+	if err := j.catchUp(); err != nil {
 		return err
 	}
 	next, err := j.outlineUpTo(turns, each)
@@ -70,17 +70,20 @@ func (j *Journal) outlineUpTo(turns int, each func(event.Event)) (first int, err
 	return first, err
 }
 
-// catchUp takes in what other processes have added.
+// catchUp takes in what other processes have added, and finishes what killed gates have left.
 func (j *Journal) catchUp() error {
 	stored, err := j.log.Len()
 	switch {
-	case err != nil || stored == j.Len():
+	case err != nil:
 		return err
 	case stored < j.Len():
 		return j.errRemoved()
-	default:
-		return j.reopen()
+	case stored > j.Len():
+		if err := j.reopen(); err != nil {
+			return err
+		}
 	}
+	return j.finishAbandoned()
 }
 
 // pause waits a moment, and reports whether ctx still runs.

@@ -77,7 +77,7 @@ func Read(home, id string, from, to int) iter.Seq2[event.Event, error] {
 		found, err := stored.Find(id)
 		j := newJournal(stored.Log(found), nil, nil)
 		if err == nil {
-			err = j.reopen()
+			err = j.catchUp()
 		}
 		if err != nil {
 			yield(event.Event{}, err)

@@ -65,7 +65,7 @@ func (r *Recorder) Close() error {
 
 // announce records the workspace, unless it is as the session last saw it. A host may start a gate for every call.
 func (r *Recorder) announce() error {
-	if err := r.journal.reopen(); err != nil {
+	if err := r.journal.catchUp(); err != nil {
 		return err
 	}
 	opened := openedEvent(r.workspace, r.gate.Policy.Revision(), call.StateLocation(r.gate.State))
@@ -118,11 +118,13 @@ func (r *Recorder) Record(ctx context.Context, c gate.Call, send func() gate.Exc
 	if op.Arguments == nil {
 		op.Arguments = json.RawMessage("{}")
 	}
-	turn, err := r.journal.log.CountTurn(callTitle(op))
+	turn, err := r.journal.log.BeginTurn(callTitle(op))
 	if err != nil {
 		return err
 	}
-	if _, err := r.journal.record(hostLane, turn, &event.ToolCall{Operation: op, Tier: c.Expected.Tier}); err != nil {
+	finished := false
+	defer func() { turn.Release(finished) }()
+	if _, err := r.journal.record(hostLane, turn.Number, &event.ToolCall{Operation: op, Tier: c.Expected.Tier}); err != nil {
 		return err
 	}
 
@@ -137,13 +139,17 @@ func (r *Recorder) Record(ctx context.Context, c gate.Call, send func() gate.Exc
 	}, late))}
 	result.Flow = storedFlow(r.workspace, op, ended.Flow)
 	markCanaries(r.workspace, result)
-	if _, err := r.journal.record(hostLane, turn, result); err != nil {
+	if _, err := r.journal.record(hostLane, turn.Number, result); err != nil {
 		return err
 	}
-	if _, err := r.journal.record(hostLane, turn, &event.Done{Millis: mcpconn.Millis(started)}); err != nil || dispatched {
+	if _, err := r.journal.record(hostLane, turn.Number, &event.Done{Millis: mcpconn.Millis(started)}); err != nil {
 		return err
 	}
-	return errors.New(result.Reason)
+	finished = true
+	if !dispatched {
+		return errors.New(result.Reason)
+	}
+	return nil
 }
 
 // witnessObserver hears of the connections that witnesses make. One that fails is reported in the call's effect.

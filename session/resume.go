@@ -159,9 +159,7 @@ func (l *Lane) markUnknown(events []event.Event) error {
 	if err := l.session.ledger.MarkLost(l.session.ctx, l.session.scope, toolCall.Server, toolCall.Tool, toolCall.ID); err != nil {
 		return err
 	}
-	_, err := l.conclude(&event.ToolResult{Operation: toolCall.Operation, Result: event.Result{
-		Outcome: call.Unknown, Tier: toolCall.Tier, Sent: true, Effect: call.Unverified, Reason: "Parallax ended before a reply came",
-	}})
+	_, err := l.conclude(cutOff(toolCall, "Parallax ended before a reply came"))
 	return err
 }
 
