@@ -50,6 +50,8 @@ const (
 	createdMark  = "created"
 	// replacingMark holds the location of the copy that is taking the main copy's place, until it has.
 	replacingMark = "replacing"
+	// resettingMark is there while a reset empties the copy. If a kill leaves it, the next [Prepare] finishes the reset.
+	resettingMark = "resetting"
 )
 
 func (m mainCopy) mark(names ...string) string {
@@ -78,8 +80,9 @@ func withMain(ctx context.Context, home string, ws *workspace.Workspace, work fu
 
 // Prepare makes whatever the main copy still lacks: its folder, its seeds and what the create command makes.
 func Prepare(ctx context.Context, home string, ws *workspace.Workspace) error {
-	if len(ws.State.Seed) == 0 && !ws.State.HasCommands() && mainOf(home, ws).replacement() == "" {
-		return atomicfile.Advise(os.MkdirAll(string(Main(home, ws)), 0o700))
+	m := mainOf(home, ws)
+	if len(ws.State.Seed) == 0 && !ws.State.HasCommands() && m.replacement() == "" && !exists(m.mark(resettingMark)) {
+		return atomicfile.Advise(os.MkdirAll(string(m.at), 0o700))
 	}
 	return withMain(ctx, home, ws, func(m mainCopy) error { return m.prepare(ctx) })
 }
@@ -92,7 +95,7 @@ func Reset(ctx context.Context, home string, ws *workspace.Workspace) (removed i
 				return seedError(name, err)
 			}
 		}
-		if err := os.RemoveAll(m.mark(replacingMark)); err != nil {
+		if err := cmp.Or(touch(m.mark(resettingMark)), os.RemoveAll(m.mark(replacingMark))); err != nil {
 			return err
 		}
 		if removed, err = m.clear(); err != nil {
@@ -106,6 +109,11 @@ func Reset(ctx context.Context, home string, ws *workspace.Workspace) (removed i
 func (m mainCopy) prepare(ctx context.Context) error {
 	if from := m.replacement(); from != "" {
 		return m.replace(ctx, from)
+	}
+	if exists(m.mark(resettingMark)) {
+		if _, err := m.clear(); err != nil {
+			return err
+		}
 	}
 	for name := range m.ws.State.Seed {
 		if err := m.seed(ctx, name); err != nil {
@@ -163,8 +171,10 @@ func (m mainCopy) create(ctx context.Context, from string) error {
 
 // clear keeps the folder itself, in which a server may be running. It follows no link inside it.
 func (m mainCopy) clear() (removed int, err error) {
+	// A reset that fails says so, and must not empty the state later, unasked.
+	defer func() { err = errors.Join(err, os.RemoveAll(m.mark(resettingMark))) }()
 	if made, _ := os.ReadFile(m.mark(createdMark)); string(made) == m.at.ID() {
-		if err := drop(m.ws, m.at); err != nil {
+		if err := dropWhole(m.ws, m.at, m.mark(createdMark), m.mark(creatingMark)); err != nil {
 			return 0, err
 		}
 	}

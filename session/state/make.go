@@ -43,6 +43,18 @@ func drop(ws *workspace.Workspace, at call.StateLocation) error {
 	return nil
 }
 
+// dropWhole drops what the create command has made. Until that is done, the file that marks the copy as created
+// marks it as partly made, so that after a kill the drop need not succeed a second time.
+func dropWhole(ws *workspace.Workspace, at call.StateLocation, created, creating string) error {
+	if err := os.Rename(created, creating); err != nil {
+		return err
+	}
+	if err := drop(ws, at); err != nil {
+		return errors.Join(err, os.Rename(creating, created))
+	}
+	return os.Remove(creating)
+}
+
 func run(ctx context.Context, command *proc.Command) error {
 	if command == nil {
 		return nil

@@ -180,6 +180,22 @@ func TestSweepRemovesOnlyWhatNoProcessHolds(t *testing.T) {
 	}
 }
 
+func TestSweepRunsNoOtherWorkspacesDrop(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	withDatabase := p.copies().FromSeed(func() {})
+	p.set(withDatabase, "1")
+	onlyFolder := New(p.home, func() *workspace.Workspace { return &workspace.Workspace{ID: "plain"} }).FromSeed(func() {})
+	check(t, onlyFolder.Ready(t.Context()))
+	check(t, errors.Join(withDatabase.replica.Load().claim.lock.Close(), onlyFolder.replica.Load().claim.lock.Close()))
+
+	check(t, Sweep(p.home, &workspace.Workspace{ID: "third"}))
+	if exists(string(onlyFolder.Location())) {
+		t.Error("the copy that is only a folder is still there")
+	}
+	p.wantLeft(3, 1)
+}
+
 func TestAFailedCreateLeavesNothingAndIsTriedAgain(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

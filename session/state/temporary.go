@@ -6,7 +6,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -18,10 +20,11 @@ import (
 )
 
 // Beside each temporary copy's folder stand a file that its process keeps locked,
-// and one that shows that the create command has finished.
+// and one that shows that the create command has begun, or has finished.
 const (
-	lockSuffix    = ".lock"
-	createdSuffix = ".created"
+	lockSuffix     = ".lock"
+	creatingSuffix = ".creating"
+	createdSuffix  = ".created"
 )
 
 // copiesDir holds a folder of temporary copies for each workspace.
@@ -45,11 +48,8 @@ func (c *Copies) build(ctx context.Context, r, from *replica) error {
 	} else {
 		fromID, err = from.at.ID(), copyFrom(ctx, from.at, r.at)
 	}
-	if err == nil {
-		err = create(ctx, ws, r.at, fromID)
-	}
 	if err == nil && ws.State.HasCommands() {
-		err = touch(string(r.at) + createdSuffix)
+		err = claim.create(ctx, ws, fromID)
 	}
 	if err != nil {
 		return errors.Join(err, claim.remove(ws))
@@ -97,6 +97,22 @@ func tryClaim(home string, at call.StateLocation) (*claim, error) {
 	return &claim{home, at, lock}, nil
 }
 
+func (c *claim) create(ctx context.Context, ws *workspace.Workspace, from string) error {
+	dir := string(c.at)
+	if err := touch(dir + creatingSuffix); err != nil {
+		return err
+	}
+	if err := create(ctx, ws, c.at, from); err != nil {
+		return err
+	}
+	return os.Rename(dir+creatingSuffix, dir+createdSuffix)
+}
+
+// needsDrop reports whether the create command may have made something outside the folder.
+func (c *claim) needsDrop() bool {
+	return exists(string(c.at)+creatingSuffix) || exists(string(c.at)+createdSuffix)
+}
+
 // remove drops the copy. If the drop command fails on a copy that was made whole, the copy stays for a later sweep.
 // So does one that has yet to take the main copy's place.
 func (c *claim) remove(ws *workspace.Workspace) error {
@@ -105,29 +121,35 @@ func (c *claim) remove(ws *workspace.Workspace) error {
 		return nil
 	}
 	dir := string(c.at)
-	if err := drop(ws, c.at); err != nil && exists(dir+createdSuffix) {
-		return fmt.Errorf("%w\nIt is tried again when this workspace is next opened", err)
+	if exists(dir + createdSuffix) {
+		if err := dropWhole(ws, c.at, dir+createdSuffix, dir+creatingSuffix); err != nil {
+			return fmt.Errorf("%w\nIt is tried again when this workspace is next opened", err)
+		}
+	} else if exists(dir + creatingSuffix) {
+		_ = drop(ws, c.at) // The create command may have made a part, or nothing.
 	}
-	if err := cmp.Or(os.RemoveAll(dir+createdSuffix), removeTree(dir)); err != nil {
+	if err := cmp.Or(os.RemoveAll(dir+creatingSuffix), removeTree(dir)); err != nil {
 		return err
 	}
 	c.lock.Close() // Windows removes no file that is open.
 	return os.RemoveAll(dir + lockSuffix)
 }
 
-// Sweep removes the workspace's copies that killed processes have left behind.
+// Sweep removes the copies that killed processes have left behind. Of other workspaces, whose commands
+// must not run unasked, it removes those that are only a folder.
 func Sweep(home string, ws *workspace.Workspace) error {
-	dir := filepath.Join(copiesDir(home), ws.ID)
-	entries, _ := os.ReadDir(dir) // There is no such folder until the first copy.
+	locks, _ := fs.Glob(os.DirFS(copiesDir(home)), "*/*"+lockSuffix) // The pattern is well formed.
 	var failures []error
-	for _, entry := range entries {
-		name, isLock := strings.CutSuffix(entry.Name(), lockSuffix)
-		if !isLock {
-			continue
-		}
-		claim, err := tryClaim(home, call.StateLocation(filepath.Join(dir, name)))
-		if claim != nil {
+	for _, lock := range locks {
+		claim, err := tryClaim(home, call.StateLocation(filepath.Join(copiesDir(home), strings.TrimSuffix(lock, lockSuffix))))
+		switch owner := path.Dir(lock); {
+		case claim == nil:
+		case owner == ws.ID:
 			err = claim.remove(ws)
+		case claim.needsDrop():
+			err = claim.lock.Close()
+		default:
+			err = claim.remove(&workspace.Workspace{ID: owner})
 		}
 		failures = append(failures, err)
 	}
