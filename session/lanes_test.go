@@ -13,6 +13,7 @@ import (
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/sys/proc"
+	"github.com/parallax/parallax/mcpconn/sys/soak"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
 )
@@ -117,7 +118,7 @@ func TestASwitchDuringACallWaitsForIt(t *testing.T) {
 func TestSwitchesLeaveNothingBehind(t *testing.T) {
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	r := open(t, awkward)
-	for i := range scaled(20, 10_000) {
+	for i := range soak.Size(20, 10_000) {
 		role := []string{"reader", "writer"}[i%2]
 		check(t, r.Lane(1).SwitchRole(t.Context(), role))
 		result, err := r.Lane(1).Call(t.Context(), session.ManualCall{Tool: "whoami"})

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parallax/parallax/mcpconn/sys/soak"
 	"github.com/parallax/parallax/session/model/modeltest"
 	"github.com/parallax/parallax/session/model/offline"
 )
@@ -107,7 +108,7 @@ func follow(s *seat, steps []step) {
 			script = value.written.ReplaceAllLiteralString(script, value.stands)
 		}
 		script = strings.ReplaceAll(script, "8080", port)
-		if elsewhere.MatchString(script) || scaled(0, 1) == 0 && slow.MatchString(script) && step.prints == nil {
+		if elsewhere.MatchString(script) || soak.Size(0, 1) == 0 && slow.MatchString(script) && step.prints == nil {
 			s.expect(`parallax() { parse-only "$@"; }; `+script, 0, nil)
 			continue
 		}

@@ -12,12 +12,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/parallax/parallax/mcpconn/call"
+	"github.com/parallax/parallax/mcpconn/sys/soak"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
 )
@@ -26,15 +28,21 @@ import (
 type host struct {
 	testing.TB
 	dir string
+	// env is added to the test's own.
+	env []string
 }
+
+func newHost(t testing.TB) host { return host{TB: t, dir: t.TempDir()} }
+
+func (s *seat) host() host { return host{s.t, s.dir, s.env} }
 
 func (h host) command(args ...string) *exec.Cmd {
 	cmd := exec.Command("parallax", args...)
-	cmd.Dir, cmd.Env = h.dir, append(os.Environ(), "PARALLAX_HOME="+h.home())
+	cmd.Dir, cmd.Env = h.dir, slices.Concat(os.Environ(), h.env, []string{"PARALLAX_HOME=" + h.home()})
 	return cmd
 }
 
-func (h host) home() string { return filepath.Join(h.dir, "data") }
+func (h host) home() string { return filepath.Join(h.dir, "home") }
 
 func (h host) run(args ...string) []byte {
 	h.Helper()
@@ -80,9 +88,9 @@ func (h host) stored(shown []event.Event) []event.Event {
 
 func TestKillsLoseNothingAndRepeatNoWrite(t *testing.T) {
 	t.Parallel()
-	h, random := host{t, t.TempDir()}, rand.New(rand.NewPCG(2027, 1))
+	h, random := newHost(t), rand.New(rand.NewPCG(2027, 1))
 	outcomes := map[call.Outcome]int{}
-	for i := range scaled(6, 1000) {
+	for i := range soak.Size(6, 1000) {
 		title := fmt.Sprintf("Fault %d occurs", i)
 		// Lines 3 to 17 are the turn. The write is sent after the 13th.
 		nth := []int{3 + random.IntN(15), 13}[i%2]
@@ -124,7 +132,7 @@ func TestKillsLoseNothingAndRepeatNoWrite(t *testing.T) {
 
 func TestAKilledExportIsWholeOrAbsent(t *testing.T) {
 	t.Parallel()
-	h, random := host{t, t.TempDir()}, rand.New(rand.NewPCG(2027, 2))
+	h, random := newHost(t), rand.New(rand.NewPCG(2027, 2))
 	id, folder := h.grow(2, 40), filepath.Join(h.dir, "transcripts")
 	// take removes the exports that have a name, and returns what they held.
 	take := func() (exports []string) {
@@ -143,7 +151,7 @@ func TestAKilledExportIsWholeOrAbsent(t *testing.T) {
 		began := time.Now()
 		h.run("export", id, "--format", format)
 		lasts, whole := time.Since(began), take()[0]
-		for range scaled(2, 334) {
+		for range soak.Size(2, 334) {
 			cmd := h.command("export", id, "--format", format)
 			if err := cmd.Start(); err != nil {
 				t.Fatal(err)
@@ -167,7 +175,7 @@ func TestAKilledExportIsWholeOrAbsent(t *testing.T) {
 func TestASignalEndsATurnInGoodOrder(t *testing.T) {
 	t.Parallel()
 	for _, sig := range []os.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT} {
-		h := host{t, t.TempDir()}
+		h := newHost(t)
 		shown := h.signalled(sig, 13, 0, "ask", "--json", "--fault", "delay", "Create a ticket: it is slow")
 		stored := h.stored(shown)
 		stopped, ok := stored[len(stored)-2].Body.(*event.Stopped)
@@ -184,7 +192,7 @@ func TestASignalEndsATurnInGoodOrder(t *testing.T) {
 
 func TestAClosedPipeDoesNotCutATurn(t *testing.T) {
 	t.Parallel()
-	h := host{t, t.TempDir()}
+	h := newHost(t)
 	cmd := h.command("ask", "Is SAML supported?")
 	out, _ := cmd.StdoutPipe()
 	out.Close()
@@ -200,7 +208,7 @@ func TestAClosedPipeDoesNotCutATurn(t *testing.T) {
 
 // BenchmarkColdAsk is the whole process on Orbit: two servers started, a routed read, and everything closed.
 func BenchmarkColdAsk(b *testing.B) {
-	h := host{b, b.TempDir()}
+	h := newHost(b)
 	for b.Loop() {
 		h.run("ask", "Is SAML supported?")
 	}

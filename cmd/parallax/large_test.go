@@ -44,7 +44,7 @@ func (h host) grow(sessions, turnsOfLast int) string {
 func BenchmarkLargeStore(b *testing.B) {
 	for _, sessions := range []int{1_000, 10_000} {
 		b.Run(fmt.Sprint(sessions), func(b *testing.B) {
-			h := host{b, b.TempDir()}
+			h := newHost(b)
 			long := h.grow(sessions, 7*sessions)
 			for _, command := range []string{
 				"ask hello", "sessions", "spend", "spend --by session", "ask hello --resume LONG",

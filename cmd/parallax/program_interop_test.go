@@ -84,7 +84,7 @@ func TestFrameworksRunUnderTwoRoles(t *testing.T) {
 // BenchmarkProgramLanes reports each lane's time as a multiple of the LangGraph program's alone. The model answers at once,
 // which is the worst case for that ratio.
 func BenchmarkProgramLanes(b *testing.B) {
-	h := host{b, b.TempDir()}
+	h := newHost(b)
 	workspace, command, env := frameworkProgram(b, "graph.py")
 	if err := os.WriteFile(filepath.Join(h.dir, "app.yaml"), []byte(workspace), 0o600); err != nil {
 		b.Fatal(err)

@@ -15,12 +15,12 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/parallax/parallax/cmd/internal/termtest"
 	"github.com/parallax/parallax/mcpconn/sys/proc"
+	"github.com/parallax/parallax/mcpconn/sys/soak"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/modeltest"
@@ -254,7 +254,7 @@ func TestAProgramsAddressNeedsItsSecretAndEndsWithParallax(t *testing.T) {
 				t.Fatal(err)
 			}
 			var words []string
-			await(t, "the program to start", func() bool {
+			soak.Await(t, "the program to start", func() bool {
 				words = strings.Fields(s.read("started"))
 				return len(words) == 4
 			})
@@ -283,23 +283,14 @@ func TestAProgramsAddressNeedsItsSecretAndEndsWithParallax(t *testing.T) {
 			_ = cmd.Wait() // It gave no answer.
 			for _, word := range words[:2] {
 				pid, _ := strconv.Atoi(word)
-				await(t, "the program and its child to end", func() bool { return !proc.Alive(pid) })
+				soak.Await(t, "the program and its child to end", func() bool { return !proc.Alive(pid) })
 			}
 			// Another test may have been given the port since, so it is taken rather than dialled.
-			await(t, "the port to be free", func() bool {
+			soak.Await(t, "the port to be free", func() bool {
 				listener, err := net.Listen("tcp", address.Host)
 				return err == nil && listener.Close() == nil
 			})
 		})
-	}
-}
-
-func await(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("waited in vain for " + what)
-		}
 	}
 }
 

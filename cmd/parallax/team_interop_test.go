@@ -18,6 +18,7 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/ledger/postgres"
 	"github.com/parallax/parallax/mcpconn/ledger/postgres/pgtest"
+	"github.com/parallax/parallax/mcpconn/sys/soak"
 )
 
 const namedDesk = `name: desk
@@ -131,9 +132,9 @@ func TestAGateFinishesItsCallAfterSIGTERM(t *testing.T) {
 	defer stop()
 	paid, ended := make(chan bool, 1), make(chan error, 1)
 	go func() { paid <- deliver(ctx, http.DefaultClient, "http://"+gate.address+"/mcp", token, "1") }()
-	eventually(t, "the call to arrive", func() bool { return len(arrived) > 0 })
+	soak.Await(t, "the call to arrive", func() bool { return len(arrived) > 0 })
 	go func() { ended <- gate.stop(syscall.SIGTERM) }()
-	eventually(t, "the gate to take no more", func() bool { return gate.health() == 0 })
+	soak.Await(t, "the gate to take no more", func() bool { return gate.health() == 0 })
 	proceed()
 	if answered, err := <-paid, <-ended; !answered || err != nil {
 		t.Errorf("the call was answered: %t, and the gate ended with %v", answered, err)
@@ -147,7 +148,7 @@ func TestAnotherLedgerIsNotAskedWhetherACallRan(t *testing.T) {
 	if err := calling.Start(); err != nil {
 		t.Fatal(err)
 	}
-	eventually(t, "the call to arrive", func() bool { return len(arrived) > 0 })
+	soak.Await(t, "the call to arrive", func() bool { return len(arrived) > 0 })
 	_ = cmp.Or(calling.Process.Kill(), calling.Wait()) // it reports the kill
 
 	shared := s.env

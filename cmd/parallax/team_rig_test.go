@@ -15,9 +15,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/parallax/parallax/mcpconn/ledger/postgres/pgtest"
+	"github.com/parallax/parallax/mcpconn/sys/soak"
 )
 
 // machine is a seat with its own checkout of a workspace and its own data folder, on a shared ledger.
@@ -63,7 +63,7 @@ type replica struct {
 
 // start tries again while another connection has the port for a moment.
 func (r *replica) start() {
-	eventually(r.t, "a gate to start", func() bool {
+	soak.Await(r.t, "a gate to start", func() bool {
 		r.process = r.command(append(r.args, "--http", r.address)...)
 		out, err := r.process.StdoutPipe()
 		if err := cmp.Or(err, r.process.Start()); err != nil {
@@ -117,7 +117,7 @@ http {
 		s.t.Fatal(err)
 	}
 	s.t.Cleanup(func() { _ = nginx.Wait() }) // the end of the test's context kills it
-	eventually(s.t, "nginx to start", func() bool { return (&replica{address: address}).health() == http.StatusOK })
+	soak.Await(s.t, "nginx to start", func() bool { return (&replica{address: address}).health() == http.StatusOK })
 	return address
 }
 
@@ -128,13 +128,4 @@ func freeAddress(t *testing.T) string {
 	}
 	defer listener.Close()
 	return listener.Addr().String()
-}
-
-func eventually(t *testing.T, what string, ready func() bool) {
-	t.Helper()
-	for start := time.Now(); !ready(); time.Sleep(100 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
-			t.Fatal("gave up waiting for " + what)
-		}
-	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/ledger"
 	"github.com/parallax/parallax/mcpconn/ledger/postgres"
 	"github.com/parallax/parallax/mcpconn/oauth"
+	"github.com/parallax/parallax/mcpconn/sys/soak"
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
@@ -95,7 +96,7 @@ func deliver(ctx context.Context, client *http.Client, url, token, key string) (
 
 func TestThreeGatesRunNoWriteTwiceWhileTheyAndTheirDatabaseCrash(t *testing.T) {
 	const clients = 16
-	writes, faults := scaled(400, 10_000), scaled(4, 24)
+	writes, faults := soak.Size(400, 10_000), soak.Size(4, 24)
 	s := newSeat(t)
 	ran, paid := &tally{counts: map[string]int{}}, &tally{counts: map[string]int{}}
 	ran.during = func() { time.Sleep(5 * time.Millisecond) } // so that a gate which is killed has calls in flight
@@ -113,7 +114,7 @@ func TestThreeGatesRunNoWriteTwiceWhileTheyAndTheirDatabaseCrash(t *testing.T) {
 	}
 	url := "http://" + s.startNginx(gates) + "/mcp"
 
-	ctx, stop := context.WithTimeout(t.Context(), time.Duration(scaled(3, 20))*time.Minute)
+	ctx, stop := context.WithTimeout(t.Context(), time.Duration(soak.Size(3, 20))*time.Minute)
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 2 * clients}}
 	room := make(chan struct{}, 2*clients)
 	var sending sync.WaitGroup
@@ -142,7 +143,7 @@ func TestThreeGatesRunNoWriteTwiceWhileTheyAndTheirDatabaseCrash(t *testing.T) {
 	}
 	sending.Wait()
 	for _, g := range gates {
-		eventually(t, "a gate to be healthy again", func() bool { return g.health() == http.StatusOK })
+		soak.Await(t, "a gate to be healthy again", func() bool { return g.health() == http.StatusOK })
 		if err := g.stop(syscall.SIGTERM); err != nil || ctx.Err() != nil {
 			t.Errorf("a gate ended with %v, and the run with %v", err, ctx.Err())
 		}

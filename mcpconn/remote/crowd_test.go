@@ -20,6 +20,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/gate/gatetest"
 	"github.com/parallax/parallax/mcpconn/ledger"
 	"github.com/parallax/parallax/mcpconn/sys/proc"
+	"github.com/parallax/parallax/mcpconn/sys/soak"
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
@@ -160,7 +161,7 @@ func (c *crowd) settle(most gauge) (now gauge) {
 //	go test -tags soak -timeout 30m -v -run Crowd ./mcpconn/remote
 func TestACrowdLeaksNothingAndKeepsItsIdentities(t *testing.T) {
 	const clients, kept = 32, 16
-	stages, rounds, calls, pause := scaled(3, 10), scaled(1, 12), scaled(3, 20), time.Duration(scaled(0, 500))*time.Millisecond
+	stages, rounds, calls, pause := soak.Size(3, 10), soak.Size(1, 12), soak.Size(3, 20), time.Duration(soak.Size(0, 500))*time.Millisecond
 	c := &crowd{Rig: gatetest.NewRig(t, nil), owners: map[int]string{}}
 	c.front = serveRoles(t, c.Config, c.start)
 

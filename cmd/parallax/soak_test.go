@@ -1,5 +1,0 @@
-//go:build soak
-
-package main
-
-func scaled(_, long int) int { return long }

@@ -1,6 +1,0 @@
-//go:build !soak
-
-package session_test
-
-// scaled chooses the quick size of a test. The build tag soak chooses the long one.
-func scaled(quick, _ int) int { return quick }
