@@ -129,7 +129,7 @@ func (r *Recorder) Record(ctx context.Context, c gate.Call, send func() gate.Exc
 	}
 
 	late := func(change mcpconn.LateChange) {
-		_, _ = r.journal.record(hostLane, turn, lateChange(op.ID, change)) // If the store is broken, the next call says so.
+		_, _ = r.journal.record(hostLane, turn.Number, lateChange(op.ID, change)) // If the store is broken, the next call says so.
 	}
 	dispatched := false
 	var ended gate.Exchange
