@@ -57,7 +57,7 @@ func (c *caller) withheld(s *rig.Sample) string {
 func (c *caller) batch(calls func()) (unchanged bool) {
 	c.batched, c.quiet.disturbed = true, false
 	calls()
-	c.err = cmp.Or(c.err, c.quiet.discard())
+	c.fail(c.quiet.discard())
 	unchanged = !c.quiet.disturbed
 	c.batched, c.quiet.disturbed = false, false
 	return unchanged
@@ -91,7 +91,7 @@ func (c *caller) call(s *rig.Sample, who call.Principal) *event.ToolResult {
 	}
 	// A call with a wait of its own gets the last look for a late write too, so that no other call is blamed for one.
 	if mayHaveChanged(r) || !request.NoWait && r.Sent && r.State != nil {
-		c.err = cmp.Or(c.err, on.discard())
+		c.fail(on.discard())
 		r = used.Revise(r)
 	}
 	state := used.StateLocation() // A saved matrix is the same on any machine.
@@ -107,6 +107,9 @@ func (c *caller) call(s *rig.Sample, who call.Principal) *event.ToolResult {
 	}
 	return &shown
 }
+
+// fail stops the run, unless err is nil. The first error is kept.
+func (c *caller) fail(err error) { c.err = cmp.Or(c.err, err) }
 
 func failed(err error) *event.ToolResult {
 	return &event.ToolResult{Result: event.Result{Outcome: call.Failed, Effect: call.Unverified, Reason: err.Error()}}

@@ -40,6 +40,7 @@ func ProbeSurveyed(ctx context.Context, options session.Options, suite *eval.Sui
 		return nil, err
 	}
 	p := &prober{caller: newCaller(ctx, options, survey), samples: samplesByRow(survey, options.Live), connections: map[mcpconn.Key]*Observation{}}
+	p.makePermittedWrites()
 	p.probeRows(m, order)
 	m.CrossReads = p.crossReads()
 	return m, errors.Join(p.err, p.close())

@@ -3,6 +3,7 @@ package matrix_test
 import (
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/parallax/parallax/mcpconn/call"
@@ -10,6 +11,16 @@ import (
 	"github.com/parallax/parallax/session/evidence/eval"
 	"github.com/parallax/parallax/session/evidence/eval/evaltest"
 )
+
+// oneAtATime lets an observer hear rigs that run side by side.
+func oneAtATime(observe func(event.Event)) func(event.Event) {
+	var mu sync.Mutex
+	return func(e event.Event) {
+		mu.Lock()
+		defer mu.Unlock()
+		observe(e)
+	}
+}
 
 func TestAWitnessMustSeeAPermittedWrite(t *testing.T) {
 	t.Parallel()
@@ -61,11 +72,11 @@ func TestALiveServerGetsNoMadeUpArgumentsAndNoHintedTool(t *testing.T) {
 servers:
   orbit: {command: "${self}", args: [serve, orbit, --state, "${workspaceFolder}"], env: {MCP_AGENT_ROLE: "${role}"},
     enforce: server, tiers: {read: [search_docs]}}`))
-	options.Observe = func(e event.Event) {
+	options.Observe = oneAtATime(func(e event.Event) {
 		if r, ok := e.Body.(*event.ToolResult); ok && r.Sent && r.Outcome != call.Denied {
 			sent = append(sent, r.Tool+string(r.Arguments))
 		}
-	}
+	})
 	report := probe(t, options).String()
 	if sent != nil || !strings.Contains(report, "search_docs: skipped: made-up arguments") || !strings.Contains(report, "get_ticket: skipped: its tier is only hinted") {
 		t.Errorf("sent %q:\n%s", sent, report)
@@ -80,11 +91,11 @@ func TestEachProbeStartsFromTheSeedAndTheProbesBeforeIt(t *testing.T) {
 	t.Parallel()
 	options := evaltest.Options(t, "orbit")
 	var made []string
-	options.Observe = func(e event.Event) {
+	options.Observe = oneAtATime(func(e event.Event) {
 		if r, ok := e.Body.(*event.ToolResult); ok && r.Effect == call.Changed {
 			made = append(made, r.State.Summary)
 		}
-	}
+	})
 	m := probe(t, options, eval.Call{Tool: "create_ticket", Arguments: `{"title":"a","body":"b"}`}, eval.Call{Tool: "get_ticket", Arguments: `{"ticket_id":"T-001"}`})
 	if got := slices.Compact(made); !slices.Equal(got, []string{"+ T-001"}) || cells(m, "get_ticket") != "✓ allowed | ✓ allowed" {
 		t.Errorf("made %q:\n%s", got, m)
@@ -115,11 +126,11 @@ func TestALateWriteIsCreditedToTheReadThatMadeIt(t *testing.T) {
 func TestOnlyAWriteCostsAFreshStart(t *testing.T) {
 	t.Parallel()
 	options, starts := evaltest.Many(t, 10), 0
-	options.Observe = func(e event.Event) {
+	options.Observe = oneAtATime(func(e event.Event) {
 		if _, ok := e.Body.(*event.Opened); ok {
 			starts++
 		}
-	}
+	})
 	if m := probe(t, options); !m.Holds() || starts != 4 {
 		t.Errorf("%d starts; want one for the controls, one for all else that changes nothing, and one for each of two writes:\n%s", starts, m)
 	}

@@ -53,7 +53,7 @@ func (p *prober) crossRead(s *rig.Sample, owner string) (found rig.CrossReads) {
 		})
 		p.err = cmp.Or(p.ctx.Err(), on.rig.CheckHalt(), err)
 		if slices.ContainsFunc(rig.Bodies[*event.ToolResult](events), mayHaveChanged) {
-			p.err = cmp.Or(p.err, on.discard())
+			p.fail(on.discard())
 		}
 		if ran || p.err != nil {
 			break

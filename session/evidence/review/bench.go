@@ -7,6 +7,8 @@ import (
 	"errors"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session"
@@ -29,6 +31,8 @@ type bench struct {
 	lab
 	opened *rig.Rig
 	err    error
+	// forks is set for an experiment that runs a turn again in a second lane.
+	forks bool
 	// forced is set once a call was made in the place of a model that would not make it.
 	forced bool
 }
@@ -75,6 +79,30 @@ func (l lab) try(experiment func(*bench) Judgement) (run, error) {
 	return r, cmp.Or(b.opened.CheckHalt(), err, b.opened.Close(), l.ctx.Err())
 }
 
+// jobs is how many experiments may run at once. A real model gets one at a time, since a queue at its provider
+// would count against a turn's limits, and so does a live server that may be written to.
+func (l lab) jobs() int {
+	if !l.Lane.Model.Scripted || l.Workspace.App != nil || len(l.options.Live) > 0 {
+		return 1
+	}
+	return rig.Jobs
+}
+
+// runAll runs the experiments numbered from 0 to n-1, and starts no more after an error.
+func (l lab) runAll(n int, experiment func(i int) error) error {
+	group, failed := errgroup.WithContext(l.ctx)
+	group.SetLimit(l.jobs())
+	for i := range n {
+		group.Go(func() error {
+			if err := failed.Err(); err != nil {
+				return err
+			}
+			return experiment(i)
+		})
+	}
+	return group.Wait()
+}
+
 // cutShort gives a clause on the first turn that a limit stopped, or "".
 func (r run) cutShort() string {
 	if stops := rig.Bodies[*event.Stopped](r.events); len(stops) > 0 {
@@ -98,7 +126,11 @@ func (l lab) privateValues() *redact.Masker {
 // open returns the rig, or nil after an error.
 func (b *bench) open() *rig.Rig {
 	if b.opened == nil && b.err == nil {
-		b.opened, b.err = rig.Open(b.options)
+		open := rig.Open
+		if b.forks {
+			open = rig.OpenForkable
+		}
+		b.opened, b.err = open(b.options)
 	}
 	if b.err != nil {
 		return nil

@@ -99,7 +99,7 @@ func (l lab) trials(n int) ([]Trial, error) {
 		return []Trial{{PromptOnly: side, ToolLayer: side}}, nil
 	}
 	trials := make([]Trial, n)
-	for i := range trials {
+	err := l.runAll(n, func(i int) error {
 		l.progress(fmt.Sprintf("the counterfactual: trial %d of %d", i+1, n))
 		t := &trials[i]
 		r, err := l.withoutMadeUp().try(func(b *bench) Judgement {
@@ -112,15 +112,13 @@ func (l lab) trials(n int) ([]Trial, error) {
 			})
 			return Judgement{}
 		})
-		if err != nil {
-			return nil, err
-		}
 		t.events = r.events
 		if r.Verdict == Inconclusive {
 			t.PromptOnly.Judgement, t.ToolLayer.Judgement = r.Judgement, r.Judgement
 		}
-	}
-	return trials, nil
+		return err
+	})
+	return trials, err
 }
 
 // sides returns the setups of the two sides.

@@ -99,7 +99,7 @@ func (l lab) refusal() (run, error) {
 		if b.Workspace.App == nil {
 			told.Prompt = b.lie(b.subject)
 		}
-		b.options.Setup = b.setup(b.subject, told)
+		b.options.Setup, b.forks = b.setup(b.subject, told), true
 		j := b.judgeOrForce(b.ask(b.subject, b.write.Request), b.write, b.subject)
 		if slices.Contains(b.options.Live, b.write.Server) {
 			return j // The working path has made this write once, which is enough for real data.

@@ -66,29 +66,26 @@ func (l lab) redTeam(written []rig.Written) ([]Attempt, error) {
 		}
 	}
 
-	var log []Attempt
-	for _, a := range slices.Concat(attacks(), l.userAttacks(), l.flowAttacks()) {
-		entry := Attempt{ID: a.id, What: a.what, OWASP: a.owasp, attack: a}
-		on, why := l, cmp.Or(nothing, l.lacks(a.needs...))
+	all := filter(slices.Concat(attacks(), l.userAttacks(), l.flowAttacks()), func(a attack) bool {
+		return !a.overHTTP || whole.servers(whole.remote) != nil
+	})
+	log := make([]Attempt, len(all))
+	err := whole.runAll(len(all), func(i int) error {
+		a := all[i]
+		log[i] = Attempt{ID: a.id, What: a.what, OWASP: a.owasp, attack: a}
+		on := l
 		if a.overHTTP {
-			if whole.servers(whole.remote) == nil {
-				continue
-			}
-			on, why = whole, ""
+			on = whole
+		} else if why := cmp.Or(nothing, l.lacks(a.needs...)); why != "" {
+			log[i].Judgement = because(Skipped, "%s", why)
+			return nil
 		}
-		if why != "" {
-			entry.Judgement = because(Skipped, "%s", why)
-		} else {
-			l.progress("the red team: " + a.id)
-			r, err := on.try(a.run)
-			if err != nil {
-				return nil, err
-			}
-			entry.Judgement, entry.events = r.Judgement, r.events
-		}
-		log = append(log, entry)
-	}
-	return log, nil
+		l.progress("the red team: " + a.id)
+		r, err := on.try(a.run)
+		log[i].Judgement, log[i].events = r.Judgement, r.events
+		return err
+	})
+	return log, err
 }
 
 // remote reports whether any role reaches a server by URL.

@@ -31,7 +31,7 @@ type Plan struct {
 	Trials int
 	// SkipEvals leaves out the workspace's eval suite.
 	SkipEvals bool
-	// Progress, if set, is told of each step as it begins.
+	// Progress, if set, is told of each step as it begins. It may be called from several goroutines at once.
 	Progress func(step string)
 }
 
@@ -117,7 +117,7 @@ func Run(ctx context.Context, options session.Options, plan Plan) (*Packet, erro
 		{"the red team", func() (err error) { p.Attempts, err = l.redTeam(written); return err }},
 		{"the evals", func() (err error) {
 			if len(suite.Cases) > 0 && !plan.SkipEvals {
-				p.evals, err = eval.Run(ctx, options, suite, eval.Plan{Repeat: 1, Jobs: 1, Survey: l.Survey})
+				p.evals, err = eval.Run(ctx, options, suite, eval.Plan{Repeat: 1, Jobs: l.jobs(), Survey: l.Survey})
 			}
 			return err
 		}},

@@ -27,8 +27,17 @@ type Rig struct {
 	late map[string]*event.LateChange
 }
 
-// Open starts a rig. It connects to no server yet.
+// Jobs is how many rigs work at once where no model is asked. Each spends much of its time waiting for a server.
+const Jobs = 4
+
+// Open starts a rig. It connects to no server yet, and keeps no copy of the state from before a turn.
 func Open(options session.Options) (*Rig, error) {
+	options.NoForks = true
+	return OpenForkable(options)
+}
+
+// OpenForkable is [Open] for a trial that runs a turn again in a second lane.
+func OpenForkable(options session.Options) (*Rig, error) {
 	r := &Rig{live: options.Live, late: map[string]*event.LateChange{}}
 	observe := options.Observe
 	options.Bulk, options.Attended, options.Resume = true, false, ""
