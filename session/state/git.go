@@ -5,14 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 )
-
-// isGitObject reports whether a file is a loose object or a pack of a Git repository.
-func isGitObject(file string) bool {
-	dir := filepath.Dir(file)
-	return filepath.Base(dir) != "info" && strings.HasSuffix(filepath.Dir(dir), string(filepath.Separator)+filepath.Join(".git", "objects"))
-}
 
 // These match the lines that tell Git where a repository's history is, and where its working files are.
 var (

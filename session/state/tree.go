@@ -22,14 +22,11 @@ const maxEntries = 1_000_000
 
 // treeCopy copies a file or a folder, with its permissions and modification times, several folders at a time.
 //
-// Nothing in the copy leads back to an original: a link to something within the tree points within the copy,
+// Nothing in the copy leads back to an original: it has no hard link, a link to something within the tree points within the copy,
 // and a link to anything else is replaced by a copy of that thing. Sockets, pipes and devices are left out.
 type treeCopy struct {
 	ctx  context.Context
 	work *errgroup.Group
-	// linkObjects is set between two copies. Git never rewrites an object, so they can share those files, as its local clones do.
-	// A seed's are always copied, which keeps even a server that breaks that rule away from the originals.
-	linkObjects bool
 	// skipped is a folder to leave out, or nil.
 	skipped fs.FileInfo
 	entries atomic.Int64
@@ -39,6 +36,8 @@ type treeCopy struct {
 	copied map[string]string
 	// readOnly holds the folders that get their permissions only once they are filled.
 	readOnly map[string]fs.FileMode
+	// replaced holds the paths in the copy of the links that could not be copied as they are.
+	replaced []string
 }
 
 // copyOriginal copies source to target, leaving out the folder skip. If source is a folder, target may be an empty one.
@@ -49,7 +48,7 @@ func copyOriginal(ctx context.Context, source, target, skip string) error {
 
 // copyFrom fills the empty folder of one copy of the state from another's.
 func copyFrom(ctx context.Context, from, to call.StateLocation) error {
-	if err := (&treeCopy{linkObjects: true}).run(ctx, string(from), string(to)); err != nil {
+	if err := new(treeCopy).run(ctx, string(from), string(to)); err != nil {
 		return fmt.Errorf("the state cannot be copied: %w", err)
 	}
 	return nil
@@ -65,6 +64,9 @@ func (t *treeCopy) run(ctx context.Context, source, target string) error {
 	t.work.SetLimit(2 * runtime.NumCPU())
 	t.work.Go(func() error { return t.copyAny(source, target) })
 	err = t.work.Wait()
+	if err == nil {
+		hideFromGit(ctx, target, t.replaced)
+	}
 	for dir, mode := range t.readOnly {
 		err = cmp.Or(err, os.Chmod(dir, mode))
 	}
@@ -93,10 +95,6 @@ func (t *treeCopy) copy(source, target string, kind fs.FileMode) error {
 		return t.copyLink(source, target)
 	case !kind.IsRegular():
 		return nil
-	case t.linkObjects && isGitObject(source):
-		if err := os.Link(source, target); err == nil {
-			return nil
-		}
 	}
 	if err := t.checkGitPointer(source); err != nil {
 		return err
@@ -147,10 +145,14 @@ func (t *treeCopy) copyLink(source, target string) error {
 		return err
 	}
 	destination := resolved(relativeTo(source, written))
-	if inCopy, ok := t.copyOf(destination); ok {
-		if named, _ := t.copyOf(relativeTo(source, written)); named == relativeTo(target, written) {
-			return os.Symlink(written, target) // Git would see another spelling as a change.
-		}
+	inCopy, inside := t.copyOf(destination)
+	if named, _ := t.copyOf(relativeTo(source, written)); inside && named == relativeTo(target, written) {
+		return os.Symlink(written, target)
+	}
+	t.mu.Lock()
+	t.replaced = append(t.replaced, target)
+	t.mu.Unlock()
+	if inside {
 		relative, err := filepath.Rel(filepath.Dir(target), inCopy)
 		return cmp.Or(err, os.Symlink(relative, target))
 	}

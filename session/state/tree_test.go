@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/parallax/parallax/mcpconn/call"
 )
 
 func TestNoLinkInACopyLeadsToAnOriginal(t *testing.T) {
@@ -47,6 +49,18 @@ func TestNoLinkInACopyLeadsToAnOriginal(t *testing.T) {
 	}
 	if exists(filepath.Join(root, "not-there")) {
 		t.Error("a write through a dangling link made a file outside the copy")
+	}
+}
+
+func TestACopyOfACopySharesNoFileWithIt(t *testing.T) {
+	t.Parallel()
+	const object = "repo/.git/objects/ab/cdef"
+	first, second := t.TempDir(), t.TempDir()
+	write(t, first, object, "original")
+	check(t, copyFrom(t.Context(), call.StateLocation(first), call.StateLocation(second)))
+	write(t, second, object, "changed")
+	if got := read(t, first, object); got != "original" {
+		t.Errorf("the first copy's object holds %q", got)
 	}
 }
 
