@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/parallax/parallax/session/app"
@@ -59,6 +60,12 @@ func (program) Run(ctx context.Context, t *Turn) error {
 			const why = "the program was not run again: it reached no server through the gate, so it would repeat whatever it did, under no other identity"
 			_, err := l.record(&event.Failed{Agent: workspace.AppAgent, Error: why})
 			return cmp.Or(err, fmt.Errorf("%w: %s", ErrUnanswered, why))
+		}
+		if own := event.OwnTools(again.events); own != nil {
+			text := "the program runs again, and no copy or hold covers its own tools, so it may repeat for real: " + strings.Join(own, ", ")
+			if _, err := l.record(&event.Notice{Level: event.Warning, Text: text}); err != nil {
+				return err
+			}
 		}
 		if !again.fresh {
 			turn.Reuse = l.session.Lane(again.events[0].Lane).replies.of(again.events[0].Turn)

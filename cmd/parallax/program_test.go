@@ -40,6 +40,7 @@ servers:
 `
 	byURL     = `MCP_URL: "${mcp_url.orbit}"`
 	byCommand = `MCP_COMMAND: "parallax serve orbit --state ${state}"`
+	ownOrbit  = `MCP_COMMAND: "parallax serve orbit --state real", OWN_ROLE: writer`
 )
 
 func programWorkspace(env string) string {
@@ -204,7 +205,8 @@ func TestAProgramsOwnToolIsUntrusted(t *testing.T) {
 }
 
 func TestAProgramThatGoesAroundTheGateIsNotRunTwice(t *testing.T) {
-	s, _ := programSeat(t, programWorkspace(`MCP_COMMAND: "parallax serve orbit --state real", OWN_ROLE: writer`))
+	// The workspace's server has other tools, so nothing shows beforehand that the program's are a server's.
+	s, _ := programSeat(t, strings.Replace(programWorkspace(ownOrbit), "[serve, orbit,", "[serve, storeops,", 1))
 	s.want(1, []string{
 		"the program ran `parallax serve` outside the gate", "△ outside the gate  create_ticket", "connected to no server",
 		`add env: {MCP_URL: "${mcp_url.orbit}"}`, "the program was not run again",

@@ -68,19 +68,24 @@ type run struct {
 	stop context.CancelCauseFunc
 	// endpoints are the commands that a stand-in takes over.
 	endpoints []mcpconn.Endpoint
+	// tools are those of every server. They are listed only if the program leaves a server out.
+	tools    []mcpconn.Entry
+	listOnce sync.Once
 	// calling is held during a tool call.
 	calling sync.Mutex
 	// handlers counts the requests that are being served. None is added once exited is set.
 	handlers sync.WaitGroup
 
-	mu                sync.Mutex
-	exited, connected bool
-	story             story
-	steps             int
-	spent             event.Tally
-	results           []*event.ToolResult
-	replies           Replies
-	streams           streams
+	mu     sync.Mutex
+	exited bool
+	// connected holds the servers that the program has reached through the lane.
+	connected map[string]bool
+	story     story
+	steps     int
+	spent     event.Tally
+	results   []*event.ToolResult
+	replies   Replies
+	streams   streams
 	// replied is closed, and replaced, whenever a model call has been recorded.
 	replied chan struct{}
 }
@@ -91,7 +96,7 @@ func Run(ctx context.Context, host Host, turn Turn) (Replies, error) {
 	limit := turn.Workspace.Team.Limits.Time
 	ctx, cancel := countdown.Start(ctx, limit, &agent.Stop{Limit: event.Time, Reason: fmt.Sprintf("the turn took its limit of %s", limit)})
 	defer cancel()
-	r := &run{Turn: turn, host: host, replied: make(chan struct{})}
+	r := &run{Turn: turn, host: host, connected: map[string]bool{}, replied: make(chan struct{})}
 	r.Reuse = slices.Clone(turn.Reuse)
 	r.ctx, r.stop = context.WithCancelCause(ctx)
 	defer r.stop(nil)

@@ -50,27 +50,14 @@ func (r *run) reportUnseen() {
 	if stopped {
 		return // The program may not have got as far as a server or a model.
 	}
-	if !r.connected {
-		r.record(&event.Unseen{Gap: event.NoConnection, Fix: r.connectionAdvice()})
+	if len(r.connected) == 0 {
+		r.record(&event.Unseen{Gap: event.NoConnection, Fix: r.connectionAdvice(r.Workspace.Servers[0].Name)})
 	}
 	if r.steps == 0 {
 		r.record(&event.Unseen{
 			Gap: event.NoModelCall, Fix: "have it take its model's address from ANTHROPIC_BASE_URL, OPENAI_BASE_URL or OLLAMA_HOST",
 		})
 	}
-}
-
-func (r *run) connectionAdvice() string {
-	if len(r.Workspace.Servers) == 0 {
-		return ""
-	}
-	server := r.Workspace.Servers[0].Name
-	advice := fmt.Sprintf(`under app, add env: {MCP_URL: "${mcp_url.%s}"}, and have it connect there`, server)
-	if len(r.endpoints) > 0 {
-		e := r.endpoints[0]
-		advice += fmt.Sprintf("; or have it start `%s` by that bare name, with nothing put ahead on PATH", commandLine(e.Command, e.Args))
-	}
-	return advice
 }
 
 // conclude records the answer, or why there is none.

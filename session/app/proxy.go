@@ -67,6 +67,7 @@ func (r *run) watch(w http.ResponseWriter, req *http.Request, upstream model.Ups
 	}
 	x := &exchange{upstream: upstream, api: api, request: readRequest(body), started: time.Now()}
 	r.streams.awaitWhole()
+	r.stopBypass(x.request.Tools)
 	if err := r.begin(x); err != nil {
 		http.Error(w, err.Error(), http.StatusForbidden)
 		return

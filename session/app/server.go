@@ -67,7 +67,7 @@ func (r *run) warn(text string) {
 // open returns an MCP server that lists what the real one does, and passes every call to the host.
 func (c *connection) open(ctx context.Context) (*mcp.Server, error) {
 	c.mu.Lock()
-	c.connected = true
+	c.connected[c.key.Server] = true
 	c.mu.Unlock()
 	catalog, err := c.host.Catalog(ctx, c.key)
 	if err != nil {

@@ -1,6 +1,9 @@
 package event
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // Exited reports the end of the user's own agent program.
 type Exited struct {
@@ -45,3 +48,13 @@ type Unseen struct {
 
 // Ungated reports whether the program acted, or may have, with no gate in its way.
 func (u *Unseen) Ungated() bool { return u.Gap != NoModelCall }
+
+// OwnTools names, once each, the tools that a program's model called outside the gate.
+func OwnTools(events []Event) (names []string) {
+	for _, e := range events {
+		if u, ok := e.Body.(*Unseen); ok && u.Gap == OwnTool && !slices.Contains(names, u.Tool) {
+			names = append(names, u.Tool)
+		}
+	}
+	return names
+}
