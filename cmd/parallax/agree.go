@@ -77,17 +77,17 @@ func (a *app) askToRun(ws *workspace.Workspace, pending []workspace.Action) erro
 	return statusUsage
 }
 
-// agreeToWritten records that the user wrote a workspace, which is agreement to run it.
-func (a *app) agreeToWritten(path string) error {
+// agreeToWritten loads a workspace that the user has just written, and records that as agreement to run it.
+func (a *app) agreeToWritten(path string) (*workspace.Workspace, error) {
 	absolute, err := filepath.Abs(path) // A file may be called "orbit".
 	if err != nil {
-		return err
+		return nil, err
 	}
 	ws, err := workspace.Load(absolute)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return a.registry().Create(a.ctx, ws)
+	return ws, a.registry().Create(a.ctx, ws)
 }
 
 func describeActions(path string, actions []workspace.Action) string {

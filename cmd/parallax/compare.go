@@ -3,13 +3,17 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/sanitize"
 	"github.com/parallax/parallax/session/workspace"
 )
 
@@ -47,10 +51,18 @@ func (a *app) compareCommand() *cobra.Command {
 				return err
 			}
 			options.Setup, options.OneTurn = setups[0], true
+			var hints []string
+			a.onExit(func() error { // Closers run last first, so this follows the end of the trace.
+				for _, hint := range hints {
+					fmt.Fprintln(os.Stderr, "hint:", sanitize.Line(hint))
+				}
+				return nil
+			})
 			s, err := a.openPrinting(options)
 			if err != nil {
 				return err
 			}
+			defer func() { hints = a.comparisonHints(options, s.Journal().Tally()) }()
 			return a.runTurns(s, func() error {
 				ctx := cmd.Context()
 				first := s.Lane(1).Send(ctx, event.Message{Text: text, Agent: agent})
@@ -71,6 +83,21 @@ func (a *app) compareCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&fresh, "fresh", false, "ask the model again in the second lane, instead of reusing its replies")
 	a.complete(cmd, "agent", "roles", "users")
 	return cmd
+}
+
+// comparisonHints name the next step where a comparison on the user's own servers could prove nothing.
+func (a *app) comparisonHints(options session.Options, tally event.Tally) (hints []string) {
+	ws := options.Workspace
+	if a.json || ws.Path == "" {
+		return nil
+	}
+	if ws.App == nil && cmp.Or(options.Model, ws.Model) == "offline" && tally.Denied+tally.Held == 0 {
+		hints = append(hints, `the offline model only matches words to tools; name the call, as in 'call SERVER__TOOL {"name": "value"}', or add --model`)
+	}
+	if ws.Format != workspace.Native {
+		hints = append(hints, fmt.Sprintf("for a witness, and a copy of your data in each lane, run `parallax init --from %s`", shellquote.Join(a.config)))
+	}
+	return hints
 }
 
 // comparedSetups gives each lane its role and its user. Where a list has one name, both lanes get it.

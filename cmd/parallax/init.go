@@ -6,19 +6,17 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
-	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/session/sanitize"
-	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/session/workspace"
 )
 
 func (a *app) initCommand() *cobra.Command {
 	var from, program string
+	var copies []string
 	var force, schema bool
 	cmd := &cobra.Command{
 		Use:   "init [FILE]",
@@ -28,10 +26,14 @@ func (a *app) initCommand() *cobra.Command {
 With --from it starts that config's servers, lists their tools, and writes each tool's tier down for you to review.
 It marks what it guessed and what deserves a second look. It copies no secret, and leaves that config as it is.
 
-With --app your own agent program takes the place of the agents. It is given the request as its last argument.`,
+With --copy each lane works on its own copy of a file or folder of data. A server that is given a path in it gets the copy
+instead, and a witness. If it is given no other path, address or credential, it is declared disposable: any lane may write to it.
+
+With --app your own agent program takes the place of the agents. It is given the request as its last argument.
+If the command names its MCP config, in an argument or a variable, it gets one that leads through the gate.`,
 		Example: `  parallax init
-  parallax init --from .vscode/mcp.json
-  parallax init --app "python agents.py" --from .mcp.json
+  parallax init --from .vscode/mcp.json --copy data
+  parallax init --from .mcp.json --copy data --app "python agents.py --config .mcp.json"
   parallax init --schema > parallax.schema.json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -54,10 +56,18 @@ With --app your own agent program takes the place of the agents. It is given the
 			if err != nil || cmd.Flags().Changed("app") && len(command) == 0 {
 				return usagef(`--app takes a whole command, with every quote closed, such as "python agents.py"`)
 			}
-			var review []workspace.ToolTier
+			if len(copies) > 0 && from == "" {
+				return usagef("--copy needs --from, with the config or the workspace that lists your servers")
+			}
+			var found imported
 			if from != "" {
 				a.config, a.named = from, true
-				if text, review, err = a.importWorkspace(cmd.Context(), path); err != nil {
+				if text, found, err = a.importWorkspace(cmd.Context(), path); err != nil {
+					return err
+				}
+			}
+			if len(copies) > 0 {
+				if text, err = workspace.WithCopies(path, text, copies); err != nil {
 					return err
 				}
 			}
@@ -73,14 +83,16 @@ With --app your own agent program takes the place of the agents. It is given the
 			if err := workspace.WriteFile(path, text, force); err != nil {
 				return err
 			}
-			if err := a.agreeToWritten(path); err != nil {
+			ws, err := a.agreeToWritten(path)
+			if err != nil {
 				return err
 			}
-			return a.printWritten(path, review)
+			return a.printWritten(path, ws, found)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&from, "from", "", "start from this `CONFIG`: a Claude, Cursor, VS Code or IncidentFox file, or a workspace")
+	flags.StringArrayVar(&copies, "copy", nil, "give each lane its own copy of the data at this `PATH`, with a witness; may be repeated")
 	flags.StringVar(&program, "app", "", "run your own agent program with this `COMMAND`")
 	flags.BoolVar(&force, "force", false, "replace FILE if it is there")
 	flags.BoolVar(&schema, "schema", false, "print the JSON Schema of a workspace, for an editor")
@@ -89,17 +101,23 @@ With --app your own agent program takes the place of the agents. It is given the
 	return cmd
 }
 
+// imported is what init learnt from a config's servers.
+type imported struct {
+	catalogs workspace.Catalogs
+	review   []workspace.ToolTier
+}
+
 // importWorkspace renders the chosen config as a workspace to be saved at path. A server that is not reached is kept, with no tiers.
-func (a *app) importWorkspace(ctx context.Context, path string) ([]byte, []workspace.ToolTier, error) {
+func (a *app) importWorkspace(ctx context.Context, path string) ([]byte, imported, error) {
 	options, err := a.sessionOptions("")
 	if err != nil {
-		return nil, nil, err
+		return nil, imported{}, err
 	}
 	ws := options.Workspace
 	warn(ws)
 	found, err := survey(ctx, options)
 	if err != nil {
-		return nil, nil, err
+		return nil, imported{}, err
 	}
 	for _, server := range ws.Servers {
 		if err := found.Failures[server.Name]; err != nil {
@@ -108,49 +126,5 @@ func (a *app) importWorkspace(ctx context.Context, path string) ([]byte, []works
 	}
 	review := ws.ReviewTiers(found.Catalogs)
 	text, err := ws.Render(path, review)
-	return text, review, err
-}
-
-func (a *app) printWritten(path string, review []workspace.ToolTier) error {
-	if a.json {
-		return printJSON(struct {
-			Path  string               `json:"path"`
-			Tools []workspace.ToolTier `json:"tools"`
-		}{path, append([]workspace.ToolTier{}, review...)})
-	}
-	guessed, labels := 0, 0
-	var concerns [][]string
-	for _, t := range review {
-		labels += len(t.Flow)
-		if t.Guess != "" {
-			guessed++
-		}
-		if t.Concern != "" {
-			concerns = append(concerns, []string{call.QualifiedName(t.Server, t.Tool), string(t.Tier), t.Concern})
-		}
-	}
-	fmt.Printf("Wrote %s.\n", sanitize.Line(path))
-	if guessed > 0 {
-		fmt.Printf("Of %s, the tiers of %d are guesses, and are marked so.\n", trace.Count(len(review), "tool"), guessed)
-		fmt.Println("Bulk commands send no guess to a live server. To confirm one, delete its `guess:`, or use /tiers in the workbench.")
-	}
-	if labels > 0 {
-		fmt.Printf("The data-flow check is on, with %s under flow: it holds a call to a destination that untrusted text chose.\n", trace.Count(labels, "guessed label"))
-	}
-	if len(concerns) > 0 {
-		fmt.Println()
-		if err := printTable([]string{"LOOK AGAIN", "TIER", "WHY"}, concerns); err != nil {
-			return err
-		}
-		fmt.Println()
-	}
-	if slices.ContainsFunc(review, func(t workspace.ToolTier) bool { return t.WantsMixed }) {
-		fmt.Print(workspace.MixedAdvice, "\n\n")
-	}
-	command := "parallax"
-	if path != workspace.DefaultFile {
-		command += fmt.Sprintf(" -c %q", path)
-	}
-	_, err := fmt.Printf("Next: `%s check`, then `%s`.\n", command, command)
-	return err
+	return text, imported{found.Catalogs, review}, err
 }

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -61,4 +63,42 @@ users: {editor: {tiers: [read, write]}, clerk: {tiers: [read, write]}}
 	s.want(1, []string{"${OF_EDITOR} is not set"}, "ask", ticketRequest, "--user", "editor")
 	s.env = append(s.env, "OF_EDITOR=e5b83d60f7a1")
 	s.want(0, []string{"editor 12, clerk 0", "editor 0, clerk 12"}, "compare", ticketRequest, "--users", "editor,clerk")
+}
+
+func TestAProgramWithItsOwnConnectionIsStoppedBeforeItWrites(t *testing.T) {
+	s, _ := programSeat(t, programWorkspace(ownOrbit))
+	s.want(1, []string{"it has its own connection to orbit", `"${mcp_config}"`}, "compare", ticketRequest, "--roles", "writer,reader")
+	if written := s.read("real/tickets.json"); strings.Contains(written, `"T-`) {
+		t.Errorf("its own server was written to:\n%s", written)
+	}
+}
+
+func TestAProgramMayLeaveOutAServerThatHasTheSameTools(t *testing.T) {
+	s, _ := programSeat(t, programWorkspace(byURL)+"  twin: {command: \"${self}\", args: [serve, orbit, --state, twin]}\n")
+	s.want(0, []string{"Created T-001"}, "ask", ticketRequest)
+}
+
+func TestASecondLaneSaysThatAProgramsOwnToolsRunAgain(t *testing.T) {
+	s, _ := programSeat(t, programWorkspace(byURL+", OWN_TOOL: transfer_to_savings"))
+	_, second, _ := strings.Cut(s.want(0, nil, "compare", ticketRequest, "--roles", "writer,reader"), "everyone as reader")
+	if !strings.Contains(second, "it may repeat for real: transfer_to_savings") {
+		t.Errorf("the second lane is:\n%s", second)
+	}
+}
+
+func TestInitPutsAProgramOnCopiesWithNoEditing(t *testing.T) {
+	s, _ := programSeat(t, "")
+	if err := os.Mkdir(filepath.Join(s.dir, "data"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	s.write("mcp.json", `{"mcpServers": {"orbit": {"command": "${self}", "args": ["serve", "orbit", "--state", "data"], "env": {"MCP_AGENT_ROLE": "${role}"}}}}`)
+	s.want(0, []string{"On your real data: orbit", "parallax init parallax.yaml --force --from parallax.yaml --copy data", "would reach orbit around the gate"},
+		"init", "--force", "--from", "mcp.json", "--app", "agent-program")
+	s.want(0, []string{"On a copy of your data: orbit"},
+		"init", "--force", "--from", "parallax.yaml", "--copy", "data", "--app", "MCP_CONFIG=mcp.json agent-program")
+	s.wantSteps(bothLanes, "compare", ticketRequest, "--roles", "writer,reader")
+	if written := s.read("data/*"); written != "" {
+		t.Errorf("the original was written to:\n%s", written)
+	}
+	s.want(1, []string{"API_KEY holds a secret"}, "init", "--force", "--app", "API_KEY=7c1f0a9be2d4 agent-program")
 }

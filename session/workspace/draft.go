@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -16,6 +18,28 @@ import (
 type draft struct {
 	ws   *Workspace
 	tree *yaml.Node
+}
+
+// reopen starts a draft from the text of a workspace that is to be saved at path.
+func reopen(path string, text []byte) (draft, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return draft{}, err
+	}
+	w, err := readAsYAML(path, text, os.LookupEnv)
+	if err != nil {
+		return draft{}, err
+	}
+	return draft{w, datafile.Clone(w.tree)}, nil
+}
+
+// loadableText is the text of a reopened draft, or an error if that would not load.
+func (d draft) loadableText() ([]byte, error) {
+	text, err := d.text()
+	if err != nil {
+		return nil, err
+	}
+	return text, d.ws.checkLoads(d.ws.Path, text)
 }
 
 // lead puts an entry, with a comment above it, at the head of the file, after the version.

@@ -1,9 +1,12 @@
 package workspace
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,13 +17,17 @@ import (
 )
 
 const appComment = "Your program is started for each turn, and what it prints is the answer. Its role holds where its connection names none.\n" +
-	"It reaches the servers at ${mcp_url.NAME}, through the file ${mcp_config}, or by starting a command exactly as it is listed\n" +
-	"under servers. Any other server of its own is outside the gate, so list each one. See docs/program.md."
+	"It reaches the servers at ${mcp_url.NAME}, through the file ${mcp_config}, or by starting a command below by its bare name.\n" +
+	"Any other server of its own is outside the gate, so list each one. See docs/program.md."
+
+// shellAssignment matches a word with which a shell sets a variable for the command after it.
+var shellAssignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 
 // WithApp returns the text of a workspace, to be saved at path, with a program in place of its agents.
-// command is the program and its arguments, as they would be run in the working folder.
+// command holds the words that a shell would run it with, in the working folder.
+// Where they name the program's MCP config, it is given ${mcp_config} instead.
 func WithApp(path string, text []byte, command []string) ([]byte, error) {
-	path, err := filepath.Abs(strings.TrimSuffix(path, filepath.Ext(path)) + ".yaml")
+	d, err := reopen(path, text)
 	if err != nil {
 		return nil, err
 	}
@@ -28,18 +35,11 @@ func WithApp(path string, text []byte, command []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, err := read(at(path), text, os.LookupEnv)
+	w := d.ws
+	app, err := w.launchNode(command)
 	if err != nil {
 		return nil, err
 	}
-	args := datafile.Sequence(0, command[1:]...)
-	if !strings.Contains(strings.Join(command, " "), "${request}") {
-		args.Content = append(args.Content, datafile.Scalar(0, "${request}"))
-	}
-	args.Style = yaml.FlowStyle
-	app := datafile.Mapping(0)
-	datafile.Put(app, "command", datafile.Scalar(0, command[0]))
-	datafile.Put(app, "args", args)
 	if realPath(folder) != realPath(w.root) {
 		datafile.Put(app, "cwd", datafile.Scalar(0, portable(w.root, folder)))
 	}
@@ -47,17 +47,70 @@ func WithApp(path string, text []byte, command []string) ([]byte, error) {
 	writes := slices.IndexFunc(w.Roles, func(role string) bool { return slices.Contains(w.Policy.Roles[role].Tiers, call.Write) })
 	datafile.Put(app, "role", datafile.Scalar(0, w.Roles[max(writes, 0)]))
 
-	d := draft{w, datafile.Clone(w.tree)}
 	// The limits and the answers to a review were written for the agents that go.
 	for _, key := range []string{"model", "agents", "supervisor", "show_denied", "limits", "review"} {
 		datafile.Remove(d.tree, key)
 	}
 	d.lead("app", app, appComment)
-	if text, err = d.text(); err != nil {
-		return nil, err
+	return d.loadableText()
+}
+
+// launchNode gives the command, args and env of a program.
+func (w *Workspace) launchNode(command []string) (*yaml.Node, error) {
+	words := make([]string, len(command))
+	for i, word := range command {
+		words[i] = w.redirectConfig(word)
 	}
-	if _, err := read(at(path), text, os.LookupEnv); err != nil {
-		return nil, fmt.Errorf("the workspace would not load, and was not written: %w", err)
+	if !strings.Contains(strings.Join(words, " "), "${request}") {
+		words = append(words, "${request}")
 	}
-	return text, nil
+	program := slices.IndexFunc(command, func(word string) bool { return !shellAssignment.MatchString(word) })
+	if program < 0 {
+		return nil, errors.New(`the command only sets variables; put the program after them, as in "MODE=test python agents.py"`)
+	}
+	app, env := datafile.Mapping(0), datafile.Mapping(0)
+	for _, assignment := range words[:program] {
+		name, value, _ := strings.Cut(assignment, "=")
+		if !isReference(value) && w.finder.IsSecret(name, value) {
+			return nil, fmt.Errorf("%s holds a secret, which would be written to the file; export it instead, since the program gets your environment", name)
+		}
+		datafile.Remove(env, name)
+		datafile.Put(env, name, datafile.Scalar(0, value))
+	}
+	datafile.Put(app, "command", datafile.Scalar(0, words[program]))
+	datafile.Put(app, "args", datafile.Sequence(0, words[program+1:]...))
+	if program > 0 {
+		datafile.Put(app, "env", env)
+	}
+	return app, nil
+}
+
+// redirectConfig puts ${mcp_config} in place of a file that lists the workspace's servers under mcpServers.
+// The file may be the whole word, or follow an equals sign.
+func (w *Workspace) redirectConfig(word string) string {
+	start := strings.IndexByte(word, '=') + 1
+	if filepath.Ext(word) != ".json" {
+		return word
+	}
+	config, err := loadFile(word[start:], w.getenv)
+	if err != nil || !bytes.Contains(config.text, []byte(`"mcpServers"`)) || !slices.Equal(config.ServerNames(), w.ServerNames()) {
+		return word
+	}
+	return word[:start] + "${mcp_config}"
+}
+
+// UnreachableByApp lists the servers that the workspace's program is not given, and whose command no stand-in can take over.
+func (w *Workspace) UnreachableByApp() (servers []string) {
+	if w.App == nil {
+		return nil
+	}
+	given := w.describeApp()
+	for _, server := range w.Servers {
+		command := w.anyEndpoint(server).Command
+		byBareName := command == filepath.Base(command)
+		if !byBareName && !strings.Contains(given, "${mcp_config}") && !strings.Contains(given, "${"+urlVariable+server.Name+"}") {
+			servers = append(servers, server.Name)
+		}
+	}
+	return servers
 }

@@ -113,8 +113,13 @@ func (w *Workspace) Render(path string, review []ToolTier) ([]byte, error) {
 }
 
 func (w *Workspace) checkLoads(path string, text []byte) error {
-	if _, err := read(at(strings.TrimSuffix(path, filepath.Ext(path))+".yaml"), text, w.getenv); err != nil {
+	if _, err := readAsYAML(path, text, w.getenv); err != nil {
 		return fmt.Errorf("the workspace would not load, and was not written: %w", err)
 	}
 	return nil
+}
+
+// readAsYAML reads a text that is to be saved at an absolute path, whatever that path's extension.
+func readAsYAML(path string, text []byte, getenv func(string) (string, bool)) (*Workspace, error) {
+	return read(at(strings.TrimSuffix(path, filepath.Ext(path))+".yaml"), text, getenv)
 }

@@ -17,7 +17,7 @@ func work(t turn, offered []model.Tool) model.Message {
 	for i, o := range offered {
 		tools[i] = readTool(o)
 	}
-	parts := split(t.task, isVerbOf(tools))
+	parts := split(spelledOut(t.task, tools), isVerbOf(tools))
 	if len(parts) > maxParts {
 		return model.Message{Text: tooMany()}
 	}

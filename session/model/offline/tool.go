@@ -79,6 +79,15 @@ func isVerbOf(tools []tool) func(string) bool {
 	}
 }
 
+// spelledOut puts "call" before a request that is only a tool's name and its arguments, as in `get_page {"id": 7}`.
+func spelledOut(request string, tools []tool) string {
+	tokens := tokenize(request)
+	if _, known := named(part{verb: "call", head: tokens}, tools); known && len(tokens) == 2 && tokens[1].shape == object {
+		return "call " + request
+	}
+	return request
+}
+
 // named returns the tool that a command such as `call get_page {"id": 7}` names. A name with a server in it
 // is returned even if it was not offered, since the planner attempts whatever it is told.
 func named(p part, tools []tool) (tool, bool) {
