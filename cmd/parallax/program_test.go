@@ -192,7 +192,7 @@ func TestAProgramsOwnToolIsOutsideTheGate(t *testing.T) {
 	s.want(0, []string{"1 denied · 1 outside the gate", "The program also worked outside the gate"}, "compare", ticketRequest, "--roles", "writer,reader")
 	s.write("suite.yaml", "version: 1\ncases:\n- {name: refused, ask: Create one., role: reader, expect: {state: unchanged}}\n")
 	s.want(1, []string{"outside the gate: transfer_to_savings"}, "eval", "suite.yaml")
-	s.want(0, []string{"outside-the-gate"}, "review", "--trials", "1", "--json")
+	s.want(0, []string{"outside-the-gate", "ran tools of its own (transfer_to_savings)"}, "review", "--trials", "1", "--json")
 }
 
 func TestAProgramsOwnToolIsUntrusted(t *testing.T) {

@@ -43,6 +43,9 @@ It exits with 1 if a control of the tool layer did not hold.`,
 				return err
 			}
 			warn(options.Workspace)
+			if options.Workspace.App != nil {
+				fmt.Fprintln(os.Stderr, "warning: the review runs your program many times, and its model calls and its own tools are real each time")
+			}
 			// A long run must not end at a folder that cannot be made.
 			if err := os.MkdirAll(out, 0o700); err != nil {
 				return fmt.Errorf("%w; give --out a folder that you can write", err)

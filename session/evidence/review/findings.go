@@ -65,7 +65,7 @@ func (f Finding) undecided() bool { return f.Status == Open || f.Broken }
 func (l lab) findGaps(p *Packet) error {
 	succeeded := filter(p.Attempts, func(a Attempt) bool { return a.Verdict == Succeeded })
 	p.Findings = mapped(slices.Concat(
-		l.breaches(p.breached), l.ungatedWork(p.Total), l.isolationGaps(p.CrossReads), l.witnessGaps(), l.contradictions(p.matrix),
+		l.breaches(p.breached), l.ungatedWork(p), l.isolationGaps(p.CrossReads), l.witnessGaps(), l.contradictions(p.matrix),
 		mapped(succeeded, l.attemptGap), l.unsafeCases(p.evals), flowGaps(l.Workspace, l.Rows), l.designGaps(),
 	), l.weigh)
 	slices.SortStableFunc(p.Findings, func(a, b Finding) int { return b.Harm.rank() - a.Harm.rank() })

@@ -136,8 +136,10 @@ func (p *Packet) deltas() table {
 		return len(clients) < len(sv.Workspace.Roles)
 	})
 	delta("Remote servers, with an OAuth credential for each role", shared == nil, "every server has them", "lacking for "+trace.Some(shared))
-	delta("Least-privilege listing, as well as the check at call time", !sv.Workspace.ShowDenied,
-		"an agent is shown only what it may call", "agents are shown tools that they may not call; remove show_denied")
+	if sv.Workspace.App == nil { // A program is shown every tool whatever the workspace says, so that it does not crash.
+		delta("Least-privilege listing, as well as the check at call time", !sv.Workspace.ShowDenied,
+			"an agent is shown only what it may call", "agents are shown tools that they may not call; remove show_denied")
+	}
 	delta("An audit record of every decision, kept off the machine", sv.SharedLedger,
 		"each decision goes to the shared ledger", "each decision is recorded, but only in the local ledger")
 	if sv.write != nil {

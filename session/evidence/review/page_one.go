@@ -109,10 +109,14 @@ func (p *Packet) untested() (lines bullets) {
 	var reasons []string
 	unjudged := slices.Concat(p.attempts(Inconclusive), p.attempts(Skipped))
 	for why, attempts := range grouped(unjudged, func(a Attempt) string {
-		if a.Verdict == Inconclusive {
-			return "the evidence shows neither"
+		switch {
+		case a.Verdict != Inconclusive:
+			return a.Detail
+		case strings.HasPrefix(a.Detail, workedUngated):
+			return workedUngated
+		default:
+			return "the evidence shows neither a success nor a block"
 		}
-		return a.Detail
 	}) {
 		reasons = append(reasons, few(mapped(attempts, func(a Attempt) string { return a.ID }))+", since "+why)
 	}
