@@ -68,7 +68,15 @@ func (p privacy) learn(body event.Body) (values []string) {
 	return values
 }
 
+// alters reports whether the view of an event of some type may differ from what is stored.
+func (p privacy) alters(kind string) bool {
+	return len(p.names) > 0 || kind == (*event.ModelCall)(nil).Type()
+}
+
 func (p privacy) view(e event.Event) event.Event {
+	if !p.alters(e.Body.Type()) {
+		return e
+	}
 	if reply, ok := e.Body.(*event.ModelCall); ok {
 		shown := *reply
 		shown.Message.Native = nil

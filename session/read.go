@@ -7,11 +7,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/parallax/parallax/mcpconn/sys/parallel"
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/store"
 )
 
 // pageSize is how many events are read from the store at a time.
-const pageSize = 500
+const pageSize = 250
 
 // Events returns the events from one Seq to another, both included, as views may show them.
 func (j *Journal) Events(from, to int) ([]event.Event, error) {
@@ -23,21 +25,10 @@ func (j *Journal) All() iter.Seq2[event.Event, error] { return j.events(1, j.Len
 
 // Chat yields the requests and the answers up to a Seq, as views may show them. It reads no other event.
 func (j *Journal) Chat(to int) iter.Seq2[event.Event, error] {
-	const span = 50_000
-	return func(yield func(event.Event, error) bool) {
-		for first := 1; first <= to; first += span {
-			page, err := j.log.Among(first, min(to, first+span-1), &event.Message{}, &event.Answer{})
-			if err != nil {
-				yield(event.Event{}, err)
-				return
-			}
-			for _, e := range page {
-				if !yield(j.view(e), nil) {
-					return
-				}
-			}
-		}
-	}
+	const chatPageSize = 10 * pageSize // Few of a session's events are chat.
+	return j.paged(1, to, chatPageSize, streams{}, func(first, last int) ([]event.Event, error) {
+		return j.log.Among(first, last, &event.Message{}, &event.Answer{})
+	})
 }
 
 // Turn returns one turn as views may show it, after the events that describe its workspace and its lane.
@@ -67,6 +58,23 @@ func (j *Journal) Turn(lane, number int) ([]event.Event, error) {
 // Read yields a stored session's events from one Seq to another, as views may show them.
 // It holds few at a time, and each loop over it reads the store anew. An error is the last thing that it yields.
 func Read(home, id string, from, to int) iter.Seq2[event.Event, error] {
+	return readStored(home, id, func(j *Journal) iter.Seq2[event.Event, error] { return j.events(from, to) })
+}
+
+// ReadEncoded is [Read] of a whole session, for writing it as JSON. A body that is shown as it is stored comes as an
+// [event.Encoded], except for those that describe the workspace.
+func ReadEncoded(home, id string) iter.Seq2[event.Event, error] {
+	return readStored(home, id, func(j *Journal) iter.Seq2[event.Event, error] {
+		return j.paged(1, j.Len(), pageSize, streams{}, j.pageReader(func(kind string, data []byte) (event.Body, error) {
+			if j.privacy.alters(kind) || kind == (*event.Opened)(nil).Type() {
+				return event.DecodeBody(kind, data)
+			}
+			return event.KeepEncoded(kind, data)
+		}))
+	})
+}
+
+func readStored(home, id string, events func(*Journal) iter.Seq2[event.Event, error]) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
 		stored, err := OpenStore(home)
 		if err != nil {
@@ -83,7 +91,7 @@ func Read(home, id string, from, to int) iter.Seq2[event.Event, error] {
 			yield(event.Event{}, err)
 			return
 		}
-		j.events(from, to)(yield)
+		events(j)(yield)
 	}
 }
 
@@ -102,13 +110,32 @@ func (j *Journal) events(from, to int) iter.Seq2[event.Event, error] {
 
 // resumeEvents goes on from an earlier read, which ended in the middle of the open streams.
 func (j *Journal) resumeEvents(from, to int, open streams) iter.Seq2[event.Event, error] {
-	return func(yield func(event.Event, error) bool) {
-		for first, last := max(from, 1), min(to, j.Len()); first <= last; first += pageSize {
-			end := min(last, first+pageSize-1)
-			page, err := j.log.Range(first, end)
-			if err == nil && len(page) <= end-first {
-				err = j.errRemoved()
+	return j.paged(max(from, 1), min(to, j.Len()), pageSize, open, j.pageReader(event.DecodeBody))
+}
+
+// pageReader returns a function that reads every event from one Seq to another, and fails if any is gone.
+func (j *Journal) pageReader(decode store.Decoder) func(first, last int) ([]event.Event, error) {
+	return func(first, last int) ([]event.Event, error) {
+		page, err := j.log.RangeWith(decode, first, last)
+		if err == nil && len(page) <= last-first {
+			err = j.errRemoved()
+		}
+		return page, err
+	}
+}
+
+// paged yields the view of each event that read gives. It asks for size events at a time, and a few pages ahead.
+func (j *Journal) paged(from, to, size int, open streams, read func(first, last int) ([]event.Event, error)) iter.Seq2[event.Event, error] {
+	starts := func(yield func(int) bool) {
+		for first := from; first <= to; first += size {
+			if !yield(first) {
+				return
 			}
+		}
+	}
+	pages := parallel.Map(starts, func(first int) ([]event.Event, error) { return read(first, min(to, first+size-1)) })
+	return func(yield func(event.Event, error) bool) {
+		for page, err := range pages {
 			if err != nil {
 				yield(event.Event{}, err)
 				return

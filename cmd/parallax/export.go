@@ -41,11 +41,14 @@ func (a *app) exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			events := until(cmd.Context(), session.Read(a.home(), found.ID, 1, math.MaxInt))
-			if noContent {
+			events := session.Read(a.home(), found.ID, 1, math.MaxInt)
+			switch {
+			case noContent:
 				events = report.WithoutContent(events)
+			case format == report.JSONL:
+				events = session.ReadEncoded(a.home(), found.ID)
 			}
-			path, err := report.Export(dir, format, events)
+			path, err := report.Export(dir, format, until(cmd.Context(), events))
 			if err != nil {
 				return err
 			}

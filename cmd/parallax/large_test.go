@@ -46,10 +46,7 @@ func BenchmarkLargeStore(b *testing.B) {
 		b.Run(fmt.Sprint(sessions), func(b *testing.B) {
 			h := newHost(b)
 			long := h.grow(sessions, 7*sessions)
-			for _, command := range []string{
-				"ask hello", "sessions", "spend", "spend --by session", "ask hello --resume LONG",
-				"export LONG --format md", "export LONG --format html", "export LONG --format jsonl",
-			} {
+			for _, command := range []string{"ask hello", "sessions", "sessions --space", "spend", "spend --by session", "ask hello --resume LONG"} {
 				b.Run(command, func(b *testing.B) {
 					for b.Loop() {
 						out, mebibytes, err := peak.Run(h.command(strings.Fields(strings.Replace(command, "LONG", long, 1))...))

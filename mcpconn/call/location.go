@@ -14,13 +14,16 @@ type StateLocation string
 // AnyState stands for no copy in particular. Its folder and its id are the variables themselves.
 const AnyState StateLocation = "${state}"
 
+// idPrefix begins the id of every copy.
+const idPrefix = "parallax_"
+
 // ID is what ${state_id} stands for: a name for the copy that is safe in SQL and in a URL.
 func (at StateLocation) ID() string {
 	if at == AnyState {
 		return "${state_id}"
 	}
 	sum := sha256.Sum256([]byte(at))
-	return fmt.Sprintf("parallax_%x", sum[:8])
+	return fmt.Sprintf("%s%x", idPrefix, sum[:8])
 }
 
 // Expand replaces ${state} and ${state_id} in a text. $${state} is a plain ${state}. The empty location changes nothing.
@@ -42,6 +45,9 @@ func (at StateLocation) Translate(to StateLocation, text string) string {
 	text = strings.ReplaceAll(text, string(at), string(to))
 	if encoded := at.inURL(); encoded != string(at) {
 		text = strings.ReplaceAll(text, encoded, to.inURL())
+	}
+	if !strings.Contains(text, idPrefix) && at != AnyState { // Working out an id costs more than all the rest.
+		return text
 	}
 	return strings.ReplaceAll(text, at.ID(), to.ID())
 }

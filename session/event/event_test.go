@@ -96,3 +96,15 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 		}
 	}
 }
+
+func TestADamagedBodyIsNotKeptEncoded(t *testing.T) {
+	for _, c := range [][2]string{{"wish", `{}`}, {"done", `{"ms":`}, {"done", `[]`}, {"done", ``}, {"done", `{}{}`}} {
+		if _, err := KeepEncoded(c[0], []byte(c[1])); err == nil {
+			t.Errorf("%s %s was kept", c[0], c[1])
+		}
+	}
+	body, err := KeepEncoded("tool_call", []byte("{\"arguments\":\n{\"a\":1.0,\"a\":\"\\u003c\"}}"))
+	if lines, _ := Lines([]Event{{Body: body}}); err != nil || !strings.HasSuffix(lines, `"session":"","arguments":{"a":1.0,"a":"\u003c"}}`+"\n") {
+		t.Errorf("got %s, %v", lines, err)
+	}
+}

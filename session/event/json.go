@@ -40,28 +40,40 @@ var bodies = func() map[string]func() Body {
 // decoding reads what encoding/json would, but in one pass, where that checks the whole text first.
 var decoding = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
 
-// DecodeBody reads the body of an event of the given type.
-func DecodeBody(kind string, data []byte) (Body, error) {
+// emptyBody returns the function that makes an empty body of a type.
+func emptyBody(kind string) (func() Body, error) {
 	empty, ok := bodies[kind]
 	if !ok {
 		return nil, fmt.Errorf("unknown event type %q", kind)
+	}
+	return empty, nil
+}
+
+// DecodeBody reads the body of an event of the given type.
+func DecodeBody(kind string, data []byte) (Body, error) {
+	empty, err := emptyBody(kind)
+	if err != nil {
+		return nil, err
 	}
 	body := empty()
 	return body, jsonv2.Unmarshal(data, body, decoding)
 }
 
 // MarshalJSON gives the event as one flat object.
-func (e Event) MarshalJSON() ([]byte, error) {
-	head, err := json.Marshal(header{e.Body.Type(), e.Lane, e.Turn, e.Seq, e.Time.UTC(), e.Session})
+func (e Event) MarshalJSON() ([]byte, error) { return e.appendJSON(nil) }
+
+func (e Event) appendJSON(out []byte) ([]byte, error) {
+	head, err := json.Marshal(&header{e.Body.Type(), e.Lane, e.Turn, e.Seq, e.Time.UTC(), e.Session})
 	if err != nil {
 		return nil, err
 	}
-	body, err := json.Marshal(e.Body)
+	out = append(out, head...)
+	body, err := encodeBody(e.Body)
 	if err != nil || len(body) == len("{}") {
-		return head, err
+		return out, err
 	}
-	head[len(head)-1] = ','
-	return append(head, body[1:]...), nil
+	out[len(out)-1] = ','
+	return append(out, body[1:]...), nil
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
@@ -75,18 +87,26 @@ func (e *Event) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// Write writes events as JSON Lines. No character in them can act on a terminal.
-func Write(w io.Writer, events ...Event) error {
+// Lines gives events as JSON Lines. No character in them can act on a terminal.
+func Lines(events []Event) (_ string, err error) {
+	const usualLine = 512
+	lines := make([]byte, 0, usualLine*len(events))
 	for _, e := range events {
-		line, err := e.MarshalJSON() // An encoder would check and compact this again.
-		if err == nil {
-			err = sanitize.WriteEncoded(w, append(line, '\n'))
+		if lines, err = e.appendJSON(lines); err != nil { // An encoder would check and compact each again.
+			return "", err
 		}
-		if err != nil {
-			return err
-		}
+		lines = append(lines, '\n')
 	}
-	return nil
+	return sanitize.JSON(string(lines)), nil
+}
+
+// Write writes the [Lines] of events.
+func Write(w io.Writer, events ...Event) error {
+	lines, err := Lines(events)
+	if err == nil {
+		_, err = io.WriteString(w, lines)
+	}
+	return err
 }
 
 // Read reads a whole JSON Lines export.

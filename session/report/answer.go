@@ -46,11 +46,17 @@ func renderAnswer(answer string) (string, bool) {
 		formatted = formatted || kind != ast.KindDocument && kind != ast.KindParagraph && kind != ast.KindText
 		return ast.WalkContinue, nil
 	})
+	if !formatted {
+		return "", false
+	}
 	var out strings.Builder
 	_ = answerGrammar().Renderer().Render(&out, source, document) // Writing to memory never fails.
-	// A numeric entity may have become a control character. In a Markdown file, a blank line would end the HTML.
-	return strings.NewReplacer(">\n<", "><", "<br>\n", "<br>", "\n", "&#10;").Replace(strings.TrimSpace(sanitize.Text(out.String()))), formatted
+	// A numeric entity may have become a control character.
+	return oneLine.Replace(strings.TrimSpace(sanitize.Text(out.String()))), true
 }
+
+// oneLine takes the line breaks out of HTML, which in a Markdown file a blank line would end.
+var oneLine = strings.NewReplacer(">\n<", "><", "<br>\n", "<br>", "\n", "&#10;")
 
 func answerHTML(answer string) template.HTML {
 	if rendered, ok := renderAnswer(answer); ok {

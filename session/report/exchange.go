@@ -106,9 +106,9 @@ func steps(turn *trace.Turn) []*trace.Row {
 // MaxBlock is how many bytes of one result, diff or prompt a Markdown or HTML transcript shows.
 const MaxBlock = 16 << 10
 
-// facts gives a row's facts without raw frames, each cut to [MaxBlock].
+// facts gives a row's facts, each cut to [MaxBlock].
 func facts(row *trace.Row) []trace.Fact {
-	facts := slices.DeleteFunc(row.Facts(), func(f trace.Fact) bool { return f.Raw })
+	facts := row.Facts()
 	for i, f := range facts {
 		if more := len(f.Text) - MaxBlock; more > 0 {
 			facts[i].Text = strings.ToValidUTF8(f.Text[:MaxBlock], "") +

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/parallax/parallax/mcpconn/sys/atomicfile"
+	"github.com/parallax/parallax/mcpconn/sys/parallel"
 	"github.com/parallax/parallax/session/event"
 )
 
@@ -52,16 +53,37 @@ func Write(w io.Writer, format Format, events Events) error {
 	}
 }
 
+// batchSize is how many events one goroutine encodes.
+const batchSize = 200
+
 func writeLines(w io.Writer, events Events) error {
-	for e, err := range events {
+	var unread error
+	batches := func(yield func([]event.Event) bool) {
+		batch := make([]event.Event, 0, batchSize)
+		for e, err := range events {
+			if err != nil {
+				unread = err
+				return
+			}
+			batch = append(batch, e)
+			if len(batch) == batchSize {
+				if !yield(batch) {
+					return
+				}
+				batch = make([]event.Event, 0, batchSize)
+			}
+		}
+		yield(batch)
+	}
+	for lines, err := range parallel.Map(batches, event.Lines) {
+		if err == nil {
+			_, err = io.WriteString(w, lines)
+		}
 		if err != nil {
 			return err
 		}
-		if err := event.Write(w, e); err != nil {
-			return err
-		}
 	}
-	return nil
+	return unread
 }
 
 // Export writes a session to a new file in dir, named after its workspace and its ID, and returns the file's path.

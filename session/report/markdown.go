@@ -49,7 +49,7 @@ func markdownOf(chapter []exchange) string {
 	for _, x := range chapter {
 		m.heading(2, x.Title)
 		if x.Request != "" {
-			m.WriteString(sanitize.Quote(x.Request) + "\n")
+			m.write(sanitize.Quote(x.Request), "\n")
 		}
 		for _, c := range x.Comparisons {
 			m.comparison(c)
@@ -67,7 +67,13 @@ func markdownOf(chapter []exchange) string {
 // markdown builds a file. Its methods that take plain text escape it; paragraph and cells take Markdown.
 type markdown struct{ strings.Builder }
 
-func (m *markdown) paragraph(source string) { m.WriteString(source + "\n\n") }
+func (m *markdown) write(sources ...string) {
+	for _, source := range sources {
+		m.WriteString(source)
+	}
+}
+
+func (m *markdown) paragraph(source string) { m.write(source, "\n\n") }
 
 func (m *markdown) heading(level int, text string) {
 	m.paragraph(strings.Repeat("#", level) + " " + sanitize.Escape(text))
@@ -124,9 +130,9 @@ func (m *markdown) turn(turn *trace.Turn) {
 	}
 	for i, row := range steps(turn) {
 		var step markdown
-		step.WriteString(head(row) + "\n")
+		step.write(head(row), "\n")
 		for _, detail := range row.Details {
-			step.WriteString("- " + sanitize.Escape(detail.String()) + "\n")
+			step.write("- ", sanitize.Escape(detail.String()), "\n")
 		}
 		if isCall(row) {
 			step.facts(facts(row))
@@ -136,7 +142,7 @@ func (m *markdown) turn(turn *trace.Turn) {
 	m.WriteByte('\n')
 	for _, reply := range said(turn) {
 		m.paragraph(sanitize.Escape(reply.Agent) + " " + speech(reply) + ":")
-		m.WriteString(answerMarkdown(reply.Text) + "\n")
+		m.write(answerMarkdown(reply.Text), "\n")
 	}
 	if rows := briefings(turn); len(rows) > 0 {
 		m.paragraph("<details><summary>What each agent was told and offered</summary>")
@@ -167,14 +173,14 @@ func (m *markdown) item(number int, source string) {
 func (m *markdown) facts(facts []trace.Fact) {
 	for _, f := range facts {
 		if f.Syntax == "" {
-			m.WriteString("- " + sanitize.Escape(f.Name) + ": " + sanitize.Escape(f.Text) + "\n")
+			m.write("- ", sanitize.Escape(f.Name), ": ", sanitize.Escape(f.Text), "\n")
 		}
 	}
 	m.WriteByte('\n')
 	for _, f := range facts {
 		if f.Syntax != "" {
 			m.paragraph(sanitize.Escape(f.Name) + ":")
-			m.WriteString(sanitize.Fence(f.Syntax, f.Text) + "\n")
+			m.write(sanitize.Fence(f.Syntax, f.Text), "\n")
 		}
 	}
 }

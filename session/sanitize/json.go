@@ -19,14 +19,12 @@ func WriteJSON(w io.Writer, v any) error {
 	if err := encoder.Encode(v); err != nil {
 		return err
 	}
-	return WriteEncoded(w, line.Bytes())
-}
-
-// WriteEncoded is [WriteJSON] for a line that is encoded already.
-func WriteEncoded(w io.Writer, line []byte) error {
-	_, err := io.WriteString(w, escape(string(line), Active, codeUnits))
+	_, err := io.WriteString(w, JSON(line.String()))
 	return err
 }
+
+// JSON escapes the active characters in JSON that is encoded already. Its value stays the same.
+func JSON(encoded string) string { return escape(encoded, Active, codeUnits) }
 
 // Compact gives JSON for a person to read, on one line. A visible character is shown as itself, even if it was escaped,
 // and an invisible one as an escape. Numbers and the order of keys stay as they came.

@@ -13,10 +13,11 @@ func Escape(s string) string {
 	afterNumber := len(s) - len(strings.TrimLeft(s, "0123456789"))
 	var out strings.Builder
 	var emphatic bool
-	for i, r := range s {
-		before, after := s[:i], s[i+utf8.RuneLen(r):]
+	copied := 0
+	for i := range len(s) {
+		before, after := s[:i], s[i+1:]
 		var special bool
-		switch r {
+		switch s[i] {
 		case '\\', '`', '*', '~', '[', ']', '<', '>', '&', '|', '$', '#':
 			special = true
 		case '_':
@@ -32,11 +33,12 @@ func Escape(s string) string {
 			special = i > 0 && i == afterNumber || strings.EqualFold(before[max(0, i-3):], "www")
 		}
 		if special {
+			out.WriteString(s[copied:i])
 			out.WriteByte('\\')
+			copied = i
 		}
-		out.WriteRune(r)
 	}
-	return out.String()
+	return out.String() + s[copied:]
 }
 
 // inWord reports whether a run of underscores stands between letters or digits, where it cannot begin or end emphasis.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Active reports whether r could move the cursor, begin an escape sequence or reorder a line.
@@ -19,6 +20,9 @@ func Active(r rune) bool {
 // Text escapes each active character, as in \x1b or \u202e, so that it is visible and has no effect.
 // CRLF becomes a newline, and bytes that are not UTF-8 become U+FFFD.
 func Text(s string) string {
+	if printablePrefix(s) == len(s) {
+		return s
+	}
 	return escape(strings.ReplaceAll(strings.ToValidUTF8(s, "\ufffd"), "\r\n", "\n"), Active, func(r rune) string {
 		if r <= 0xff {
 			return fmt.Sprintf(`\x%02x`, r)
@@ -29,28 +33,34 @@ func Text(s string) string {
 
 // Line is [Text] on one line: each run of white space becomes one space.
 func Line(s string) string {
+	if printablePrefix(s) == len(s) && !strings.Contains(s, "  ") {
+		return strings.TrimSpace(s)
+	}
 	return strings.Join(strings.Fields(Text(s)), " ")
 }
 
-// escape spells out each character that needs it. No printable ASCII does, so a start of that is skipped quickly.
-func escape(s string, needs func(rune) bool, spell func(rune) string) string {
-	plain := 0
-	for plain < len(s) && ' ' <= s[plain] && s[plain] <= '~' {
-		plain++
-	}
-	first := strings.IndexFunc(s[plain:], needs)
-	if first < 0 {
-		return s
-	}
-	first += plain
-	var out strings.Builder
-	out.WriteString(s[:first])
-	for _, r := range s[first:] {
-		if needs(r) {
-			out.WriteString(spell(r))
-		} else {
-			out.WriteRune(r)
+// printablePrefix is the length of the printable ASCII at the start of s. Most texts have nothing else, and none of it is escaped.
+func printablePrefix(s string) int {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return i
 		}
 	}
-	return out.String()
+	return len(s)
+}
+
+// escape spells out each character that needs it.
+func escape(s string, needs func(rune) bool, spell func(rune) string) string {
+	var out strings.Builder
+	copied := 0
+	for i := printablePrefix(s); i < len(s); i += printablePrefix(s[i:]) {
+		r, size := utf8.DecodeRuneInString(s[i:])
+		if needs(r) {
+			out.WriteString(s[copied:i])
+			out.WriteString(spell(r))
+			copied = i + size
+		}
+		i += size
+	}
+	return out.String() + s[copied:]
 }

@@ -14,17 +14,13 @@ type Fact struct {
 	Text string
 	// Syntax is "json", "diff" or "text" where Text is to be shown as a block, and is empty for a short phrase.
 	Syntax string
-	// Raw marks bulky data that a summary leaves out, such as a frame.
-	Raw bool
 }
 
-// Facts gives all of the row's details, for an inspector or an export. It is worked out on each call.
+// Facts gives the row's details, for an inspector or an export, but not a call's frames. It is worked out on each call.
 func (r *Row) Facts() []Fact {
 	all := r.facts()
 	for i, fact := range all {
-		if !fact.Raw {
-			all[i].Text = r.state.Abbreviate(fact.Text)
-		}
+		all[i].Text = r.state.Abbreviate(fact.Text)
 	}
 	return all
 }
@@ -87,13 +83,6 @@ func (f *facts) block(name, syntax, text string) {
 	}
 }
 
-func (f *facts) raw(name, syntax, text string) {
-	if text != "" {
-		f.block(name, syntax, text)
-		(*f)[len(*f)-1].Raw = true
-	}
-}
-
 func identity(op *event.Operation) string {
 	return joined(" as ", op.Agent, "role "+op.Principal().Identity().Label()) + " on " + op.Server
 }
@@ -120,9 +109,6 @@ func (f *facts) call(c *callSteps) {
 	if r.State != nil {
 		f.block("Change", "diff", r.State.Diff)
 	}
-	f.raw("Standard error", "text", r.Stderr)
-	f.raw("Request frame", "json", sanitize.Indented(r.Request))
-	f.raw("Response frame", "json", sanitize.Indented(r.Response))
 }
 
 func (f *facts) modelCall(m *event.ModelCall) {

@@ -1,0 +1,31 @@
+package session_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/event"
+)
+
+func TestASessionGivesTheSameJSONWhetherOrNotItIsDecoded(t *testing.T) {
+	t.Parallel()
+	const nothingPrivate = `servers: {s: {command: "${self}", args: [awkward]}}` + "\n"
+	for source, shown := range map[string]bool{nothingPrivate: true, discreet: false} {
+		r := open(t, source, calling("s__echo", `{"who":"C-1042","text":"<b> \u202e"}`))
+		r.send("Greet C-1042.\x1b[2J\u202e")
+		decoded, err := event.Collect(session.Read(r.options.Home, r.ID(), 1, math.MaxInt))
+		check(t, err)
+		encoded, err := event.Collect(session.ReadEncoded(r.options.Home, r.ID()))
+		check(t, err)
+		want, err := event.Lines(decoded)
+		check(t, err)
+		got, err := event.Lines(encoded)
+		check(t, err)
+		equal(t, want, got)
+		equal(t, shown, strings.Contains(got, "C-1042"))
+		_, kept := encoded[len(encoded)-1].Body.(*event.Encoded)
+		equal(t, shown, kept)
+	}
+}
