@@ -56,6 +56,10 @@ func NewID() string {
 // Expect returns the policy's view of a call before it is made: its tier, and whether its role and agent may use that.
 // The gate decides again when the call is sent, with the arguments.
 func (p *Pool) Expect(ctx context.Context, req Request) (call.Decision, error) {
+	if known := p.unstarted(ctx, req.Key()); known != nil {
+		cfg := p.options.Gate(req.Key())
+		return cfg.Policy.InState(call.StateLocation(cfg.State)).List(req.Principal, known.listing.capability(req)), nil
+	}
 	c, err := p.conn(ctx, req.Key())
 	if err != nil {
 		return call.Decision{}, err

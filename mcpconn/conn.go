@@ -50,9 +50,13 @@ type conn struct {
 }
 
 // open starts the server, or dials it, and puts the gate in front of it.
-func (p *Pool) open(ctx context.Context, endpoint Endpoint) (c *conn, err error) {
+func (p *Pool) open(ctx context.Context, endpoint Endpoint, known *knownServer) (c *conn, err error) {
 	c = &conn{route: route{endpoint, endpoint.Gate(p.options.Gate(endpoint.Key))}, busy: make(chan struct{}, 1)}
 	c.gate.Warn = func(text string) { p.options.Observer.Warned(endpoint.Key, text) }
+	if known != nil {
+		c.listing.Store(&known.listing)
+		c.gate.Tools = known.tools
+	}
 	if c.upstream, c.token, err = endpoint.Open(ctx, p.options.Home, c.gate); err != nil {
 		return nil, err
 	}

@@ -24,9 +24,14 @@ func (p *Pool) Catalogs(ctx context.Context, keys []Key, patience time.Duration)
 	defer cancel()
 	arrivals := make(chan arrival, len(keys))
 	awaited := make(map[Key]*slot, len(keys))
+	catalogs := make(map[Key]Catalog, len(keys))
 	var latest time.Time
 	for _, key := range keys {
 		if awaited[key] != nil {
+			continue
+		}
+		if known := p.unstarted(ctx, key); known != nil {
+			catalogs[key] = known.listing.Catalog
 			continue
 		}
 		s := p.start(key)
@@ -40,7 +45,6 @@ func (p *Pool) Catalogs(ctx context.Context, keys []Key, patience time.Duration)
 		}()
 	}
 
-	catalogs := make(map[Key]Catalog, len(keys))
 	answered := map[string]bool{}
 	var failures []error
 	var enough <-chan time.Time

@@ -21,27 +21,33 @@ var errNoAnswer = fmt.Errorf("no answer within %s; check that it starts by itsel
 
 // connect opens a connection in the newest revision that the server speaks, and lists its catalog.
 func (p *Pool) connect(ctx context.Context, endpoint Endpoint) (*conn, error) {
+	unchanged := p.unstarted(ctx, endpoint.Key)
+	p.started.Store(endpoint.Server, true)
+	if known := p.options.Known[endpoint.Key]; known != nil {
+		return p.attempt(ctx, endpoint, known.protocol, unchanged)
+	}
 	// An HTTP server cannot ignore a request, and Parallax's own does not.
 	if endpoint.Protocol != "" || endpoint.URL != "" || endpoint.Enforcer == ByOwnGate {
-		return p.attempt(ctx, endpoint, endpoint.Protocol)
+		return p.attempt(ctx, endpoint, endpoint.Protocol, nil)
 	}
 	var first probe
-	c, err := p.attempt(ctx, endpoint, "", first.send)
+	c, err := p.attempt(ctx, endpoint, "", nil, first.send)
 	if err == nil || ctx.Err() != nil || errors.Is(err, errNoAnswer) {
 		return c, err
 	}
 	// A server may exit on the other revision's handshake, or stay in that revision, so it is started again and sent only its own.
 	if first.modern() {
-		return p.attempt(ctx, endpoint, perRequestRevision)
+		return p.attempt(ctx, endpoint, perRequestRevision, nil)
 	}
-	return p.attempt(ctx, endpoint, initializeRevision)
+	return p.attempt(ctx, endpoint, initializeRevision, nil)
 }
 
 // attempt starts or dials the server once, and asks for a revision. The empty one is the newest.
-func (p *Pool) attempt(ctx context.Context, endpoint Endpoint, revision string, sending ...mcp.Middleware) (*conn, error) {
+// The server is listed unless known is set.
+func (p *Pool) attempt(ctx context.Context, endpoint Endpoint, revision string, known *knownServer, sending ...mcp.Middleware) (*conn, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, connectTimeout, errNoAnswer)
 	defer cancel()
-	c, err := p.open(ctx, endpoint)
+	c, err := p.open(ctx, endpoint, known)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +69,9 @@ func (c *conn) handshake(ctx context.Context, client *mcp.Client, revision strin
 	}
 	if pin, spoken := c.endpoint.Protocol, c.protocol(); pin != "" && pin != spoken {
 		return fmt.Errorf("it speaks revision %s, and the workspace pins %s; change or remove its protocol", spoken, pin)
+	}
+	if c.listing.Load() != nil {
+		return nil
 	}
 	if err := c.list(ctx); err != nil {
 		return fmt.Errorf("its catalog cannot be listed: %w", err)

@@ -22,6 +22,8 @@ type Options struct {
 	Observer Observer
 	// Readings is shared with the pools that may watch the same state. If it is nil, the pool has its own.
 	Readings *Readings
+	// Known may be set where the pool's state is a fresh copy of the seed.
+	Known KnownServers
 }
 
 // Pool holds one lane's connections. It opens each when it is first needed, and again after its server dies.
@@ -30,6 +32,8 @@ type Pool struct {
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	work    sync.WaitGroup
+	// started holds the name of each server that the pool has tried to start.
+	started sync.Map
 
 	mu    sync.Mutex
 	slots map[Key]*slot
@@ -182,6 +186,9 @@ func (p *Pool) conn(ctx context.Context, key Key) (*conn, error) { return p.wait
 
 // Catalog returns what a server offers a role.
 func (p *Pool) Catalog(ctx context.Context, key Key) (Catalog, error) {
+	if known := p.unstarted(ctx, key); known != nil {
+		return known.listing.Catalog, nil
+	}
 	c, err := p.conn(ctx, key)
 	if err != nil {
 		return Catalog{}, err

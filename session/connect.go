@@ -28,6 +28,9 @@ func (l *Lane) Connect(ctx context.Context) error {
 	})
 }
 
+// KnownServers returns what the lane's servers have said of themselves, for [Mode.Known]. The lane must have made no call.
+func (l *Lane) KnownServers() mcpconn.KnownServers { return l.config.Load().pool.KnownServers() }
+
 // keys are the connections that these agents need: one to each server that any of their patterns could match.
 func (c *config) keys(agents ...workspace.Agent) []mcpconn.Key {
 	var keys []mcpconn.Key
@@ -49,7 +52,12 @@ func (c *config) keys(agents ...workspace.Agent) []mcpconn.Key {
 
 func (l *Lane) newPool(c *config, again bool) *mcpconn.Pool {
 	s := l.session
+	var known mcpconn.KnownServers
+	if l.turn.Load() == 1 { // After a turn, the state may no longer be the seed.
+		known = s.options.Known
+	}
 	return mcpconn.NewPool(mcpconn.Options{
+		Known:     known,
 		Home:      s.options.Home,
 		Workspace: c.workspace.ID,
 		Readings:  &s.readings,
@@ -119,12 +127,26 @@ func (r *reporter) Listed(key mcpconn.Key, catalog mcpconn.Catalog) {
 	earlier, known := r.seen[key]
 	r.seen[key] = catalog
 	r.mu.Unlock()
-	listed := &event.Cataloged{Key: event.Key(key), Catalog: event.CatalogOf(catalog)}
-	if known {
-		listed.Changes = catalog.Changes(earlier)
+	var changes []string
+	if known && earlier.Digest != catalog.Digest {
+		changes = catalog.Changes(earlier)
 	}
-	if r.session.journal.newCatalog(key, catalog.Digest) || listed.Changes != nil {
-		_, _ = r.lane.record(listed)
+	if changes != nil || !r.session.options.Known.Has(key, catalog) {
+		r.lane.recordCatalog(key, catalog, changes)
+	}
+}
+
+// recordCatalog records a catalog, unless the session has done so and nothing has changed.
+func (l *Lane) recordCatalog(key mcpconn.Key, catalog mcpconn.Catalog, changes []string) {
+	if l.session.journal.newCatalog(key, catalog.Digest) || changes != nil {
+		_, _ = l.record(&event.Cataloged{Key: event.Key(key), Catalog: event.CatalogOf(catalog), Changes: changes})
+	}
+}
+
+// recordIfKnown records a catalog from [Mode.Known] as a model is about to be shown it. A probe's many sessions thus store none.
+func (l *Lane) recordIfKnown(key mcpconn.Key, catalog mcpconn.Catalog) {
+	if l.session.options.Known.Has(key, catalog) {
+		l.recordCatalog(key, catalog, nil)
 	}
 }
 

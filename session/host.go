@@ -98,6 +98,9 @@ func (h *host) gather(ctx context.Context) error {
 	if h.catalogs == nil {
 		h.catalogs, h.unreachable = h.config.pool.Catalogs(ctx, h.config.keys(h.involved()...), h.session.options.Patience)
 		h.boxes = map[string]toolbox{}
+		for key, catalog := range h.catalogs {
+			h.lane.recordIfKnown(key, catalog)
+		}
 	}
 	if len(h.catalogs) == 0 {
 		return h.unreachable

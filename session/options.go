@@ -52,6 +52,8 @@ type Mode struct {
 	NoForks bool
 	// OneTurn is set where each lane runs one turn, so that the last look for a late write can come before that turn is done.
 	OneTurn bool
+	// Known spares a Bulk session starting and listing the servers that another has listed on the same seed. See [Lane.KnownServers].
+	Known mcpconn.KnownServers
 	// Live names the servers that may be written to without asking.
 	Live []string
 	// Patience, if above zero, is how long a server may take to start before work goes on with those that are ready.

@@ -36,6 +36,7 @@ func (h programHost) Upstreams(getenv func(string) string) ([]model.Upstream, er
 
 func (h programHost) Catalog(ctx context.Context, key mcpconn.Key) (mcpconn.Catalog, error) {
 	catalog, err := h.config.pool.Catalog(ctx, key)
+	h.lane.recordIfKnown(key, catalog)
 	shown := mcpconn.Catalog{Digest: catalog.Digest, Instructions: h.lane.fromCopy(catalog.Instructions)}
 	for _, offer := range h.lane.offers(h.config, key.Principal(), map[mcpconn.Key]mcpconn.Catalog{key: catalog}) {
 		shown.Entries = append(shown.Entries, offer.Entry)

@@ -34,6 +34,8 @@ type Config struct {
 	Delegate bool `json:"-"`
 	// HideDenied leaves out of each list what the role may not use.
 	HideDenied bool `json:"hide_denied,omitempty"`
+	// Tools, if set, is the server's list as it is known to be at first, by name and with pinned hints.
+	Tools map[string]call.Capability `json:"-"`
 	// Denials tell the server's refusals from errors that may follow an effect. Nil means the default ones.
 	Denials []call.Denial `json:"-"`
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -71,6 +72,7 @@ func (g *Gate) Pipe(ctx context.Context, client, server io.ReadWriteCloser) erro
 	l := &link{
 		Gate: g, client: wire.NewWriter(client), server: wire.NewWriter(server), ctx: running, end: end,
 		pending: map[string]*exchange{}, asked: map[string]bool{}, openTasks: map[string]*openTask{},
+		catalog: catalog{tools: maps.Clone(g.cfg.Tools)},
 	}
 	// The readers are not waited for: closing a terminal or a file does not interrupt a read of it.
 	go func() { end(l.readServer(wire.NewReader(server))) }()

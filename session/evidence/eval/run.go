@@ -53,16 +53,17 @@ func Run(ctx context.Context, options session.Options, suite *Suite, plan Plan) 
 
 func run(ctx context.Context, options session.Options, suite *Suite, cases []Case, plan Plan) (*Results, error) {
 	options.Feature, options.Setup.User = cmp.Or(options.Feature, "eval"), ""
-	controls, err := plan.controls(ctx, options, suite, cases)
+	survey, err := plan.survey(ctx, options, suite, cases)
 	if err != nil {
 		return nil, err
 	}
+	options.Known = survey.Known
 	first, err := rig.Open(options)
 	if err != nil {
 		return nil, err
 	}
 	results := newResults(first, suite, cases, max(1, plan.Repeat))
-	results.Controls = controls
+	results.Controls = survey.Controls
 	if err := fitCatalog(ctx, first, cases); err != nil {
 		return nil, errors.Join(err, first.Close())
 	}
@@ -72,7 +73,7 @@ func run(ctx context.Context, options session.Options, suite *Suite, cases []Cas
 	drained, drain := context.WithCancel(ctx)
 	defer drain()
 	for job := range min(max(1, plan.Jobs), MaxJobs, q.total()) {
-		w := &worker{options: options, controls: controls, idle: map[call.Principal]*rig.Rig{}}
+		w := &worker{options: options, controls: survey.Controls, idle: map[call.Principal]*rig.Rig{}}
 		if job == 0 {
 			w.idle[call.Principal{}] = first
 		}
@@ -135,20 +136,20 @@ func (q *queue) count(trial Trial) {
 	}
 }
 
-// controls tests the witnesses, if any case rests on one.
-func (p Plan) controls(ctx context.Context, options session.Options, suite *Suite, cases []Case) (rig.Controls, error) {
+// survey tests the witnesses, if any case rests on one. Otherwise it returns an empty survey.
+func (p Plan) survey(ctx context.Context, options session.Options, suite *Suite, cases []Case) (*rig.Survey, error) {
 	ws := options.Workspace
 	if p.Survey != nil {
-		return p.Survey.Controls, nil
+		return p.Survey, nil
 	}
 	if !slices.ContainsFunc(ws.ServerNames(), ws.Witnessed) || !slices.ContainsFunc(cases, func(c Case) bool { return c.Expect.needsWitness() }) {
-		return nil, nil
+		return &rig.Survey{}, nil
 	}
 	survey, err := rig.Explore(ctx, options, suite.Written())
 	if err != nil && !errors.Is(err, rig.ErrUnlisted) { // A server that is down fails only the cases that need it.
 		return nil, err
 	}
-	return survey.Controls, nil
+	return survey, nil
 }
 
 func (p Plan) cases(suite *Suite, options session.Options) ([]Case, error) {

@@ -39,6 +39,7 @@ func ProbeSurveyed(ctx context.Context, options session.Options, suite *eval.Sui
 	if err != nil {
 		return nil, err
 	}
+	options.Known = survey.Known
 	p := &prober{caller: newCaller(ctx, options, survey), samples: samplesByRow(survey, options.Live), connections: map[mcpconn.Key]*Observation{}}
 	p.makePermittedWrites()
 	p.probeRows(m, order)

@@ -99,6 +99,7 @@ func Run(ctx context.Context, options session.Options, plan Plan) (*Packet, erro
 		{"the catalog and the controls", func() (err error) {
 			if l.survey, err = l.explore(written); err == nil {
 				p.survey, p.Model, p.Policy, p.LeftOut = l.survey, l.Lane.Model, l.Lane.Policy, l.servers(l.remote)
+				l.options.Known = l.Known
 				p.Controls, p.NotTried = l.Controls, l.notTried(options.Live)
 			}
 			return err

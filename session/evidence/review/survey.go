@@ -117,7 +117,7 @@ func (l lab) explore(written []rig.Written) (*survey, error) {
 		e.OAuth = cmp.Or(e.OAuth, tokens[key])
 		sv.endpoints[key] = e
 	}
-	l.survey, l.options.Live = sv, nil
+	l.survey, l.options.Live, l.options.Known = sv, nil, sv.Known
 	_, err = l.try(findRead)
 	return sv, err
 }

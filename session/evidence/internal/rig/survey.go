@@ -32,6 +32,8 @@ type Survey struct {
 	Samples []*Sample
 	// Controls is empty until [Explore] has run them.
 	Controls Controls
+	// Known is set by [Explore], for the options of the rigs that follow.
+	Known mcpconn.KnownServers
 }
 
 // NewSurvey lists every server under every role and user in the first lane of s, and gathers sample calls from the workspace
@@ -74,6 +76,7 @@ func Explore(ctx context.Context, options session.Options, written []Written) (*
 	if sv == nil {
 		return nil, errors.Join(err, r.Close())
 	}
+	sv.Known = r.Main().KnownServers()
 	return sv, cmp.Or(sv.runControls(ctx, r), r.Close(), err)
 }
 
