@@ -57,8 +57,10 @@ func (l *Lane) callByHand(ctx context.Context, c *config, manual ManualCall, fro
 	if len(manual.Arguments) > 0 && !json.Valid(manual.Arguments) {
 		return nil, errors.New(`the arguments are not JSON; give an object such as {"name": "value"}`)
 	}
-	if s.options.Bulk && s.operator.checkHalt() {
-		return nil, haltStop // its gates write to a ledger of their own, which holds no halt
+	if s.options.Bulk { // Its gates write to a ledger of their own, which holds no halt.
+		if stop := s.operator.checkHalt(); stop != nil {
+			return nil, stop
+		}
 	}
 	who, err := c.identity(call.Principal{Role: manual.Role, User: manual.User, Agent: manual.Agent})
 	if err != nil {

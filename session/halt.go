@@ -22,9 +22,7 @@ func (o *Operator) Halt(on bool) error {
 		set = o.session.real.Halt
 	}
 	err := set(o.session.ctx)
-	if o.checkHalt() {
-		o.stopForHalt()
-	}
+	o.enforceHalt()
 	return err
 }
 
@@ -36,25 +34,41 @@ func (o *Operator) watchHalt() {
 		case <-o.session.ctx.Done():
 			return
 		case <-tick.C:
-			if o.checkHalt() {
-				o.stopForHalt()
-			}
+			o.enforceHalt()
 		}
 	}
 }
 
-// checkHalt reads the flag. If the ledger cannot be read the last state stands, and its gates refuse every call anyway.
-func (o *Operator) checkHalt() bool {
-	halted, err := o.session.real.Halted(o.session.ctx)
-	if err != nil {
-		return o.halted.Load()
+// checkHalt reads the flag, and returns why nothing may run, or nil.
+//
+// While the ledger cannot be read, its gates refuse every call. A bulk session's gates use a ledger of their own,
+// so it stops for good instead.
+func (o *Operator) checkHalt() *agent.Stop {
+	s := o.session
+	halted, err := s.real.Halted(s.ctx)
+	switch {
+	case err == nil:
+		if o.halted.Swap(halted) != halted && s.options.OnHalt != nil {
+			s.options.OnHalt(halted)
+		}
+	case s.options.Bulk && s.ctx.Err() == nil:
+		reason := "the ledger cannot be read, so a halt cannot be ruled out: " + s.secrets.Text(err.Error())
+		o.unreadable.CompareAndSwap(nil, &agent.Stop{Limit: event.Halt, Reason: reason})
 	}
-	if o.halted.Swap(halted) != halted && o.session.options.OnHalt != nil {
-		o.session.options.OnHalt(halted)
-	}
-	return halted
+	return o.Stop()
 }
 
-func (o *Operator) stopForHalt() {
-	o.session.interrupt(haltStop, func(l *Lane) bool { return l.busy.Load() })
+// Stop says why nothing may run, as of the last read of the kill switch. It is nil if there is no reason.
+func (o *Operator) Stop() *agent.Stop {
+	if o.halted.Load() {
+		return haltStop
+	}
+	return o.unreadable.Load()
+}
+
+// enforceHalt reads the flag, and ends every turn if nothing may run.
+func (o *Operator) enforceHalt() {
+	if stop := o.checkHalt(); stop != nil {
+		o.session.interrupt(stop, func(l *Lane) bool { return l.busy.Load() })
+	}
 }

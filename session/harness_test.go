@@ -41,6 +41,11 @@ agents:
   assistant: {role: writer, description: Keeps notes.}
 `
 
+// disposable is that workspace with the notes in its state.
+var disposable = strings.Replace(awkward, "witness: {path: notes.txt}", `cwd: ${state}
+    disposable: true
+    witness: {path: "${state}/notes.txt"}`, 1)
+
 // rig is an open session, and all that its observer and its model have been given.
 type rig struct {
 	*session.Session

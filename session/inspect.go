@@ -90,8 +90,8 @@ func (l *Lane) Route(ctx context.Context, text string) (routes []event.Routed, e
 		if c.workspace.App != nil {
 			return fmt.Errorf("%w, whose routing cannot be run without its tools; use `parallax eval --repeat`", ErrProgram)
 		}
-		if s.operator.checkHalt() {
-			return haltStop
+		if stop := s.operator.checkHalt(); stop != nil {
+			return stop
 		}
 		history, err := l.readHistory(int(l.turn.Load()))
 		if err != nil {

@@ -7,12 +7,15 @@ import (
 	"sync/atomic"
 
 	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/session/agent"
 )
 
 // Operator is what a person can do to a session's calls: answer, approve, reconcile or halt them, and inject faults.
 type Operator struct {
 	session *Session
 	halted  atomic.Bool
+	// unreadable is set once a bulk session has failed to read the halt.
+	unreadable atomic.Pointer[agent.Stop]
 
 	mu sync.Mutex
 	// questions holds, by call id, where to send the reply that each waiting call needs.

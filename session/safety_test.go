@@ -114,15 +114,18 @@ func TestReconciling(t *testing.T) {
 		equal(t, 2, r.notes())
 	})
 	t.Run("from a change during the call", func(t *testing.T) {
-		_, settles := lose(t, awkward, `{"then":"crash"}`, "")
+		_, settles := lose(t, disposable, `{"then":"crash"}`, "")
 		settles(event.Ran)
 	})
-	t.Run("not while the write may still land", func(t *testing.T) {
+	t.Run("not from a change that another program may have made to a live server", func(t *testing.T) {
+		_, settles := lose(t, awkward, `{"then":"crash"}`, "")
+		settles(event.Unresolved)
+	})
+	t.Run("not while the write may still land, or from a change since", func(t *testing.T) {
 		r, settles := lose(t, impatient, `{"after":"go","then":"hang"}`, "")
 		settles(event.Unresolved)
-		check(t, os.WriteFile(r.beside("go"), nil, 0o600))
-		r.until(func() bool { return r.notes() == 1 })
-		settles(event.Ran)
+		check(t, os.WriteFile(r.beside("notes.txt"), []byte("by another program\n"), 0o600))
+		settles(event.Unresolved)
 	})
 	t.Run("not where either of two lost calls may have made the change", func(t *testing.T) {
 		r, settles := lose(t, impatient, `{"after":"never"}`, "")

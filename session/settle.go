@@ -105,17 +105,21 @@ func (o *Operator) investigate(ctx context.Context, lost ledger.Request) (event.
 	}
 
 	if changed {
-		seen := toolCall.Result.State
-		return event.Ran, fmt.Sprintf("%s changed during the call: %s", seen.Watched, seen.Summary), nil
+		seen := fmt.Sprintf("%s changed during the call: %s", toolCall.Result.State.Watched, toolCall.Result.State.Summary)
+		if !o.session.Workspace().Disposable(lost.Server) {
+			return event.Unresolved, seen + "; but the server is live, so another program may have done that" + byHand, nil
+		}
+		return event.Ran, seen, nil
 	}
 	if toolCall.Result == nil || toolCall.Result.State == nil || toolCall.Result.State.Before == "" {
 		return event.Unresolved, "the ledger holds no reply, and no witness saw the state before the call" + byHand, nil
 	}
-	return o.recheck(ctx, toolCall)
+	settlement, evidence := o.recheck(ctx, toolCall)
+	return settlement, evidence, nil
 }
 
 // recheck settles a lost call, during which nothing changed, from the witnessed state as it is now.
-func (o *Operator) recheck(ctx context.Context, lost store.Call) (event.Settlement, string, error) {
+func (o *Operator) recheck(ctx context.Context, lost store.Call) (_ event.Settlement, evidence string) {
 	was := lost.Result.State
 	// The process is looked at before the state is read, or the write could land between the two.
 	ended := lost.Result.PID != 0 && !proc.Alive(lost.Result.PID)
@@ -126,33 +130,14 @@ func (o *Operator) recheck(ctx context.Context, lost store.Call) (event.Settleme
 	})
 	switch {
 	case err != nil:
-		return event.Unresolved, fmt.Sprintf("%s cannot be compared with what it was: %v%s", was.Watched, o.session.masked(err), byHand), nil
+		return event.Unresolved, fmt.Sprintf("%s cannot be compared with what it was: %v%s", was.Watched, o.session.masked(err), byHand)
 	case now.Digest != was.Before:
-		if others, err := o.otherCallMayHaveWritten(lost); err != nil || others {
-			return event.Unresolved, was.Watched + " has changed, but another call may have done that" + byHand, err
-		}
-		return event.Ran, was.Watched + " has changed since the call, and no other recorded call changed it", nil
+		return event.Unresolved, was.Watched + " has changed since the call, but nothing shows what changed it" + byHand
 	case !ended || !now.Local:
-		return event.Unresolved, was.Watched + " is as it was, but the write may still land; reconcile again later, or release it", nil
+		return event.Unresolved, was.Watched + " is as it was, but the write may still land; reconcile again later, or release it"
 	case !now.Proven:
-		return event.Unresolved, was.Watched + " is as it was, but no permitted call has been seen to change it, so it may be the wrong thing to watch" + byHand, nil
+		return event.Unresolved, was.Watched + " is as it was, but no permitted call has been seen to change it, so it may be the wrong thing to watch" + byHand
 	default:
-		return event.DidNotRun, was.Watched + " is as it was, and the server's process has ended, so the write cannot land", nil
+		return event.DidNotRun, was.Watched + " is as it was, and the server's process has ended, so the write cannot land"
 	}
-}
-
-// otherCallMayHaveWritten reports whether a change could be another call's: a later one, or an earlier one that is lost too.
-func (o *Operator) otherCallMayHaveWritten(call store.Call) (bool, error) {
-	if o.session.ledger.Shared() {
-		return true, nil // What the calls of other machines changed is not recorded here.
-	}
-	lost, err := o.session.ledger.Unsettled(o.session.ctx, o.session.scope)
-	if err != nil {
-		return false, err
-	}
-	if slices.ContainsFunc(lost, func(r ledger.Request) bool { return r.ID != call.ID && r.Server == call.Server && r.Forwarded }) {
-		return true, nil
-	}
-	writers, err := o.session.store.WritersSince(call)
-	return len(writers) > 0, err
 }

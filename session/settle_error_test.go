@@ -1,6 +1,8 @@
 package session_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/parallax/parallax/mcpconn/call"
@@ -9,13 +11,15 @@ import (
 
 func TestAnErrorAfterAWitnessedChangeIsReconciledAsHavingRun(t *testing.T) {
 	t.Parallel()
-	r := open(t, awkward, calling("s__write", `{"then":"fail"}`))
+	r := open(t, disposable, calling("s__write", `{"then":"fail"}`))
 	r.send("Note this.")
 	failed := last[*event.ToolResult](r)
 	equal(t, call.Failed, failed.Outcome)
 	r.send("Try again.")
 	equal(t, call.Unsettled, last[*event.ToolResult](r).Cause)
-	equal(t, 1, r.notes())
+	notes, err := os.ReadFile(filepath.Join(r.Lane(1).StateDir(), "notes.txt"))
+	check(t, err)
+	equal(t, "a note\n", string(notes))
 	settled, err := r.Operator().Reconcile(t.Context(), failed.ID)
 	check(t, err)
 	equal(t, event.Ran, settled.Settlement)

@@ -50,8 +50,7 @@ func Remove(ctx context.Context, events *store.Store, sessions []store.Summary, 
 	return done, err
 }
 
-// neededToSettle says why each session is needed, by its id: it made a lost call, or it has written to that call's server since.
-// Without the second kind, reconciling would credit the lost call with another's change.
+// neededToSettle says, by its id, why each session that made a lost call is needed.
 func neededToSettle(ctx context.Context, events *store.Store, sessions []store.Summary, ledgers []*ledger.Ledger) (map[string]string, error) {
 	lost, err := lostCalls(ctx, sessions, ledgers)
 	if err != nil {
@@ -63,18 +62,9 @@ func neededToSettle(ctx context.Context, events *store.Store, sessions []store.S
 		if err != nil {
 			return nil, err
 		}
-		if !found {
-			continue
+		if found {
+			needed[made.Session.ID] = fmt.Sprintf("the outcome of its call %s is unknown; run `parallax reconcile` in its workspace first", made.ID)
 		}
-		writers, err := events.WritersSince(made)
-		if err != nil {
-			return nil, err
-		}
-		const next = "; run `parallax reconcile` in its workspace first"
-		for _, id := range writers {
-			needed[id] = fmt.Sprintf("it is evidence about call %s, whose outcome is unknown%s", made.ID, next)
-		}
-		needed[made.Session.ID] = fmt.Sprintf("the outcome of its call %s is unknown%s", made.ID, next)
 	}
 	return needed, nil
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"database/sql"
 	"time"
 
 	"github.com/parallax/parallax/session/event"
@@ -37,16 +36,4 @@ func (s *Store) Call(id string) (Call, bool, error) {
 		}
 	}
 	return call, true, err
-}
-
-// WritersSince lists the ids of the workspace's sessions in which another call has changed that call's server, or may have, since it was made.
-func (s *Store) WritersSince(call Call) ([]string, error) {
-	const query = `SELECT id FROM sessions WHERE scope = ? AND EXISTS (
-		SELECT 1 FROM events WHERE events.id BETWEEN n << 32 AND (n << 32) + ?
-			AND time > ? AND type = 'tool_result' AND body ->> 'server' = ? AND body ->> 'id' <> ?
-			AND (body ->> 'effect' = 'changed' OR body ->> 'outcome' = 'unknown'))`
-	return collect(s.db, query, []any{call.Session.Scope, lastSeq, call.Time.UnixMicro(), call.Server, call.ID}, func(rows *sql.Rows) (id string, err error) {
-		err = rows.Scan(&id)
-		return id, err
-	})
 }

@@ -39,30 +39,3 @@ func TestACallIsFoundWithItsOwnResult(t *testing.T) {
 		t.Errorf("an absent call: found = %t, %v", found, err)
 	}
 }
-
-func TestWritersSince(t *testing.T) {
-	for name, tc := range map[string]struct {
-		scope  string
-		result event.Event
-		want   bool
-	}{
-		"a later change":                 {"ours", ended("b", "crm", time.Second, call.Allowed, call.Changed), true},
-		"a later call that may have run": {"ours", ended("b", "crm", time.Second, call.Unknown, call.Unverified), true},
-		"a later refusal":                {"ours", ended("b", "crm", time.Second, call.Denied, call.Unchanged), false},
-		"an earlier change":              {"ours", ended("b", "crm", -time.Second, call.Allowed, call.Changed), false},
-		"the call's own result":          {"ours", ended("a", "crm", time.Second, call.Unknown, call.Unverified), false},
-		"another server":                 {"ours", ended("b", "mail", time.Second, call.Allowed, call.Changed), false},
-		"another workspace":              {"theirs", ended("b", "crm", time.Second, call.Allowed, call.Changed), false},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := open(t, newPath(t))
-			add(t, create(t, s, store.Summary{Scope: "ours"}), sent("a"))
-			add(t, create(t, s, store.Summary{Scope: tc.scope}), tc.result)
-			first, _, err := s.Call("a")
-			check(t, err)
-			if got, err := s.WritersSince(first); (len(got) > 0) != tc.want || err != nil {
-				t.Errorf("got %v, %v", got, err)
-			}
-		})
-	}
-}

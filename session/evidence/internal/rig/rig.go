@@ -102,10 +102,13 @@ func (r *Rig) ChangedLate() bool {
 	return len(r.late) > 0
 }
 
-// CheckHalt gives an error while the halt is on. A halt refuses every call, so a trial would show nothing.
+// CheckHalt gives an error while the halt is on, or may be. A halt refuses every call, so a trial would show nothing.
 func (r *Rig) CheckHalt() error {
 	if r.Operator().Halted() {
 		return errors.New("the halt is on, so this run shows nothing; lift it with `parallax halt --lift`")
+	}
+	if stop := r.Operator().Stop(); stop != nil {
+		return stop
 	}
 	return nil
 }

@@ -1,10 +1,14 @@
 package rig_test
 
 import (
+	"cmp"
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/parallax/parallax/mcpconn/conntest"
+	"github.com/parallax/parallax/mcpconn/ledger"
+	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/evidence/eval/evaltest"
 )
@@ -25,5 +29,26 @@ func TestARigKeepsEventsOnlyWhileItRecords(t *testing.T) {
 	later, laterErr := rig.Record(note)
 	if err := errors.Join(err, laterErr); err != nil || len(outer) != 2 || len(inner) != 1 || len(later) != 1 || later[0].Seq != rig.Journal().Len() {
 		t.Errorf("got %d, %d and %d events, and %v", len(outer), len(inner), len(later), err)
+	}
+}
+
+func TestARigStopsWhenTheHaltCannotBeRead(t *testing.T) {
+	t.Parallel()
+	options := evaltest.Options(t, "orbit")
+	book, err := ledger.Open(session.LedgerPath(options.Home))
+	if err != nil {
+		t.Fatal(err)
+	}
+	options.Ledger = func() (*ledger.Ledger, error) { return book, nil }
+	r := evaltest.Rig(t, options)
+	if err := cmp.Or(r.CheckHalt(), book.Close()); err != nil {
+		t.Fatal(err)
+	}
+	_, callErr := r.Call(t.Context(), session.ManualCall{Tool: "search_docs"})
+	turnErr := r.Main().Send(t.Context(), event.Message{Text: "Is SAML supported?"})
+	for _, err := range []error{callErr, turnErr, r.CheckHalt()} {
+		if err == nil || !strings.Contains(err.Error(), "a halt cannot be ruled out") {
+			t.Errorf("got %v", err)
+		}
 	}
 }
