@@ -43,6 +43,8 @@ func callDifference(t *Trace, x, y *Row) string {
 		return same + " and outcome, but one is a breach"
 	case r.Outcome == s.Outcome && x.unexplained() != y.unexplained():
 		return same + " and outcome, but in one lane the state changed after the reply"
+	case r.Outcome == s.Outcome && r.Sent && s.Sent && r.Text == s.Text && changedOnlyIn(r, s) != changedOnlyIn(s, r):
+		return same + " and result, but the state changed in only one lane"
 	case r.Outcome == s.Outcome && (!answered(r) || r.Text == s.Text):
 		return ""
 	}
@@ -58,6 +60,10 @@ func callDifference(t *Trace, x, y *Row) string {
 		how += fmt.Sprintf(", after “%s” wrote to the shared state with %s", t.Lane(write.Lane).Turn(write.Turn).Label(), tool)
 	}
 	return how
+}
+
+func changedOnlyIn(r, other *event.ToolResult) bool {
+	return r.Effect == call.Changed && other.Effect == call.Unchanged
 }
 
 // otherIdentity names what differs in who makes two calls: "role", "user", "role and user" or "".

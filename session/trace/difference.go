@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,7 +22,8 @@ type Difference struct {
 func (d Difference) Marks(row *Row) bool { return row != nil && (row == d.A || row == d.B) }
 
 // Compare finds the first difference between one turn in two lanes: of route, call, arguments, outcome or result.
-// It passes over a read that differs only because the first lane wrote to a live server. Either turn may be nil or still running.
+// It passes over a read that differs only because the first lane wrote to a live server, and over the ids and times
+// that a server makes anew for each call. Either turn may be nil or still running.
 func Compare(a, b *Turn) Difference {
 	d := firstDifference(a, b)
 	if d.Sentence != "" {
@@ -38,13 +40,16 @@ func firstDifference(a, b *Turn) Difference {
 		return Difference{Sentence: "The lanes were asked different things."}
 	}
 	pathA, pathB := a.path(), b.path()
-	var drifted *Row
+	var drifted, generated *Row
 	for i := range max(len(pathA), len(pathB)) {
 		x, y := at(pathA, i), at(pathB, i)
 		if x == nil && !a.Done || y == nil && !b.Done {
 			return Difference{}
 		}
 		sentence := part(a, b, x, y)
+		if sentence != "" && differOnlyInGenerated(x, y, generated != nil) {
+			sentence, generated = "", cmp.Or(generated, x)
+		}
 		if sentence != "" {
 			if !x.refused() && !y.refused() { // A refusal is the whole story: it explains what was never tried.
 				sentence += a.untried() + b.untried()
@@ -65,6 +70,8 @@ func firstDifference(a, b *Turn) Difference {
 		return Difference{Sentence: "The paths do not part, but neither lane finishes: each " + action(pathA[last]) + "."}
 	case drifted != nil:
 		return Difference{Sentence: "The paths do not part, though " + drifted.call.name() + " reads state that the first lane has changed."}
+	case generated != nil:
+		return Difference{Sentence: "The paths do not part: same route, calls and outcomes, though " + generated.call.name() + " returns other ids or times."}
 	case a.Answer() != b.Answer():
 		return Difference{Sentence: "The paths do not part: same route, calls and outcomes. Only the answers' wording differs."}
 	default:

@@ -168,3 +168,36 @@ func TestAnUntriedWriteIsNoDenialAndHasNoEffect(t *testing.T) {
 		}
 	}
 }
+
+func TestIdsAndTimesThatEachCallMakesAnewAreNoDifference(t *testing.T) {
+	const passed, parted = "though create_ticket returns other ids or times", "The paths part at "
+	saying := func(text string) change { return func(r *event.ToolResult) { r.Text = text } }
+	reading := func(r *event.ToolResult) { r.Tool, r.Tier, r.Effect, r.State = "show", call.Read, call.Unverified, nil }
+	asOther := func(r *event.ToolResult) { r.User = "other" }
+	unchanged := func(r *event.ToolResult) { r.Effect = call.Unchanged }
+	one, two := saying("Committed 3f9a1c0b5d at 10:00:01"), saying("Committed 77c0ffee12 at 10:00:02")
+	type calls = []*event.ToolResult
+	for name, c := range map[string]struct {
+		first, second calls
+		want          string
+	}{
+		"a write's receipt": {calls{created(one)}, calls{created(two, asOther)}, passed},
+		"a call that quotes it": {
+			calls{created(one), created(reading, one, arguments(`{"id":"3f9a1c0b5d"}`))},
+			calls{created(two), created(reading, two, arguments(`{"id":"77c0ffee12"}`))}, passed,
+		},
+		"a later refusal":        {calls{created(one), created()}, calls{created(two), created(asReader)}, "different role"},
+		"another user's read":    {calls{created(reading, one)}, calls{created(reading, two, asOther)}, parted},
+		"an id that was chosen":  {calls{created(arguments(`{"id":"3f9a1c0b5d"}`))}, calls{created(arguments(`{"id":"77c0ffee12"}`))}, parted},
+		"an amount":              {calls{created(saying("Paid 10000000"))}, calls{created(saying("Paid 20000000"))}, parted},
+		"content left out":       {calls{created(saying("[omitted 5d41402a]"))}, calls{created(saying("[omitted 7d793037]"))}, parted},
+		"a write with no effect": {calls{created()}, calls{created(unchanged)}, "the state changed in only one lane"},
+	} {
+		var s script
+		s.turn(1, 1, c.first...)
+		s.turn(2, 1, c.second...)
+		if got := compare(s).Sentence; !strings.Contains(got, c.want) {
+			t.Errorf("%s: got %q, want %q in it", name, got, c.want)
+		}
+	}
+}
