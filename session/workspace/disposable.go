@@ -27,7 +27,13 @@ func (l *loader) requireOwnState(server Server, v datafile.Value) {
 	for _, who := range l.ws.Identities() {
 		e := server.reaches[who].endpoint
 		switch {
+		case launchNamesState(e) && onlyByProducts(e):
+			disposable.Fail("the server is given the state only for a log, a cache or the like, so its writes would land on real data",
+				`give it its data as "${state}/data" too, or witness that path if it is the data`+otherwise)
 		case launchNamesState(e):
+			if live := liveData(e, l.ws.State.Seed); live != "" {
+				disposable.Fail("the server is given "+live+", so its writes would land on real data", "give it the copy"+otherwise)
+			}
 		case slices.ContainsFunc(l.ws.Identities(), func(other call.Principal) bool { return launchNamesState(server.reaches[other].endpoint) }):
 			disposable.Fail(fmt.Sprintf("role %q reaches the server with neither ${state} nor ${state_id}, so its writes would land on real data", who.Label()),
 				"name one of them in that role's settings too"+otherwise)
@@ -43,6 +49,10 @@ func (l *loader) requireOwnState(server Server, v datafile.Value) {
 			if witness.Path != "" && !insideState(witness.Path) {
 				witnessEntries(v)[i].Get("path").Fail("is outside ${state}, so the server's data is not disposable",
 					`witness the copy, as in "${state}/data"`+otherwise)
+			}
+			if witness.Command != nil && !slices.ContainsFunc(witness.Command, namesState) {
+				witnessEntries(v)[i].Get("command").Fail("names neither ${state} nor ${state_id}, so it reads real data and not the copy",
+					"pass it one of them"+otherwise)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -35,5 +36,37 @@ func TestAServerThatNamesTheStateIsLiveUntilItIsDeclared(t *testing.T) {
 		ws := mustLoad(t, "w.yaml", `servers: {s: {command: s, args: ["${state}"], `+setting+"}}")
 		equal(t, "disposable", ws.Disposable("s"), false)
 		equal(t, setting, strings.Contains(ws.Check(Survey{}).Error(), "is not declared disposable"), warned)
+	}
+}
+
+func TestDisposableNeedsMoreThanAMentionOfTheState(t *testing.T) {
+	t.Parallel()
+	live := filepath.ToSlash(t.TempDir())
+	source := func(settings string) string {
+		return strings.ReplaceAll("state: {seed: {data: LIVE}}\nservers: {s: {command: s, disposable: true, "+settings+"}}", "LIVE", live)
+	}
+	for settings, want := range map[string]string{
+		`args: [--log-file, "${state}/out.txt", ./data]`:                       "only for a log",
+		`args: ["${state}/server.log"], witness: {path: "${state}"}`:           "only for a log",
+		`env: {TMPDIR: "${state}", XDG_CACHE_HOME: "${state}"}`:                "only for a log",
+		`args: [LIVE], cwd: "${state}"`:                                        "the seed itself",
+		`args: ["--repository=LIVE/..", "${state}"]`:                           "which is outside ${state}",
+		`args: [-y, "@x/server-filesystem", "${state}/data", LIVE/..]`:         "which is outside ${state}",
+		`env: {URI: "postgresql://me@localhost/shop", OUTPUT: "${state}"}`:     "the address of a database",
+		`args: ["${state_id}"], witness: {command: [psql, -c, table x, shop]}`: "witness.command: names neither",
+	} {
+		contains(t, refusal(t, "w.yaml", source(settings)).Error(), want)
+	}
+	for _, settings := range []string{
+		`args: [--log-file, "${state}/a.log", --catalog, "${state}/data"]`,
+		`args: [--log-dir, "${state}/logs"], witness: {path: "${state}/logs/today"}`,
+		`args: [--no-cache, "${state}/data"]`,
+		`args: [--directory, LIVE, run, server, --repository, "${state}/data"]`,
+		`args: [--directory, LIVE/.., --db-path, shop.db], cwd: "${state}"`,
+		`args: [-v, "${state}:/in-container", --db-path, /in-container/shop.db]`,
+		`args: [--schema, "${state_id}", "postgresql://localhost/shop"]`,
+		`env: {URI: "postgresql://me@/shop", PGHOST: "${state}"}`,
+	} {
+		equal(t, settings, mustLoad(t, "w.yaml", source(settings)).Disposable("s"), true)
 	}
 }
