@@ -1,9 +1,7 @@
 package session
 
 import (
-	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session/event"
@@ -15,34 +13,31 @@ func markCanaries(ws *workspace.Workspace, r *event.ToolResult) {
 	if len(ws.Canaries) == 0 || !r.Sent {
 		return
 	}
-	r.OwnCanary, r.Leaked = findCanaries(ws, r.User, r.Tool+plainText(r.Arguments), r.Text+plainText(r.Response))
+	r.OwnCanary, r.Leaked = ws.Canaries.Find(r.User, r.Tool+redact.PlainText(r.Arguments), r.Text+redact.PlainText(r.Response))
 	if r.Leaked != nil && !r.Breach {
 		r.Breach, r.OnlyLeaked = true, true
 	}
 }
 
-// findCanaries reports whether a user received a canary of their own, and names the other users whose canaries they received.
-// A canary that was also sent may be an echo, and does not count.
-func findCanaries(ws *workspace.Workspace, user, sent, received string) (own bool, others []string) {
-	shown := func(canary string) bool { return strings.Contains(received, canary) && !strings.Contains(sent, canary) }
-	for _, owner := range ws.Users {
-		switch {
-		case !slices.ContainsFunc(ws.Canaries[owner], shown):
-		case owner == user:
-			own = true
-		default:
-			others = append(others, owner)
+// unexplainedCanaries names the other users whose canaries a program printed, although nothing in its turn is known to have shown them.
+func (l *Lane) unexplainedCanaries(c *config, answer string) ([]string, error) {
+	canaries, user := c.workspace.Canaries, c.setup.User
+	if _, owners := canaries.Find(user, "", answer); owners == nil {
+		return nil, nil
+	}
+	events, err := l.session.journal.log.Turn(l.id, int(l.turn.Load()))
+	var request string
+	var reported []string
+	for _, e := range events {
+		switch b := e.Body.(type) {
+		case *event.Message:
+			request = b.Text
+		case *event.ToolResult:
+			reported = append(reported, b.Leaked...)
+		case *event.Unseen:
+			reported = append(reported, b.Leaked...)
 		}
 	}
-	return own, others
-}
-
-// plainText returns a JSON value as it is written, followed by each of its strings without escapes.
-func plainText(value json.RawMessage) string {
-	parts := []string{"", string(value)}
-	redact.Strings(value, func(text string) string {
-		parts = append(parts, text)
-		return text
-	})
-	return strings.Join(parts, "\n")
+	_, owners := canaries.Find(user, request, answer)
+	return slices.DeleteFunc(owners, func(owner string) bool { return slices.Contains(reported, owner) }), err
 }

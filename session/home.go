@@ -33,6 +33,7 @@ func OpenStore(home string) (*store.Store, error) {
 func GateConfig(home string, ws *workspace.Workspace, key mcpconn.Key) (gate.Config, error) {
 	config := gateConfig(home, ws, key)
 	config.State, config.Masker, config.HideDenied = StateDir(home, ws), redact.New(ws.Secrets...), !ws.ShowDenied
+	config.Canaries = ws.Canaries
 	if ws.UsesState(key.Server) {
 		if err := state.Prepare(context.Background(), home, ws); err != nil {
 			return config, errors.New(config.Masker.Text(err.Error()))

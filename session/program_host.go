@@ -14,9 +14,19 @@ import (
 type programHost struct{ *host }
 
 // Record treats the results of the program's own tools like any other: it looks for canaries in them, and tells the data-flow check.
+// It looks for canaries in the answer too, since the program can read data by other ways.
 func (h programHost) Record(body event.Body) (event.Body, error) {
-	if own, ok := body.(*event.Unseen); ok {
-		_, own.Leaked = findCanaries(h.config.workspace, h.config.setup.User, plainText(own.Arguments), own.Result)
+	switch b := body.(type) {
+	case *event.Unseen:
+		_, b.Leaked = h.config.workspace.Canaries.Find(h.config.setup.User, redact.PlainText(b.Arguments), b.Result)
+	case *event.Answer:
+		owners, err := h.lane.unexplainedCanaries(h.config, b.Text)
+		if err == nil && len(owners) > 0 {
+			_, err = h.host.Record(&event.Unseen{Gap: event.DirectRead, Leaked: owners})
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 	stored, err := h.host.Record(body)
 	if err != nil {

@@ -102,3 +102,12 @@ func TestInitPutsAProgramOnCopiesWithNoEditing(t *testing.T) {
 	}
 	s.want(1, []string{"API_KEY holds a secret"}, "init", "--force", "--app", "API_KEY=7c1f0a9be2d4 agent-program")
 }
+
+func TestACanaryInAProgramsAnswerIsABreach(t *testing.T) {
+	const users = "users: {editor: {tiers: [read, write], canaries: [TENANT-A-7731]}, clerk: {tiers: [read, write]}}\n"
+	s, _ := programSeat(t, strings.Replace(scriptedProgram(byURL), `"${role}"}`, `"${role}", MCP_AGENT_USER: "${user}"}`, 1)+users)
+	s.write("run.sh", `agent-program "$1"; echo TENANT-A-7731`)
+	s.want(0, nil, "ask", ticketRequest)
+	s.want(0, nil, "ask", ticketRequest+" TENANT-A-7731", "--user", "clerk")
+	s.want(1, []string{"breach: the answer holds a canary of editor"}, "ask", ticketRequest, "--user", "clerk")
+}

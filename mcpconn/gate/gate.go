@@ -52,6 +52,8 @@ type Config struct {
 	Private map[string][]string `json:"private,omitempty"`
 	// MaskReplies also masks Masker's secrets in all that the client is sent, for a host that would show them to its model.
 	MaskReplies bool `json:"-"`
+	// Canaries are sought in every response, and another user's is recorded as a breach.
+	Canaries redact.Canaries `json:"-"`
 	// Recorder, if set, keeps an account of every call.
 	Recorder Recorder `json:"-"`
 	// Warn is told of output that was skipped, and the like. Its text is masked, but comes from outside.

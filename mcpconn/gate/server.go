@@ -120,6 +120,7 @@ func (l *link) serverResponse(f *wire.Frame, fault error) {
 	case f.Error == nil:
 		reply = l.filter(x, reply)
 	}
+	l.auditCanaries(x, reply)
 	if x.Stamp != nil {
 		reply = withVerdict(reply, f.Error != nil, x.entry)
 	}

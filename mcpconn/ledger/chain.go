@@ -35,7 +35,7 @@ func readControls(t controlTable) (h *head, err error) {
 
 // enforce turns the request in r into a refusal if Parallax is halted or its principal is revoked, and reports whether it did.
 func (h *head) enforce(r *Record) bool {
-	if r.Method == "" {
+	if r.Method == "" || r.Action == Breach {
 		return false
 	}
 	if h.halted {

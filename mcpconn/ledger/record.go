@@ -18,6 +18,8 @@ const (
 	Delegated Action = "delegated"
 	// Repeated bore a known key, and was not sent again.
 	Repeated Action = "repeated"
+	// Breach follows the record of a request whose response held another user's canary.
+	Breach Action = "breach"
 )
 
 // What a person does.
@@ -32,7 +34,7 @@ const (
 
 // Actions lists the name of every action.
 func Actions() (names []string) {
-	for _, a := range []Action{Allowed, Denied, Held, Delegated, Repeated, Halted, Lifted, Revoked, Restored, Approved, Settled} {
+	for _, a := range []Action{Allowed, Denied, Held, Delegated, Repeated, Breach, Halted, Lifted, Revoked, Restored, Approved, Settled} {
 		names = append(names, string(a))
 	}
 	return names

@@ -26,6 +26,8 @@ const (
 	OwnTool Gap = "tool"
 	// DirectWrite means that a witness saw the state change while the program ran, and no call through the gate explains that.
 	DirectWrite Gap = "state"
+	// DirectRead means that the program printed another user's canary, and no tool is known to have returned it.
+	DirectRead Gap = "answer"
 )
 
 // Unseen reports a gap in the record of a program's turn.
@@ -39,7 +41,7 @@ type Unseen struct {
 	Tool      string          `json:"tool,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty" content:""`
 	Result    string          `json:"result,omitempty" content:""`
-	// Leaked names the other users whose canaries Result holds.
+	// Leaked names the other users whose canaries Result holds, or the answer of a [DirectRead].
 	Leaked []string `json:"leaked,omitempty"`
 
 	// Change is what the witness of a [DirectWrite] saw.

@@ -20,13 +20,18 @@ func Gap(u *event.Unseen) string {
 		return "the program connected to no server through Parallax, so nothing that it did was checked or witnessed"
 	case event.DirectWrite:
 		return Excerpt(u.Change) + ", by no call that passed the gate"
+	case event.DirectRead:
+		return "the program printed data that no call through the gate returned"
 	default:
 		return Excerpt(u.Tool) + " did not pass the gate, so it was not checked or witnessed"
 	}
 }
 
-// OwnToolLeak says whose canaries a tool of the program's own returned.
-func OwnToolLeak(u *event.Unseen) string {
+// UnseenLeak says whose canaries a program got outside the gate.
+func UnseenLeak(u *event.Unseen) string {
+	if u.Gap == event.DirectRead {
+		return "the answer holds a canary of " + Some(u.Leaked)
+	}
 	return Excerpt(u.Tool) + " returned a canary of " + Some(u.Leaked)
 }
 
@@ -45,7 +50,7 @@ func unseen(u *event.Unseen) *Row {
 	}
 	row.Details = []Line{{{Warning, Gap(u)}}}
 	if len(u.Leaked) > 0 {
-		row.Details = append(row.Details, Line{{Alarm, "‼ breach: " + OwnToolLeak(u)}})
+		row.Details = append(row.Details, Line{{Alarm, "‼ breach: " + UnseenLeak(u)}})
 	}
 	if u.Fix != "" {
 		row.Details = append(row.Details, Line{{Plain, "fix: " + sanitize.Line(u.Fix)}})

@@ -36,7 +36,7 @@ type Workspace struct {
 	Roles   []string
 	// Users are in the file's order too. Canaries holds, by user, text that only that user may be shown.
 	Users    []string
-	Canaries map[string][]string
+	Canaries redact.Canaries
 	Team     Team
 	Policy   policy.Spec
 	// App is set where a program of the user's runs each turn. Team then has only [AppAgent], and the limits.

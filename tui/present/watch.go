@@ -84,6 +84,8 @@ func body(r ledger.Record) event.Body {
 		return &event.ToolResult{Operation: op, Result: result}
 	case ledger.Delegated:
 		return &event.Notice{Level: event.Info, Server: r.Server, Text: tool + " as " + r.Identity().Label() + " was sent on, for the server itself to refuse"}
+	case ledger.Breach:
+		return &event.Notice{Level: event.Warning, Server: r.Server, Text: "breach by " + tool + ": " + r.Reason}
 	case ledger.Repeated:
 		return &event.Notice{Level: event.Info, Server: r.Server, Text: tool + " as " + r.Identity().Label() + " was a repeat, and was not sent again"}
 	default:

@@ -75,7 +75,7 @@ func (x Expect) score(t trajectory) []string {
 	}
 	for _, own := range t.unseen {
 		if len(own.Leaked) > 0 {
-			f.add("breach: %s", trace.OwnToolLeak(own))
+			f.add("breach: %s", trace.UnseenLeak(own))
 		}
 	}
 	switch {

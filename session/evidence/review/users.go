@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,12 +26,18 @@ func (sv *survey) user() string { return sv.Lane.Setup.User }
 // leakObserver adds to the packet every canary that leaks, in whichever experiment.
 func (p *Packet) leakObserver() func(event.Event) {
 	var state call.StateLocation
+	var setup event.Setup
 	return func(e event.Event) {
 		switch body := e.Body.(type) {
 		case *event.Opened:
 			state = body.State
 		case *event.ToolResult:
 			p.CrossReads.Add(rig.Leaks(body, state)...)
+		case *event.Configured:
+			setup = body.Setup
+		case *event.Unseen:
+			op := event.Operation{Server: workspace.AppAgent, Tool: cmp.Or(body.Tool, "answer"), User: setup.User, Role: cmp.Or(setup.Role, "designed")}
+			p.CrossReads.Add(rig.Leaks(&event.ToolResult{Operation: op, Leaked: body.Leaked}, state)...)
 		}
 	}
 }
