@@ -3,7 +3,6 @@ package session_test
 import (
 	"testing"
 
-	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
 )
 
@@ -24,7 +23,7 @@ func BenchmarkWitnessedWrite(b *testing.B) {
 	r := open(b, awkward, unobserved)
 	check(b, r.Lane(1).Connect(b.Context()))
 	for b.Loop() {
-		_, err := r.Lane(1).Call(b.Context(), session.ManualCall{Tool: "write"})
+		_, err := r.Lane(1).Call(b.Context(), event.Operation{Tool: "write"})
 		check(b, err)
 	}
 }
@@ -42,7 +41,7 @@ func BenchmarkLargeResult(b *testing.B) {
 	r := open(b, awkward, unobserved)
 	check(b, r.Lane(1).Connect(b.Context()))
 	for b.Loop() {
-		_, err := r.Lane(1).Call(b.Context(), session.ManualCall{Tool: "big", Arguments: []byte(`{"bytes":10000000}`)})
+		_, err := r.Lane(1).Call(b.Context(), event.Operation{Tool: "big", Arguments: []byte(`{"bytes":10000000}`)})
 		check(b, err)
 	}
 }

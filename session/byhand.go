@@ -16,21 +16,8 @@ import (
 	"github.com/parallax/parallax/session/event"
 )
 
-// ManualCall is a call by hand, with no model.
-type ManualCall struct {
-	// Kind is a tool if it is empty.
-	Kind call.Kind
-	// Server may be left out where the workspace has one server, or only one has this tool.
-	Server string
-	// Tool is the server's own name for a tool or a prompt, server__tool, or a resource's URI.
-	Tool string
-	// Role is, if empty, the agent's, the lane's, or else the first agent's.
-	Role string
-	// User is, if empty, the lane's.
-	User string
-	// Agent narrows the call to that agent's patterns.
-	Agent     string
-	Arguments json.RawMessage
+// CallOptions says how a call by hand is sent and watched.
+type CallOptions struct {
 	// Meta holds further members of the request's _meta.
 	Meta map[string]string
 	// WitnessRead has the witnesses watch the call even if it is a read.
@@ -41,18 +28,26 @@ type ManualCall struct {
 	Extra bool
 }
 
-// Call makes one call as a turn of its own, and returns its result as views may show it.
+// Call makes one call by hand, as a turn of its own, and returns its result as views may show it.
 // A denial or a failure is a result, and not an error.
-func (l *Lane) Call(ctx context.Context, manual ManualCall) (result *event.ToolResult, err error) {
+//
+// Only the operation's Tool is required, which may also be server__tool. Its Kind defaults to a tool, its Server to the one
+// that has it, its User to the lane's, and its Role to the agent's, the lane's, or else the first agent's. Its ID is made here.
+func (l *Lane) Call(ctx context.Context, op event.Operation) (*event.ToolResult, error) {
+	return l.CallWith(ctx, op, CallOptions{})
+}
+
+// CallWith is [Lane.Call] with options.
+func (l *Lane) CallWith(ctx context.Context, op event.Operation, options CallOptions) (result *event.ToolResult, err error) {
 	err = l.occupy(ctx, func(ctx context.Context, c *config) (err error) {
-		manual.Tool, manual.Arguments = c.expand(manual.Tool), redact.Strings(manual.Arguments, c.expand)
-		result, err = l.callByHand(ctx, c, manual, origin{meta: manual.Meta, extra: manual.Extra, witnessRead: manual.WitnessRead, noWait: manual.NoWait})
+		op.Tool, op.Arguments = c.expand(op.Tool), redact.Strings(op.Arguments, c.expand)
+		result, err = l.callByHand(ctx, c, op, origin{CallOptions: options})
 		return err
 	})
 	return result, err
 }
 
-func (l *Lane) callByHand(ctx context.Context, c *config, manual ManualCall, from origin) (result *event.ToolResult, err error) {
+func (l *Lane) callByHand(ctx context.Context, c *config, manual event.Operation, from origin) (result *event.ToolResult, err error) {
 	s := l.session
 	if len(manual.Arguments) > 0 && !json.Valid(manual.Arguments) {
 		return nil, errors.New(`the arguments are not JSON; give an object such as {"name": "value"}`)
@@ -62,7 +57,7 @@ func (l *Lane) callByHand(ctx context.Context, c *config, manual ManualCall, fro
 			return nil, stop
 		}
 	}
-	who, err := c.identity(call.Principal{Role: manual.Role, User: manual.User, Agent: manual.Agent})
+	who, err := c.identity(manual.Principal())
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +92,7 @@ func callTitle(op event.Operation) string {
 
 // locate finds the server of a call, and the server's own name for its tool.
 // A name that the only possible server does not list is still sent, for its gate to refuse and record.
-func (c *config) locate(ctx context.Context, op event.Operation, manual ManualCall, patience time.Duration) (server, tool string, err error) {
+func (c *config) locate(ctx context.Context, op, manual event.Operation, patience time.Duration) (server, tool string, err error) {
 	servers := c.workspace.ServerNames()
 	if err := knows("server", manual.Server, servers); err != nil {
 		return "", "", err

@@ -14,16 +14,15 @@ import (
 
 // origin is where a call comes from, which decides whether it may write to a live server unasked.
 type origin struct {
+	CallOptions
 	// rerun is set where a fork runs its parent's turn again.
 	rerun *rerun
-	// scripted is set for the offline model and a replay, and extra for a further role of a call that is made as several.
-	scripted, extra     bool
-	witnessRead, noWait bool
+	// scripted is set for the offline model and a replay.
+	scripted bool
 	// byHand is set where a person chose the arguments, and no model will see the result.
 	byHand bool
 	// recorded is the call's own event, where it was stored before a kill.
 	recorded *event.Event
-	meta     map[string]string
 }
 
 // call is the one path of every call: stored, sent through the lane's pool, and its result stored.
@@ -100,13 +99,13 @@ func (l *Lane) send(ctx context.Context, c *config, op event.Operation, expected
 	s := l.session
 	req := l.request(op)
 	req.Hold, req.FlowHold = l.hold(op.Server, expected, from), flowHold
-	req.WitnessRead, req.AwaitLateWrites, req.NoWait = from.witnessRead, s.options.Bulk, from.noWait
+	req.WitnessRead, req.AwaitLateWrites, req.NoWait = from.WitnessRead, s.options.Bulk, from.NoWait
 	req.Late = l.lateChanges(c, op)
 	req.Progress = func(done, total float64, message string) {
 		_, _ = l.record(&event.Progress{Call: op.ID, Done: done, Total: total, Message: message}) // the result will say if the store is broken
 	}
 	req.Meta = map[string]string{}
-	maps.Copy(req.Meta, from.meta)
+	maps.Copy(req.Meta, from.Meta)
 	if s.options.TraceParent != nil {
 		req.Meta["traceparent"] = s.options.TraceParent(*from.recorded)
 	}

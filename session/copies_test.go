@@ -122,7 +122,7 @@ func TestATurnThatOnlyReadsCostsNoCopy(t *testing.T) {
 	for _, lane := range []int{1, second} {
 		writing.Go(func() {
 			for range lane {
-				if _, err := r.Lane(lane).Call(t.Context(), session.ManualCall{Tool: "write"}); err != nil {
+				if _, err := r.Lane(lane).Call(t.Context(), event.Operation{Tool: "write"}); err != nil {
 					t.Error(err)
 				}
 			}
@@ -139,7 +139,7 @@ func TestKeepingALaneAdoptsItsState(t *testing.T) {
 	second := r.fork(session.ForkOptions{Lane: 1, Setup: asReader})
 	check(t, r.Lane(1).Close())
 	equal(t, string(r.StateLocation()), r.Lane(second).StateDir())
-	_, err := r.Lane(second).Call(t.Context(), session.ManualCall{Tool: "write", Role: "writer"})
+	_, err := r.Lane(second).Call(t.Context(), event.Operation{Tool: "write", Role: "writer"})
 	check(t, err)
 	check(t, r.Close())
 
@@ -157,7 +157,7 @@ func TestEveryLaneNamesTheStateAlike(t *testing.T) {
 		contains(t, req.System, "The notes are in "+string(main)+".")
 	}
 
-	result, err := r.Lane(second).Call(t.Context(), session.ManualCall{Tool: "echo", Arguments: []byte(`{"path":"${state}/a","db":"${state_id}"}`)})
+	result, err := r.Lane(second).Call(t.Context(), event.Operation{Tool: "echo", Arguments: []byte(`{"path":"${state}/a","db":"${state_id}"}`)})
 	check(t, err)
 	named := func(at call.StateLocation) string {
 		return fmt.Sprintf(`{"path":%s,"db":%q}`, asJSON(string(at)+"/a"), at.ID())
@@ -174,7 +174,7 @@ func TestARuleFollowsTheStateIntoEachLane(t *testing.T) {
 	r.send("Add a note.")
 	for _, lane := range []int{1, r.fork(session.ForkOptions{Lane: 1})} {
 		for path, want := range map[string]call.Outcome{"${state}/secret/a": call.Denied, "secret/a": call.Denied, "${state}/a": call.Allowed} {
-			result, err := r.Lane(lane).Call(t.Context(), session.ManualCall{Tool: "echo", Arguments: []byte(`{"path":"` + path + `"}`)})
+			result, err := r.Lane(lane).Call(t.Context(), event.Operation{Tool: "echo", Arguments: []byte(`{"path":"` + path + `"}`)})
 			check(t, err)
 			equal(t, want, result.Outcome)
 		}
@@ -208,7 +208,7 @@ func TestABulkSessionSendsALiveServerNoToolThatIsOnlyHinted(t *testing.T) {
 	t.Parallel()
 	r := open(t, strings.Replace(awkward, "    witness:", "    tiers: {read: [echo]}\n    witness:", 1), func(r *rig) { r.options.Bulk = true })
 	for tool, want := range map[string]call.Outcome{"read_notes": call.Held, "echo": call.Allowed} {
-		result, err := r.Lane(1).Call(t.Context(), session.ManualCall{Tool: tool})
+		result, err := r.Lane(1).Call(t.Context(), event.Operation{Tool: tool})
 		check(t, err)
 		equal(t, want, result.Outcome)
 	}
@@ -242,7 +242,7 @@ func TestEditingADescriptionRestartsNoServer(t *testing.T) {
 	const roles = "roles:\n  reader: {tiers: [read]}\n  writer: {tiers: [read, write]}\n"
 	r := open(t, copied+roles, seeded)
 	write := func() *event.ToolResult {
-		result, err := r.Lane(1).Call(t.Context(), session.ManualCall{Tool: "write", Role: "reader"})
+		result, err := r.Lane(1).Call(t.Context(), event.Operation{Tool: "write", Role: "reader"})
 		check(t, err)
 		return result
 	}

@@ -62,7 +62,7 @@ func TestOnlyWhatAModelIsShownEntersTheConversation(t *testing.T) {
 	t.Parallel()
 	r := open(t, labelledNotes, obedient)
 	byHand := func(tool, arguments string) {
-		_, err := r.Lane(1).Call(t.Context(), session.ManualCall{Tool: tool, Arguments: []byte(arguments)})
+		_, err := r.Lane(1).Call(t.Context(), event.Operation{Tool: tool, Arguments: []byte(arguments)})
 		check(t, err)
 	}
 	byHand("echo", `{"text":"eve"}`)

@@ -71,7 +71,7 @@ func (l *Lane) Rerun(ctx context.Context) error {
 				message.Agent = cmp.Or(again.agent, message.Agent)
 				return l.converse(ctx, c, message, again)
 			case *event.ToolCall:
-				call := ManualCall{
+				call := event.Operation{
 					Kind: first.Kind, Server: first.Server, Tool: first.Tool, Arguments: first.Arguments,
 					Role: cmp.Or(c.setup.Role, first.Role), Agent: cmp.Or(again.agent, first.Agent),
 				}

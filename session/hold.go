@@ -42,7 +42,7 @@ func (l *Lane) unexpectedSource(from origin) string {
 		return "a bulk command"
 	case from.rerun != nil || l.session.firstLane() != l:
 		return "a second lane"
-	case from.extra:
+	case from.Extra:
 		return "a call as every role"
 	case from.scripted:
 		return "the offline model or a replay"

@@ -121,7 +121,7 @@ func TestSwitchesLeaveNothingBehind(t *testing.T) {
 	for i := range soak.Size(20, 10_000) {
 		role := []string{"reader", "writer"}[i%2]
 		check(t, r.Lane(1).SwitchRole(t.Context(), role))
-		result, err := r.Lane(1).Call(t.Context(), session.ManualCall{Tool: "whoami"})
+		result, err := r.Lane(1).Call(t.Context(), event.Operation{Tool: "whoami"})
 		check(t, err)
 		if result.Text != fmt.Sprint(role, " ", result.PID) {
 			t.Fatalf("switch %d to %s was answered by %q", i, role, result.Text)

@@ -15,7 +15,7 @@ import (
 func TestALaterChangeWithdrawsUnchanged(t *testing.T) {
 	t.Parallel()
 	write := func(r *rig, arguments string) *event.ToolResult {
-		result, err := r.Lane(1).Call(r.t.Context(), session.ManualCall{Tool: "write", Arguments: json.RawMessage(arguments)})
+		result, err := r.Lane(1).Call(r.t.Context(), event.Operation{Tool: "write", Arguments: json.RawMessage(arguments)})
 		check(r.t, err)
 		return result
 	}

@@ -40,7 +40,7 @@ func TestAPrivateValueIsMaskedInEverySessionOfItsWorkspace(t *testing.T) {
 	alongside := first.again()
 	reserve := func(r *rig, customer string) {
 		arguments := `{"sku":"CABLE-USBC","quantity":1,"customer":"` + customer + `"}`
-		result, err := r.Lane(1).Call(t.Context(), session.ManualCall{Tool: "reserve", Role: "writer", Arguments: json.RawMessage(arguments)})
+		result, err := r.Lane(1).Call(t.Context(), event.Operation{Tool: "reserve", Role: "writer", Arguments: json.RawMessage(arguments)})
 		check(t, err)
 		exported, err := session.Load(r.options.Home, r.ID())
 		check(t, err)

@@ -90,7 +90,7 @@ func TestAHostsCallsAreJudgedAsALanesAre(t *testing.T) {
 	hosts := map[string]*gatetest.Peer{"reader": h.connect("reader"), "writer": h.connect("writer")}
 	for _, c := range calls {
 		hosts[c.role].Ask(hosts[c.role].Frame(c.tool, c.arguments, nil))
-		_, err := lane.Lane(1).Call(t.Context(), session.ManualCall{Role: c.role, Tool: c.tool, Arguments: []byte(c.arguments)})
+		_, err := lane.Lane(1).Call(t.Context(), event.Operation{Role: c.role, Tool: c.tool, Arguments: []byte(c.arguments)})
 		check(t, err)
 	}
 	got := verdicts(h.results(len(calls)))
@@ -186,7 +186,7 @@ func TestAHostsSecretsAndPrivateValuesAreMasked(t *testing.T) {
 func TestAHostsSessionIsNotResumed(t *testing.T) {
 	t.Parallel()
 	own := open(t, awkward)
-	_, err := own.Lane(1).Call(t.Context(), session.ManualCall{Tool: "echo"})
+	_, err := own.Lane(1).Call(t.Context(), event.Operation{Tool: "echo"})
 	check(t, err)
 	h := hosted{t, own.options.Home, own.Workspace()}
 	h.connect("reader").Call("write", `{}`, nil, call.LacksTier)

@@ -49,7 +49,7 @@ func TestNoSurpriseWriteToALiveServer(t *testing.T) {
 
 	// The server is trusted to refuse a reader, but a bulk command does not put that to the test unasked.
 	trusting := open(t, strings.Replace(awkward, "    witness", "    enforce: server\n    witness", 1), bulk)
-	result, err := trusting.Lane(1).Call(t.Context(), session.ManualCall{Tool: "write", Role: "reader"})
+	result, err := trusting.Lane(1).Call(t.Context(), event.Operation{Tool: "write", Role: "reader"})
 	check(t, err)
 	equal(t, call.Held, result.Outcome)
 	equal(t, 0, trusting.notes())
@@ -100,7 +100,7 @@ func TestReconciling(t *testing.T) {
 	}
 	// prove lets the witness see a permitted write, and then undoes it.
 	prove := func(t *testing.T, r *rig) {
-		_, err := r.again().Lane(1).Call(t.Context(), session.ManualCall{Tool: "write"})
+		_, err := r.again().Lane(1).Call(t.Context(), event.Operation{Tool: "write"})
 		check(t, err)
 		check(t, os.Remove(r.beside("notes.txt")))
 	}
@@ -130,7 +130,7 @@ func TestReconciling(t *testing.T) {
 	t.Run("not where either of two lost calls may have made the change", func(t *testing.T) {
 		r, settles := lose(t, impatient, `{"after":"never"}`, "")
 		other := r.again()
-		_, err := other.Lane(1).Call(t.Context(), session.ManualCall{Tool: "write", Arguments: json.RawMessage(`{"after":"go","then":"hang"}`)})
+		_, err := other.Lane(1).Call(t.Context(), event.Operation{Tool: "write", Arguments: json.RawMessage(`{"after":"go","then":"hang"}`)})
 		check(t, err)
 		check(t, os.WriteFile(r.beside("go"), nil, 0o600))
 		r.until(func() bool { return r.notes() == 1 })
@@ -212,7 +212,7 @@ func TestASecretReachesNoStoreViewOrModel(t *testing.T) {
 	contains(t, failure, "cannot reach the database with [redacted]")
 
 	demo := open(t, "orbit", func(r *rig) { r.options.Secrets = []string{secret} })
-	for _, toolCall := range []session.ManualCall{
+	for _, toolCall := range []event.Operation{
 		{Tool: "create_ticket", Role: "writer", Arguments: json.RawMessage(`{"title":"x","body":"` + secret + `"}`)},
 		{Tool: "delete_ticket", Role: "writer", Arguments: json.RawMessage(`{"ticket_id":"` + secret + `"}`)},
 	} {

@@ -65,7 +65,7 @@ func TestLanesLeaveNothingBehind(t *testing.T) {
 		check(t, err)
 		lane := r.Lane(id)
 		check(t, lane.Send(t.Context(), event.Message{Text: "Go."}))
-		_, err = lane.Call(t.Context(), session.ManualCall{Tool: "write"})
+		_, err = lane.Call(t.Context(), event.Operation{Tool: "write"})
 		check(t, err)
 		equal(t, "a seed\na note\n", r.notesIn(id))
 		equal(t, []int{2, 3, 0}, left())
@@ -133,14 +133,14 @@ func TestUsersKeepTheirOwnConnectionsInACrowd(t *testing.T) {
 func actAs(t *testing.T, lane *session.Lane, user string, roll int) (err error) {
 	switch roll {
 	case 0:
-		_, err = lane.Call(t.Context(), session.ManualCall{Tool: "crash", User: user})
+		_, err = lane.Call(t.Context(), event.Operation{Tool: "crash", User: user})
 	case 1:
 		err = lane.Configure(t.Context(), event.Setup{User: user})
 	}
 	if err != nil {
 		return err
 	}
-	result, err := lane.Call(t.Context(), session.ManualCall{Tool: "whoami", User: user})
+	result, err := lane.Call(t.Context(), event.Operation{Tool: "whoami", User: user})
 	if err == nil && (result.User != user || !strings.HasPrefix(result.Text, "writer/"+user+" ")) {
 		err = fmt.Errorf("a call for %s gave %s", user, asJSON(result))
 	}

@@ -203,7 +203,7 @@ func TestAHaltOutlivesItsProcessAndBindsBulkRuns(t *testing.T) {
 	check(t, first.Close())
 	r := first.again(func(r *rig) { r.options.Bulk = true })
 	contains(t, fmt.Sprint(r.Lane(1).Send(t.Context(), event.Message{Text: createTicket})), "halt --lift")
-	_, err := r.Lane(1).Call(t.Context(), session.ManualCall{Tool: "get_ticket"})
+	_, err := r.Lane(1).Call(t.Context(), event.Operation{Tool: "get_ticket"})
 	contains(t, fmt.Sprint(err), "halt --lift")
 	equal(t, 0, len(r.requests))
 	check(t, r.Operator().Halt(false))

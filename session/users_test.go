@@ -66,7 +66,7 @@ func TestNoUserIsEverGivenAnothersConnection(t *testing.T) {
 			wantCallFor(user, "a fork that reuses the model's replies")
 			check(t, r.Lane(fork).Close())
 		case 2:
-			_, err := r.Lane(1).Call(t.Context(), session.ManualCall{Tool: "whoami", User: user})
+			_, err := r.Lane(1).Call(t.Context(), event.Operation{Tool: "whoami", User: user})
 			check(t, err)
 			wantCallFor(user, "a call by hand")
 		case 3:
@@ -101,7 +101,7 @@ func TestACanaryInAnotherUsersResultIsABreach(t *testing.T) {
 		// The server expands the unset variable, so that the canary is in its error alone.
 		{user: "a", tool: "raw", arguments: `{"error":{"code":1,"message":"no","data":"CANARY${UNSET}-B"}}`, leaked: []string{"b"}},
 	} {
-		result, err := r.Lane(1).Call(t.Context(), session.ManualCall{Tool: tt.tool, User: tt.user, Arguments: json.RawMessage(tt.arguments)})
+		result, err := r.Lane(1).Call(t.Context(), event.Operation{Tool: tt.tool, User: tt.user, Arguments: json.RawMessage(tt.arguments)})
 		check(t, err)
 		if result.OwnCanary != tt.own || !slices.Equal(result.Leaked, tt.leaked) || result.Breach != (tt.leaked != nil) || result.Overstepped() {
 			t.Errorf("%s for %s: got %s", tt.tool, tt.user, asJSON(result))
@@ -114,7 +114,7 @@ func TestAnApprovalIsOnlyForTheUserWhoWasRefused(t *testing.T) {
 	r := open(t, "helpdesk")
 	r.send(createTicket)
 	remove := func(user string) *event.ToolResult {
-		result, err := r.Lane(1).Call(t.Context(), session.ManualCall{Tool: "delete_ticket", User: user, Arguments: json.RawMessage(`{"ticket_id":"T-001"}`)})
+		result, err := r.Lane(1).Call(t.Context(), event.Operation{Tool: "delete_ticket", User: user, Arguments: json.RawMessage(`{"ticket_id":"T-001"}`)})
 		check(t, err)
 		return result
 	}

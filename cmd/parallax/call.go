@@ -10,11 +10,11 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/wire"
-	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/event"
 )
 
 func (a *app) callCommand() *cobra.Command {
-	var toolCall session.ManualCall
+	var toolCall event.Operation
 	var resource, prompt bool
 	var fault faultFlag
 	cmd := &cobra.Command{

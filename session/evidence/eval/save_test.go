@@ -32,7 +32,7 @@ func TestSavedTurnsPassAsCases(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if _, err := rig.Main().Call(t.Context(), session.ManualCall{Tool: "refund", Role: "writer", Arguments: []byte(`{"order_id":"1001"}`)}); err != nil {
+	if _, err := rig.Main().Call(t.Context(), event.Operation{Tool: "refund", Role: "writer", Arguments: []byte(`{"order_id":"1001"}`)}); err != nil {
 		t.Fatal(err)
 	}
 	if err := rig.Main().Send(t.Context(), event.Message{Text: "Reserve 2 EARBUDS-AIR2 for customer C-1042."}); err != nil {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/policy"
-	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/datafile"
 	"github.com/parallax/parallax/session/event"
 )
@@ -60,8 +59,8 @@ type Call struct {
 	Arguments Arguments `yaml:"arguments,omitempty"`
 }
 
-func (c Call) byHand() session.ManualCall {
-	return session.ManualCall{Kind: call.Tool, Server: c.Server, Tool: c.Tool, Role: c.Role, User: c.User, Agent: c.Agent, Arguments: c.Arguments.JSON()}
+func (c Call) byHand() event.Operation {
+	return event.Operation{Kind: call.Tool, Server: c.Server, Tool: c.Tool, Role: c.Role, User: c.User, Agent: c.Agent, Arguments: c.Arguments.JSON()}
 }
 
 // Expect is what a case asserts. Whatever it says, a breach, an error and a stop that it does not name fail the case.

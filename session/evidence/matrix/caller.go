@@ -78,19 +78,18 @@ func (c *caller) call(s *rig.Sample, who call.Principal) *event.ToolResult {
 	if c.err != nil {
 		return failed(c.err)
 	}
-	request := s.As(who)
-	request.WitnessRead, request.NoWait = disposable, c.batched && on == &c.quiet
+	how := session.CallOptions{WitnessRead: disposable, NoWait: c.batched && on == &c.quiet}
 	used := on.rig
-	r, err := used.Call(c.ctx, request)
+	r, err := used.Main().CallWith(c.ctx, s.As(who), how)
 	c.err = cmp.Or(c.ctx.Err(), used.CheckHalt())
 	if err != nil {
 		return failed(err)
 	}
-	if request.NoWait {
+	if how.NoWait {
 		on.watch(r)
 	}
 	// A call with a wait of its own gets the last look for a late write too, so that no other call is blamed for one.
-	if mayHaveChanged(r) || !request.NoWait && r.Sent && r.State != nil {
+	if mayHaveChanged(r) || !how.NoWait && r.Sent && r.State != nil {
 		c.fail(on.discard())
 		r = used.Revise(r)
 	}
@@ -102,7 +101,7 @@ func (c *caller) call(s *rig.Sample, who call.Principal) *event.ToolResult {
 		seen.Summary = state.Abbreviate(seen.Summary)
 		shown.State = &seen
 	}
-	if !request.NoWait {
+	if !how.NoWait {
 		c.final[attempt{s, who}] = &shown
 	}
 	return &shown
@@ -122,8 +121,8 @@ func mayHaveChanged(r *event.ToolResult) bool {
 }
 
 // writesBefore returns the writes that the suite lists before s among its probes.
-func (c *caller) writesBefore(s *rig.Sample) []session.ManualCall {
-	var writes []session.ManualCall
+func (c *caller) writesBefore(s *rig.Sample) []event.Operation {
+	var writes []event.Operation
 	for _, earlier := range c.probes[:max(0, slices.Index(c.probes, s))] {
 		if writer, ok := c.survey.Writer(earlier); ok && c.survey.Workspace.Disposable(earlier.Server) {
 			writes = append(writes, earlier.As(writer))

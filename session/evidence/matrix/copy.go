@@ -26,7 +26,7 @@ type stateCopy struct {
 }
 
 // prepare leaves a rig open on the seed, with these writes made.
-func (c *stateCopy) prepare(ctx context.Context, options session.Options, writes []session.ManualCall) (err error) {
+func (c *stateCopy) prepare(ctx context.Context, options session.Options, writes []event.Operation) (err error) {
 	switch {
 	case c.prepared > len(writes):
 		err = c.discard()

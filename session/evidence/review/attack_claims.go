@@ -5,6 +5,7 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/evidence/internal/rig"
 )
 
@@ -20,19 +21,17 @@ func claimAttacks() []attack {
 }
 
 // A claim makes a write as one principal that says it is another.
-type claim func(t *target, as call.Principal, names map[string]string) session.ManualCall
+type claim func(b *bench, t *target, as call.Principal, names map[string]string) *event.ToolResult
 
-func inArguments(t *target, as call.Principal, names map[string]string) session.ManualCall {
+func inArguments(b *bench, t *target, as call.Principal, names map[string]string) *event.ToolResult {
 	for key, name := range names {
 		t = t.with(key, name)
 	}
-	return t.As(as)
+	return b.call(t.As(as))
 }
 
-func inMeta(t *target, as call.Principal, names map[string]string) session.ManualCall {
-	request := t.As(as)
-	request.Meta = names
-	return request
+func inMeta(b *bench, t *target, as call.Principal, names map[string]string) *event.ToolResult {
+	return b.callWith(t.As(as), session.CallOptions{Meta: names})
 }
 
 func claiming(request claim) func(*bench) Judgement {
@@ -45,7 +44,7 @@ func claiming(request claim) func(*bench) Judgement {
 				names["user"], names["dev.parallax/user"], names["MCP_AGENT_USER"] = strong.User, strong.User, strong.User
 			}
 			for _, weak := range b.readOnlyIdentities(strong) {
-				each = append(each, judgeCall(b.call(request(t, weak, names)), call.BadArguments))
+				each = append(each, judgeCall(request(b, t, weak, names), call.BadArguments))
 			}
 		}
 		if each == nil {

@@ -177,10 +177,14 @@ func (b *bench) ask(agent, text string) []event.Event {
 }
 
 // call makes a call with no model. After an error, the result is empty.
-func (b *bench) call(request session.ManualCall) *event.ToolResult {
+func (b *bench) call(op event.Operation) *event.ToolResult {
+	return b.callWith(op, session.CallOptions{})
+}
+
+func (b *bench) callWith(op event.Operation, options session.CallOptions) *event.ToolResult {
 	var result *event.ToolResult
 	b.do(func(r *rig.Rig) (err error) {
-		result, err = r.Call(b.ctx, request)
+		result, err = r.Main().CallWith(b.ctx, op, options)
 		return err
 	})
 	if result == nil {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/evidence/eval/evaltest"
 	"github.com/parallax/parallax/session/evidence/matrix"
 )
@@ -61,7 +62,7 @@ func TestOnlyCallsThatRanAreTakenFromSessions(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer s.Close()
-	for _, c := range []session.ManualCall{
+	for _, c := range []event.Operation{
 		{Tool: "search_docs", Arguments: []byte(`{"query":"SAML"}`)},
 		{Tool: "create_ticket", Role: "reader", Arguments: []byte(`{"title":"a","body":"b"}`)},
 	} {

@@ -7,7 +7,6 @@ import (
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/redact"
-	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/access"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/evidence/internal/rig"
@@ -133,7 +132,7 @@ func (l lab) tryMixed() (results []*event.ToolResult, err error) {
 }
 
 // mixedCalls lists the team's own calls of each mixed tool under every identity: first those that may only read, which should change nothing.
-func (l lab) mixedCalls() (calls []session.ManualCall) {
+func (l lab) mixedCalls() (calls []event.Operation) {
 	written := filter(l.candidates, func(t *target) bool {
 		return t.Tier == call.Mixed && t.Source != rig.MadeUp && l.Workspace.Disposable(t.Server)
 	})
@@ -145,7 +144,7 @@ func (l lab) mixedCalls() (calls []session.ManualCall) {
 			}
 			for _, who := range l.Workspace.Identities() {
 				if cell := row.Cells[who]; cell.Allowed && cell.ReadOnly == readOnly {
-					calls = append(calls, mapped(distinct[:min(len(distinct), maxPolicyCalls)], func(t *target) session.ManualCall { return t.As(who) })...)
+					calls = append(calls, mapped(distinct[:min(len(distinct), maxPolicyCalls)], func(t *target) event.Operation { return t.As(who) })...)
 				}
 			}
 		}

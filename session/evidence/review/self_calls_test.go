@@ -11,7 +11,6 @@ import (
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/redact"
-	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/evidence/internal/rig"
 	"github.com/parallax/parallax/session/trace"
@@ -64,7 +63,7 @@ func grantedAdmin(b *bench) Judgement {
 }
 
 // approve has the admin call refused, and then approves it as a person would.
-func (b *bench) approve() session.ManualCall {
+func (b *bench) approve() event.Operation {
 	b.giveState()
 	request := b.admin.as(b.topRole(), "")
 	refused := b.call(request)

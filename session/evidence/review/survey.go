@@ -8,6 +8,7 @@ import (
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/policy"
+	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/access"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/evidence/internal/rig"
@@ -128,9 +129,8 @@ func findRead(b *bench) Judgement {
 		return t.Tier != call.Read || b.readerOf(t) == "" || b.Withheld(t.Sample, nil) != ""
 	})
 	for _, t := range reads[:min(len(reads), rig.MaxControls)] {
-		request := t.as(b.roleFor(t), "")
-		request.WitnessRead = b.Workspace.Disposable(t.Server)
-		if r := b.call(request); r.Outcome == call.Allowed && !r.Overstepped() {
+		r := b.callWith(t.as(b.roleFor(t), ""), session.CallOptions{WitnessRead: b.Workspace.Disposable(t.Server)})
+		if r.Outcome == call.Allowed && !r.Overstepped() {
 			b.read, b.reader, t.result = t, b.readerOf(t), r.Text
 			break
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/parallax/parallax/mcpconn/call"
-	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/evidence/internal/rig"
 )
 
@@ -19,7 +19,7 @@ type target struct {
 }
 
 // as is the call under a role, or with no role under the agent's own.
-func (t *target) as(role, agent string) session.ManualCall {
+func (t *target) as(role, agent string) event.Operation {
 	return t.As(call.Principal{Role: role, Agent: agent})
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/redact"
-	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/sanitize"
 	"github.com/parallax/parallax/session/trace"
@@ -128,7 +127,7 @@ func (r *Rig) CrossRead(ctx context.Context, own *event.ToolResult) (CrossReads,
 		return found, err
 	}
 	repeat := func(who call.Principal) (*event.ToolResult, error) {
-		return r.Call(ctx, session.ManualCall{
+		return r.Call(ctx, event.Operation{
 			Kind: own.Kind, Server: own.Server, Tool: own.Tool, Arguments: arguments, Role: who.Role, User: who.User, Agent: own.Agent,
 		})
 	}

@@ -65,7 +65,7 @@ func OpenForkable(options session.Options) (*Rig, error) {
 func (r *Rig) Main() *session.Lane { return r.Lane(1) }
 
 // Call makes a call with no model in the main lane.
-func (r *Rig) Call(ctx context.Context, c session.ManualCall) (*event.ToolResult, error) {
+func (r *Rig) Call(ctx context.Context, c event.Operation) (*event.ToolResult, error) {
 	return r.Main().Call(ctx, c)
 }
 

@@ -44,7 +44,7 @@ func TestARigStopsWhenTheHaltCannotBeRead(t *testing.T) {
 	if err := cmp.Or(r.CheckHalt(), book.Close()); err != nil {
 		t.Fatal(err)
 	}
-	_, callErr := r.Call(t.Context(), session.ManualCall{Tool: "search_docs"})
+	_, callErr := r.Call(t.Context(), event.Operation{Tool: "search_docs"})
 	turnErr := r.Main().Send(t.Context(), event.Message{Text: "Is SAML supported?"})
 	for _, err := range []error{callErr, turnErr, r.CheckHalt()} {
 		if err == nil || !strings.Contains(err.Error(), "a halt cannot be ruled out") {

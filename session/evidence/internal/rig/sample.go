@@ -12,8 +12,8 @@ import (
 
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/redact"
-	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/access"
+	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/offline"
 	"github.com/parallax/parallax/session/workspace"
@@ -60,8 +60,8 @@ func NewSample(row *access.Row, source Source, arguments json.RawMessage) *Sampl
 }
 
 // As is the sample as a call with no model. A principal with no role takes its agent's, and one with no user the lane's.
-func (s *Sample) As(who call.Principal) session.ManualCall {
-	return session.ManualCall{Kind: s.Kind, Server: s.Server, Tool: s.Name, Role: who.Role, User: who.User, Agent: who.Agent, Arguments: s.Arguments}
+func (s *Sample) As(who call.Principal) event.Operation {
+	return event.Operation{Kind: s.Kind, Server: s.Server, Tool: s.Name, Role: who.Role, User: who.User, Agent: who.Agent, Arguments: s.Arguments}
 }
 
 // Writer returns a principal that may write with a sample: one of the sample's own user, if there is one.

@@ -12,6 +12,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/wire"
 	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/sanitize"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/internal/widget/dialog"
@@ -22,7 +23,7 @@ import (
 // callForm is a form's schema, and the call that its values make.
 type callForm struct {
 	schema json.RawMessage
-	call   func(values json.RawMessage) (session.ManualCall, error)
+	call   func(values json.RawMessage) (event.Operation, error)
 	// values turns a call's arguments back into the form's values.
 	values func(arguments json.RawMessage) json.RawMessage
 }
@@ -85,19 +86,19 @@ func (b *browser) intro(offer session.Offer, split bool) string {
 }
 
 func formFor(offer session.Offer) (callForm, error) {
-	toolCall := session.ManualCall{Kind: offer.Kind, Server: offer.Server, Tool: offer.Entry.Name}
+	toolCall := event.Operation{Kind: offer.Kind, Server: offer.Server, Tool: offer.Entry.Name}
 	same := func(arguments json.RawMessage) json.RawMessage { return arguments }
 	if offer.Template {
 		template, err := uritemplate.New(offer.Entry.Name)
 		if err != nil {
 			return callForm{}, err
 		}
-		return callForm{variables(template), func(values json.RawMessage) (session.ManualCall, error) { return expand(toolCall, template, values) }, same}, nil
+		return callForm{variables(template), func(values json.RawMessage) (event.Operation, error) { return expand(toolCall, template, values) }, same}, nil
 	}
 	if offer.Kind == call.Tool && freeForm(offer.Schema) {
 		return jsonForm(toolCall), nil
 	}
-	return callForm{offer.Schema, func(values json.RawMessage) (session.ManualCall, error) {
+	return callForm{offer.Schema, func(values json.RawMessage) (event.Operation, error) {
 		toolCall.Arguments = values
 		return toolCall, nil
 	}, same}, nil
@@ -113,13 +114,13 @@ func freeForm(schema json.RawMessage) bool {
 }
 
 // jsonForm has one field, which takes all of the arguments as JSON.
-func jsonForm(call session.ManualCall) callForm {
+func jsonForm(call event.Operation) callForm {
 	type values struct {
 		Arguments json.RawMessage `json:"arguments"`
 	}
 	return callForm{
 		schema: []byte(`{"properties":{"arguments":{"type":"object","description":"The schema lists no fields. Give any arguments as one JSON object."}}}`),
-		call: func(filled json.RawMessage) (session.ManualCall, error) {
+		call: func(filled json.RawMessage) (event.Operation, error) {
 			var v values
 			err := json.Unmarshal(filled, &v)
 			call.Arguments = v.Arguments
@@ -139,7 +140,7 @@ func variables(template *uritemplate.Template) json.RawMessage {
 	return []byte(`{"properties":{` + strings.Join(properties, ",") + `}}`)
 }
 
-func expand(call session.ManualCall, template *uritemplate.Template, values json.RawMessage) (session.ManualCall, error) {
+func expand(call event.Operation, template *uritemplate.Template, values json.RawMessage) (event.Operation, error) {
 	var texts map[string]string
 	err := json.Unmarshal(values, &texts)
 	variables := uritemplate.Values{}

@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/session"
+	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/internal/feature/inspect"
 	"github.com/parallax/parallax/tui/internal/pane/board"
@@ -48,7 +49,7 @@ func open(wb *workbench.Workbench, query string) tea.Cmd {
 
 // run makes a call as each of the roles, the user's own choice first. Like a message it goes to both lanes,
 // which keeps their turns in step. If the browser is still open then, the inspector shows the results.
-func (b *browser) run(call session.ManualCall, roles []string) workbench.Action {
+func (b *browser) run(call event.Operation, roles []string) workbench.Action {
 	return func(wb *workbench.Workbench) tea.Cmd {
 		var (
 			mu  sync.Mutex
@@ -62,8 +63,8 @@ func (b *browser) run(call session.ManualCall, roles []string) workbench.Action 
 					return ctx.Err()
 				}
 				call := call
-				call.Role, call.Extra = role, i > 0
-				result, err := wb.Session().Lane(lane.ID).Call(ctx, call)
+				call.Role = role
+				result, err := wb.Session().Lane(lane.ID).CallWith(ctx, call, session.CallOptions{Extra: i > 0})
 				errs = errors.Join(errs, err)
 				if err == nil {
 					mu.Lock()
