@@ -40,6 +40,7 @@ func (e Endpoint) Open(ctx context.Context, home string, cfg gate.Config) (io.Re
 			return nil, nil, err
 		}
 		env[name] = value
+		env["GOGC"] = "400" // A fifth of its start would otherwise go to collecting a heap that is still tiny.
 	}
 	process, err := proc.Start(proc.Command{Path: e.Command, Args: e.Args, Env: env, Dir: e.Dir})
 	if err != nil {

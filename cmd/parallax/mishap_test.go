@@ -23,6 +23,7 @@ func (s *seat) shell(script string, args ...string) *exec.Cmd {
 
 // A cap on the size of files fails a write as a full disk does. Each of these fails a later one of the turn.
 func TestAFullDiskLosesNothingThatWasShown(t *testing.T) {
+	t.Parallel()
 	for _, blocks := range []string{"0", "200", "320", "400"} {
 		t.Run(blocks, func(t *testing.T) {
 			s := newSeat(t)
@@ -51,6 +52,7 @@ func TestAFullDiskLosesNothingThatWasShown(t *testing.T) {
 }
 
 func TestAFolderThatCannotBeWrittenIsNamed(t *testing.T) {
+	t.Parallel()
 	for name, spoil := range map[string]string{
 		"read-only":                  "mkdir -m 500 home transcripts",
 		"a file in its place":        "touch home transcripts",
@@ -75,6 +77,7 @@ func TestAFolderThatCannotBeWrittenIsNamed(t *testing.T) {
 }
 
 func TestAnyOtherFolderThatCannotBeWrittenHasItsNextStep(t *testing.T) {
+	t.Parallel()
 	for script, want := range map[string]string{
 		"mkdir home; touch home/locks; parallax ask Hello.":         "set PARALLAX_HOME to a folder that you can write",
 		"mkdir home; touch home/state; parallax gate --role reader": "set PARALLAX_HOME to a folder that you can write",
@@ -115,6 +118,7 @@ func TestOpenPrintsAnExportThatIsTooLargeToView(t *testing.T) {
 }
 
 func TestADamagedOrNewerDatabaseIsNamedAndLeftAlone(t *testing.T) {
+	t.Parallel()
 	const userVersion, firstPage = 60, 4096 // offsets in SQLite's file format
 	for name, c := range map[string]struct {
 		spoil func([]byte) []byte

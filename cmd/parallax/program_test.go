@@ -122,6 +122,7 @@ var bothLanes = []string{
 }
 
 func TestAProgramRunsUnderTwoRoles(t *testing.T) {
+	t.Parallel()
 	for name, env := range map[string]string{
 		"url, Messages":            byURL,
 		"config, Chat Completions": `MCP_CONFIG: "${mcp_config}", MODEL: "openai:stand-in"`,
@@ -153,6 +154,7 @@ func TestAProgramsSpendIsKeptAndItsKeyIsNot(t *testing.T) {
 }
 
 func TestAProgramsConnectionNamesItsRole(t *testing.T) {
+	t.Parallel()
 	denied := []string{bothLanes[0], "1" + bothLanes[4][1:], "1" + bothLanes[5][1:]}
 	for name, env := range map[string]string{"command": byCommand + ", OWN_ROLE: reader", "url": `MCP_URL: "${mcp_url.orbit}?role=reader"`} {
 		t.Run(name, func(t *testing.T) {
@@ -223,6 +225,7 @@ func TestAProgramIsGivenItsRequestAsText(t *testing.T) {
 }
 
 func TestAProgramStopsAtTheTurnsLimits(t *testing.T) {
+	t.Parallel()
 	for limit, want := range map[string][]string{
 		"steps: 1":           {"1 stopped at steps"},
 		"tokens: 200":        {bothLanes[0], "1 stopped at tokens"},
@@ -247,6 +250,7 @@ func TestAProgramsProviderMayBeNamedOnlyInItsEnvFile(t *testing.T) {
 }
 
 func TestAProgramsAddressNeedsItsSecretAndEndsWithParallax(t *testing.T) {
+	t.Parallel()
 	for _, ending := range []string{"kill", "halt"} {
 		t.Run(ending, func(t *testing.T) {
 			s, _ := programSeat(t, `app: {command: sh, args: [run.sh, "${request}", "${mcp_url.orbit}"]}`+orbitServer)

@@ -16,6 +16,7 @@ import (
 )
 
 func TestTheWorkbenchRestoresTheTerminalHoweverItEnds(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		signal            syscall.Signal
 		keys, says, trace string

@@ -3,8 +3,12 @@ package conntest
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
+	"runtime"
+	"runtime/debug"
+	"strconv"
 	"testing"
 
 	"github.com/parallax/parallax/mcpconn/demo"
@@ -25,8 +29,17 @@ func Main(m *testing.M) {
 	case len(os.Args) > 1 && os.Args[1] == "awkward":
 		Awkward(os.Args[2:])
 	default:
+		Tune()
 		m.Run()
 	}
+}
+
+// Tune suits a test binary whose tests mostly wait for processes: it runs more of them at once than there are cores,
+// unless -parallel says otherwise, and has it and its children collect garbage less often. It must be called from a TestMain.
+func Tune() {
+	_ = flag.Set("test.parallel", strconv.Itoa(max(8, runtime.GOMAXPROCS(0)))) // The flag takes any number.
+	debug.SetGCPercent(400)
+	os.Setenv("GOGC", "400")
 }
 
 func serve(name, state string) error {
