@@ -112,3 +112,16 @@ func TestABadFileNamesItsFault(t *testing.T) {
 		}
 	}
 }
+
+// The file in testdata is never regenerated.
+func TestAThemeOfFormat1OpensWhole(t *testing.T) {
+	got, err := themes.Load("testdata/format1.yaml", "")
+	want := themes.Theme{
+		Version: 1, Name: "format1", About: got.About, Base: "light", Background: "#fffff0", Text: "#101010", Muted: "#505050", Rule: "#c0c0c0",
+		Surface: "#f0f0e0", Selection: "#e0e0d0", Accent: "#7a1fa2", Allowed: "#006000", Denied: "#a00000", Warning: "#705000",
+		Agents: []themes.Colour{"#00695c", "#ad1457"}, Code: "github",
+	}
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Error(err, diff)
+	}
+}

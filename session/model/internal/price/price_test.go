@@ -31,6 +31,19 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+// The file in testdata is never regenerated.
+func TestAFileOfFormat1OpensWhole(t *testing.T) {
+	got, err := price.Load("testdata/format1")
+	want := price.List{
+		"anthropic:claude-opus-4-8": {Rates: price.Rates{Input: new(4.0), Output: new(20.0), CacheRead: new(0.4), CacheWrite: new(5.0)}},
+		"openai:local":              {Rates: price.Free().Rates, Context: 8192},
+		"ollama:qwen3:8b":           {Context: 32768},
+	}
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Error(err, diff)
+	}
+}
+
 func TestAFaultyFileIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		`models: {openai:a: {input: 1}}`:                                                           "give both input and output",
