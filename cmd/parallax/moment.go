@@ -29,10 +29,12 @@ func parseMoment(text string, now time.Time) (time.Time, error) {
 	case "yesterday":
 		return midnight.AddDate(0, 0, -1), nil
 	}
-	if days, err := strconv.Atoi(strings.TrimSuffix(lower, "d")); err == nil && days >= 0 && strings.HasSuffix(lower, "d") {
-		return now.AddDate(0, 0, -days), nil
+	// Sixteen bits hold 179 years, and keep the time from wrapping around.
+	if days, err := strconv.ParseUint(strings.TrimSuffix(lower, "d"), 10, 16); err == nil && strings.HasSuffix(lower, "d") {
+		return now.AddDate(0, 0, -int(days)), nil
 	}
-	if span, err := time.ParseDuration(lower); err == nil && span >= 0 {
+	// 6M is refused, since whoever writes that may mean months.
+	if span, err := time.ParseDuration(lower); err == nil && span >= 0 && !strings.HasSuffix(text, "M") {
 		return now.Add(-span), nil
 	}
 	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", time.DateTime, time.RFC3339} {

@@ -3,6 +3,7 @@ package witness
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"testing"
 )
 
@@ -32,6 +33,27 @@ func FuzzStagedFiles(f *testing.F) {
 	f.Fuzz(func(t *testing.T, index []byte) {
 		if list, ok := stagedFiles(index); ok && len(list) > 0 && list[len(list)-1] != 0 {
 			t.Errorf("the list is cut: %q", list)
+		}
+	})
+}
+
+// Only an entry's cached times, and the checksum, may change unseen.
+func FuzzAChangedIndex(f *testing.F) {
+	f.Add(uint8(indexHeaderSize+entryModeAt), uint8(1), true)
+	f.Fuzz(func(t *testing.T, at, flipped uint8, compressed bool) {
+		index := indexWith(1, "")
+		const pathAt = indexHeaderSize + entryStatSize + 22
+		if compressed {
+			index = slices.Concat(index[:pathAt], []byte{0}, index[pathAt:])
+			index[7] = 4
+		}
+		was, ok := stagedFiles(index)
+		place := int(at) % (len(index) - 20)
+		index[place] ^= flipped
+		inEntry := place - indexHeaderSize
+		isState := inEntry >= entryStatSize || inEntry >= entryModeAt && inEntry < entryModeAt+4 || inEntry >= -4 && inEntry < 0
+		if is, parsed := stagedFiles(index); !ok || parsed && flipped != 0 && isState == bytes.Equal(was, is) {
+			t.Errorf("with byte %d changed, %q became %q", place, was, is)
 		}
 	})
 }

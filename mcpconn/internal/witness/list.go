@@ -93,6 +93,9 @@ func (e entry) child(info fs.FileInfo) entry {
 	if e.gitDir && info.Name() == "objects" {
 		child.surroundings = &surroundings{roots: e.roots, inGit: true, inObjects: true}
 	}
+	if e.inObjects && info.Name() == "info" { // Its files, such as alternates, are not named after their content.
+		child.surroundings = &surroundings{roots: e.roots, inGit: true}
+	}
 	return child
 }
 

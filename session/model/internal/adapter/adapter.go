@@ -83,7 +83,7 @@ func (p *Provider) Reply(ctx context.Context, req model.Request, stream func(mod
 		}
 		return model.Reply{}, p.explain(err)
 	}
-	reply := model.Reply{Usage: out.Usage, Cost: p.Price.Cost(out.Usage), Stop: out.Stop}
+	reply := model.Reply{Usage: out.counted(), Cost: p.Price.Cost(out.counted()), Stop: out.Stop}
 	if err := endedEarly(out.Stop, out.StopDetail); err != nil {
 		return reply, p.explain(err)
 	}

@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"encoding/json"
+	"math"
 	"net/http"
 	"strings"
 
@@ -32,6 +33,13 @@ func (s *Stream) Add(d model.Delta) {
 	if s.deliver != nil && d != (model.Delta{}) {
 		s.deliver(d)
 	}
+}
+
+// counted is the reply's usage, within what is possible. A server's faulty count must take nothing off a turn's total.
+func (s *Stream) counted() model.Usage {
+	bound := func(tokens int) int { return min(max(tokens, 0), math.MaxInt32/4) }
+	u := s.Usage
+	return model.Usage{Input: bound(u.Input), Output: bound(u.Output), CacheRead: bound(u.CacheRead), CacheWrite: bound(u.CacheWrite)}
 }
 
 // Keep stores what the provider must be given back with this message. [Kept] reads it.

@@ -35,5 +35,5 @@ func Read(res *http.Response, decode Decoder, entry price.Entry) (model.Reply, e
 		call.Arguments = validJSON(call.Arguments)
 		message.Calls = append(message.Calls, call)
 	}
-	return model.Reply{Message: message, Usage: out.Usage, Cost: entry.Cost(out.Usage), Stop: out.Stop}, err
+	return model.Reply{Message: message, Usage: out.counted(), Cost: entry.Cost(out.counted()), Stop: out.Stop}, err
 }
