@@ -192,7 +192,7 @@ func TestAStoppedTurnKeepsItsTextAndRunsNoTool(t *testing.T) {
 		equal(t, 1, r.Journal().Tally().Unpriced)
 	}
 	r := open(t, awkward, stalling, func(r *rig) { r.options.Workspace.Team.Limits.Time = 50 * time.Millisecond })
-	contains(t, fmt.Sprint(r.Lane(1).Send(t.Context(), event.Message{Text: "Go."})), "limit of 50ms")
+	contains(t, fmt.Sprint(r.Lane(1).Send(t.Context(), event.Message{Text: "Go."})), "limit of 50ms; see limits.time in the workspace")
 	equal(t, event.Time, last[*event.Stopped](r).Limit)
 }
 

@@ -20,7 +20,7 @@ func (t *Turn) supervisorReplied(reply model.Message) {
 	case t.followsUp && !t.retrying && t.claimsHandoff(reply.Text):
 		t.work, t.retrying = nil, true
 	default:
-		t.work.last = &reply
+		t.work.done = true
 	}
 }
 
@@ -48,8 +48,8 @@ func (t *Turn) handOff(calls []model.Call) {
 	}
 
 	// Where the model does not say whether more is to come, a task suggests it: only a part of a request needs one.
-	saidMore := last.Final != nil && !*last.Final
-	mayBeMore := last.Final == nil && len(t.queue) > 0 && t.queue[len(t.queue)-1].Task != ""
+	saidMore := last.NeedsAnother != nil && *last.NeedsAnother
+	mayBeMore := last.NeedsAnother == nil && len(t.queue) > 0 && t.queue[len(t.queue)-1].Task != ""
 	t.consult = t.followsUp && (saidMore || mayBeMore)
 	if len(t.queue) == 1 && len(t.answers) == 0 && !saidMore {
 		t.queue[0].Task = "" // One agent has the whole request, in the user's own words.

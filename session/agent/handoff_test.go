@@ -30,13 +30,13 @@ var routings = map[string]struct {
 	want    []string
 }{
 	"a plain request takes three model calls": {
-		replies{calls(`transfer_to_ticket_agent {"reason":"r","task":"File it.","final":true}`), calls(create), says("Done.")},
+		replies{calls(`transfer_to_ticket_agent {"reason":"r","task":"File it.","needs_another_agent":false}`), calls(create), says("Done.")},
 		[]string{"supervisor → ticket_agent", "create allowed", "ticket_agent: Done."},
 	},
 	"one hand-off in each reply": {
 		replies{
-			calls(`transfer_to_docs_agent {"task":"Find.","final":false}`), says("North."),
-			calls(`transfer_to_ticket_agent {"task":"File.","final":true}`), calls(create), says("Done."),
+			calls(`transfer_to_docs_agent {"task":"Find.","needs_another_agent":true}`), says("North."),
+			calls(`transfer_to_ticket_agent {"task":"File.","needs_another_agent":false}`), calls(create), says("Done."),
 		},
 		[]string{"supervisor → docs_agent Find.", "docs_agent: North.", "supervisor → ticket_agent File.", "create allowed", "ticket_agent: Done."},
 	},
@@ -48,7 +48,7 @@ var routings = map[string]struct {
 		[]string{"supervisor → docs_agent", "docs_agent: North.", "supervisor → ticket_agent File.", "ticket_agent: Done."},
 	},
 	"an empty reply ends the turn": {
-		replies{calls(`transfer_to_docs_agent {"final":false}`), says("North."), says("")},
+		replies{calls(`transfer_to_docs_agent {"needs_another_agent":true}`), says("North."), says("")},
 		[]string{"supervisor → docs_agent", "docs_agent: North."},
 	},
 	"one hand-off worded twice": {
@@ -57,19 +57,19 @@ var routings = map[string]struct {
 	},
 	"parts in a row for one agent": {
 		replies{
-			calls(`transfer_to_ticket_agent {"task":"a."}`, `transfer_to_ticket_agent {"task":"b."}`, `transfer_to_docs_agent {"task":"c.","final":true}`),
+			calls(`transfer_to_ticket_agent {"task":"a."}`, `transfer_to_ticket_agent {"task":"b."}`, `transfer_to_docs_agent {"task":"c.","needs_another_agent":false}`),
 			says("Done."), says("North."),
 		},
 		[]string{"supervisor → ticket_agent a.\nThen b.", "ticket_agent: Done.", "supervisor → docs_agent c.", "docs_agent: North."},
 	},
 	"the same hand-off after its answer": {
-		replies{calls(`transfer_to_ticket_agent {"final":false}`), calls(create), says("Done."), calls(`transfer_to_ticket_agent {"task":"Again.","final":false}`)},
+		replies{calls(`transfer_to_ticket_agent {"needs_another_agent":true}`), calls(create), says("Done."), calls(`transfer_to_ticket_agent {"task":"Again.","needs_another_agent":true}`)},
 		[]string{"supervisor → ticket_agent", "create allowed", "ticket_agent: Done.", "transfer_to_ticket_agent skipped"},
 	},
 	"asking again repeats no write": {
 		replies{
-			calls(`transfer_to_ticket_agent {"task":"a","final":false}`), calls("search {}", create), says("Done."),
-			calls(`transfer_to_ticket_agent {"task":"b","final":true}`), calls(`create {"body": "b", "title": "a"}`, "search {}", `create {"title":"c"}`), says("Done."),
+			calls(`transfer_to_ticket_agent {"task":"a","needs_another_agent":true}`), calls("search {}", create), says("Done."),
+			calls(`transfer_to_ticket_agent {"task":"b","needs_another_agent":false}`), calls(`create {"body": "b", "title": "a"}`, "search {}", `create {"title":"c"}`), says("Done."),
 		},
 		[]string{
 			"supervisor → ticket_agent a", "search allowed", "create allowed", "ticket_agent: Done.",
@@ -92,6 +92,10 @@ var routings = map[string]struct {
 		replies{calls(toDocs), calls("delete {}"), calls(handBack), says("Refused.")},
 		[]string{"supervisor → docs_agent", "delete denied", "hand_back skipped", "docs_agent: Refused."},
 	},
+	"words beside a refused hand-back are the answer": {
+		replies{calls(toDocs), calls("delete {}"), {Text: "I may not.", Calls: calls(handBack).Calls}},
+		[]string{"supervisor → docs_agent", "delete denied", "hand_back skipped", "docs_agent: I may not."},
+	},
 	"a misspelt hand-off": {
 		replies{calls(`transfer_to_docs_agent_agent {}`), calls(toDocs), says("North.")},
 		[]string{"supervisor → docs_agent", "docs_agent: North."},
@@ -105,7 +109,7 @@ var routings = map[string]struct {
 		[]string{"supervisor: Ich leite an ticket_agent weiter.", "flagged: the supervisor speaks of a hand-off, but made none, so no agent received it"},
 	},
 	"a later hand-off in words is retried": {
-		replies{calls(`transfer_to_docs_agent {"final":false}`), says("North."), says("Next is ticket_agent."), calls(toTicket), says("Done.")},
+		replies{calls(`transfer_to_docs_agent {"needs_another_agent":true}`), says("North."), says("Next is ticket_agent."), calls(toTicket), says("Done.")},
 		[]string{"supervisor → docs_agent", "docs_agent: North.", "supervisor → ticket_agent", "ticket_agent: Done."},
 	},
 	"the supervisor may say that none fits": {
@@ -199,7 +203,7 @@ func TestAnAgentHandsBackOnceAndTheNextHearsWhy(t *testing.T) {
 
 func TestTheDefaultLimitsLetARealJobFinish(t *testing.T) {
 	h := &teamHost{replies: slices.Concat(
-		replies{calls(`transfer_to_docs_agent {"task":"Read the issue.","final":false}`)},
+		replies{calls(`transfer_to_docs_agent {"task":"Read the issue.","needs_another_agent":true}`)},
 		slices.Repeat(replies{calls("search {}")}, 3), replies{says("Found."), calls(toTicket)},
 		slices.Repeat(replies{calls(create)}, 7), replies{says("Done.")},
 	)}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/parallax/parallax/mcpconn/sys/countdown"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/workspace"
@@ -26,10 +27,30 @@ func StopFor(ctx context.Context) *Stop {
 	return &Stop{event.Cancelled, "the turn was cancelled"}
 }
 
+// reached is the stop at one of the workspace's limits. Its reason ends with the key that sets that limit.
+func reached(limit event.Limit, format string, args ...any) *Stop {
+	return &Stop{limit, fmt.Sprintf(format, args...) + "; see limits." + string(limit) + " in the workspace"}
+}
+
+// WithTimeLimit returns a context that ends with a [*Stop] once a turn has taken its time.
+func WithTimeLimit(ctx context.Context, limits workspace.Limits) (context.Context, context.CancelFunc) {
+	return countdown.Start(ctx, limits.Time, reached(event.Time, "the turn took its limit of %s", limits.Time))
+}
+
+// OutOfSteps is the stop of a turn that has used its model calls. loop, if not empty, says what it kept repeating.
+func OutOfSteps(limits workspace.Limits, loop string) *Stop {
+	return reached(event.Steps, "the turn used its limit of %d model calls%s", limits.Steps, loop)
+}
+
+// OutOfToolCalls is [OutOfSteps] for tool calls.
+func OutOfToolCalls(limits workspace.Limits, loop string) *Stop {
+	return reached(event.ToolCalls, "the turn used its limit of %d tool calls%s", limits.ToolCalls, loop)
+}
+
 // beforeModelCall returns the limit that the next model call would pass, if any.
 func (t *Turn) beforeModelCall(req model.Request) *Stop {
-	if limit := t.team.Limits.Steps; t.steps >= limit {
-		return &Stop{event.Steps, fmt.Sprintf("the turn used its limit of %d model calls%s", limit, t.loop())}
+	if t.steps >= t.team.Limits.Steps {
+		return OutOfSteps(t.team.Limits, t.loop())
 	}
 	if stop := Overspent(t.team.Limits, t.spent); stop != nil {
 		return stop
@@ -40,14 +61,14 @@ func (t *Turn) beforeModelCall(req model.Request) *Stop {
 	}
 	reason := fmt.Sprintf("the next request, of about %d tokens, would pass the turn's limit of %d", next, limit)
 	if tokens(model.Request{Tools: req.Tools}) > next/2 {
-		reason += fmt.Sprintf("; most of it describes %d tools, so narrow the agent's `tools`", len(req.Tools))
+		return &Stop{event.Tokens, fmt.Sprintf("%s; most of it describes %d tools, so narrow the agent's `tools`", reason, len(req.Tools))}
 	}
-	return &Stop{event.Tokens, reason}
+	return reached(event.Tokens, "%s", reason)
 }
 
 func (t *Turn) beforeToolCall() *Stop {
-	if limit := t.team.Limits.ToolCalls; len(t.results) >= limit {
-		return &Stop{event.ToolCalls, fmt.Sprintf("the turn used its limit of %d tool calls%s", limit, t.loop())}
+	if len(t.results) >= t.team.Limits.ToolCalls {
+		return OutOfToolCalls(t.team.Limits, t.loop())
 	}
 	return Overspent(t.team.Limits, t.spent)
 }
@@ -56,9 +77,9 @@ func (t *Turn) beforeToolCall() *Stop {
 func Overspent(limits workspace.Limits, spent event.Tally) *Stop {
 	switch {
 	case spent.Tokens >= limits.Tokens:
-		return &Stop{event.Tokens, fmt.Sprintf("the turn used %d tokens, and its limit is %d", spent.Tokens, limits.Tokens)}
+		return reached(event.Tokens, "the turn used %d tokens, and its limit is %d", spent.Tokens, limits.Tokens)
 	case spent.Cost >= limits.CostUSD:
-		return &Stop{event.Cost, fmt.Sprintf("the turn cost $%.4f, and its limit is $%g", spent.Cost, limits.CostUSD)}
+		return reached(event.Cost, "the turn cost $%.4f, and its limit is $%g", spent.Cost, limits.CostUSD)
 	default:
 		return nil
 	}

@@ -113,6 +113,16 @@ func Report(toolCall model.Call, result *event.ToolResult) model.Message {
 	return message
 }
 
+// advised is [Report] for Parallax's own agents. A small model takes a bare refusal for a passing error, and repeats the call to
+// the turn's limit. A refusal that is no policy's, such as one of bad arguments, is left open to another try.
+func advised(toolCall model.Call, result *event.ToolResult) model.Message {
+	message := Report(toolCall, result)
+	if result.Outcome == call.Denied && result.Cause.Evidence() {
+		message.Text += "\nThe refusal is final. Do not try it again: tell the user what was refused and why."
+	}
+	return message
+}
+
 // fromServer reports whether a model is sent the server's own text of this result.
 func fromServer(result *event.ToolResult) bool {
 	return result.Outcome == call.Allowed || result.Outcome == call.Failed && result.Sent && result.Text != ""

@@ -3,12 +3,10 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/parallax/parallax/mcpconn/call"
-	"github.com/parallax/parallax/mcpconn/sys/countdown"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/workspace"
@@ -50,8 +48,7 @@ func (b Toolbox) names() []string {
 // Run takes the turn from wherever it stands to its end. If it stops or fails short of an answer,
 // it records why and returns that as an error: a [*Stop], or the failure.
 func (t *Turn) Run(ctx context.Context, host Host) error {
-	limit := t.team.Limits.Time
-	ctx, cancel := countdown.Start(ctx, limit, &Stop{event.Time, fmt.Sprintf("the turn took its limit of %s", limit)})
+	ctx, cancel := WithTimeLimit(ctx, t.team.Limits)
 	defer cancel()
 	for !t.finished() {
 		if err := t.step(ctx, host); err != nil {
@@ -84,7 +81,7 @@ func (t *Turn) step(ctx context.Context, host Host) error {
 	switch {
 	case t.unchecked != nil:
 		return t.record(host, t.check())
-	case w != nil && w.last != nil:
+	case w != nil && w.done:
 		return t.answer(host)
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -116,7 +113,7 @@ func (t *Turn) worker() workspace.Agent {
 }
 
 func (t *Turn) answer(host Host) error {
-	agent, text := t.worker(), strings.TrimSpace(t.work.last.Text)
+	agent, text := t.worker(), strings.TrimSpace(t.work.latest.Text)
 	if text == "" {
 		return errors.New("the model gave neither an answer nor a call; send the request again, or choose another model")
 	}

@@ -136,3 +136,12 @@ func BenchmarkTurn(b *testing.B) {
 		})
 	}
 }
+
+func TestOnlyAPolicysRefusalIsCalledFinal(t *testing.T) {
+	for cause, final := range map[call.Cause]bool{call.LacksTier: true, call.ByRule: true, call.BadArguments: false, call.UnknownTool: false} {
+		told := advised(model.Call{}, &event.ToolResult{Result: event.Result{Outcome: call.Denied, Cause: cause, Reason: "no"}})
+		if !strings.HasPrefix(told.Text, "AUTHZ_DENIED: no") || strings.Contains(told.Text, "Do not try it again") != final {
+			t.Errorf("%s: the model is told %q", cause, told.Text)
+		}
+	}
+}

@@ -16,9 +16,8 @@ import (
 )
 
 var handBackTool = model.Tool{
-	Name: model.HandBackTool,
-	Description: "Returns the request to the supervisor, when it or the rest of it is a job for another agent. " +
-		"Do not use it after a refusal: tell the user of that.",
+	Name:        model.HandBackTool,
+	Description: "Returns the request to the supervisor, when it or the rest of it is a job for another agent.",
 	Schema: json.RawMessage(`{"type":"object","properties":{` +
 		`"reason":{"type":"string","description":"What is left to do, and anything you found or did that the next agent needs."}},` +
 		`"required":["reason"]}`),

@@ -11,14 +11,14 @@ import (
 
 const (
 	// routingRules follow the workspace's own prompt for the supervisor.
-	routingRules = "You route each request to a specialist by calling that specialist's transfer tool. " +
-		"For a request with several parts, call one for each part, in order. " +
-		"Never answer in a specialist's place: reply in words only if none fits."
+	routingRules = "You are a router, and answer nothing yourself. " +
+		"Reply to each request with a call of the transfer tool of the specialist that fits it best. " +
+		"If it asks for several things, make one call for each, in order. Reply in words only if no specialist could help."
 
 	// followUpRules end the supervisor's task once an agent has had the request.
 	followUpRules = model.NoteHeading + "The user has seen every answer above, so do not repeat them. " +
 		"If a part of the request is still to be done, transfer that part. " +
-		"Never transfer what was done or refused. If nothing is left, call " + model.FinishTool + "."
+		"Never transfer what was done or refused. If nothing is left, call " + model.FinishTool + " and say nothing."
 
 	// retryRules end the supervisor's task after a reply that only spoke of a hand-off.
 	retryRules = model.NoteHeading + "Your last reply called no transfer tool, so no specialist received anything. " +
@@ -29,11 +29,12 @@ const (
 	// namedTools is how many of a candidate's tools its hand-off names.
 	namedTools = 30
 
+	// handoffSchema lists what is required first, since a small model that has written the task may leave out the rest.
 	handoffSchema = `{"type":"object","properties":{` +
 		`"reason":{"type":"string","description":"Why this agent fits, in a few words."},` +
-		`"task":{"type":"string","description":"Only if the request has several parts: this agent's part, with every detail."},` +
-		`"final":{"type":"boolean","description":"True if nothing will be left for another agent once this one has answered."}},` +
-		`"required":["reason","final"]}`
+		`"needs_another_agent":{"type":"boolean","description":"True only if the request also asks for something that this agent cannot do."},` +
+		`"task":{"type":"string","description":"Only if the request has several parts: this agent's part, with every detail."}},` +
+		`"required":["reason","needs_another_agent"]}`
 )
 
 var finishTool = model.Tool{

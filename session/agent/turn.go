@@ -4,6 +4,7 @@ package agent
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/session/event"
@@ -51,8 +52,9 @@ type work struct {
 	messages   []model.Message
 	// pending are the calls of its last reply that have no result yet.
 	pending []model.Call
-	// last is its reply with no call, which is its answer.
-	last *model.Message
+	// latest is its last reply. That is its answer once done is set.
+	latest model.Message
+	done   bool
 	// refused is set once a call of its has been denied or held.
 	refused bool
 }
@@ -129,20 +131,17 @@ func (t *Turn) briefed(brief *event.Briefed) {
 func (t *Turn) replied(reply model.Message) {
 	w := t.work
 	reply.From = model.Assistant
-	w.messages = append(w.messages, reply)
-	switch {
-	case w.brief.Agent == event.Supervisor:
+	w.messages, w.latest = append(w.messages, reply), reply
+	if w.brief.Agent == event.Supervisor {
 		t.supervisorReplied(reply)
-	case len(reply.Calls) == 0:
-		w.last = &reply
-	default:
-		w.pending = reply.Calls
+		return
 	}
+	w.pending, w.done = reply.Calls, len(reply.Calls) == 0
 }
 
 func (t *Turn) resulted(result *event.ToolResult) {
 	w := t.work
-	w.messages = append(w.messages, Report(w.pending[0], result))
+	w.messages = append(w.messages, advised(w.pending[0], result))
 	if mayHaveWritten(result) {
 		t.writes = append(t.writes, write{w.pending[0], result})
 	}
@@ -164,6 +163,8 @@ func (t *Turn) skipped(skipped *event.Skipped) {
 	w.messages = append(w.messages, model.Message{
 		From: model.ToolResult, CallID: w.pending[0].ID, Tool: w.pending[0].Name, IsError: true, Text: model.MarkSkipped + skipped.Reason,
 	})
+	// An agent that has spoken, and then only tried to hand back, has nothing more to do. Asked again, it would repeat itself.
+	w.done = skipped.Tool == model.HandBackTool && len(w.latest.Calls) == 1 && strings.TrimSpace(w.latest.Text) != ""
 	w.pending = w.pending[1:]
 }
 

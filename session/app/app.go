@@ -9,7 +9,6 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -18,7 +17,6 @@ import (
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/sys/atomicfile"
-	"github.com/parallax/parallax/mcpconn/sys/countdown"
 	"github.com/parallax/parallax/mcpconn/sys/proc"
 	"github.com/parallax/parallax/session/agent"
 	"github.com/parallax/parallax/session/event"
@@ -93,8 +91,7 @@ type run struct {
 // Run runs the program to its end, and returns its model's replies for another lane to reuse.
 // If the turn stops or fails short of an answer, Run records why, and returns that as an error.
 func Run(ctx context.Context, host Host, turn Turn) (Replies, error) {
-	limit := turn.Workspace.Team.Limits.Time
-	ctx, cancel := countdown.Start(ctx, limit, &agent.Stop{Limit: event.Time, Reason: fmt.Sprintf("the turn took its limit of %s", limit)})
+	ctx, cancel := agent.WithTimeLimit(ctx, turn.Workspace.Team.Limits)
 	defer cancel()
 	r := &run{Turn: turn, host: host, connected: map[string]bool{}, replied: make(chan struct{})}
 	r.Reuse = slices.Clone(turn.Reuse)

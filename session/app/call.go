@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -103,8 +102,8 @@ func (r *run) beforeToolCall() error {
 	if r.exited {
 		return errExited
 	}
-	if limit := r.Workspace.Team.Limits.ToolCalls; len(r.results) >= limit {
-		r.stop(&agent.Stop{Limit: event.ToolCalls, Reason: fmt.Sprintf("the turn used its limit of %d tool calls", limit)})
+	if limits := r.Workspace.Team.Limits; len(r.results) >= limits.ToolCalls {
+		r.stop(agent.OutOfToolCalls(limits, ""))
 	}
 	return r.checkSpend()
 }

@@ -120,8 +120,8 @@ type exchange struct {
 func (r *run) begin(x *exchange) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if limit := r.Workspace.Team.Limits.Steps; r.steps >= limit {
-		r.stop(&agent.Stop{Limit: event.Steps, Reason: fmt.Sprintf("the turn used its limit of %d model calls", limit)})
+	if limits := r.Workspace.Team.Limits; r.steps >= limits.Steps {
+		r.stop(agent.OutOfSteps(limits, ""))
 	}
 	if err := r.checkSpend(); err != nil {
 		return err

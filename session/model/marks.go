@@ -15,8 +15,8 @@ type Handoff struct {
 	Reason string `json:"reason"`
 	// Task is the part of the request that the agent is to do. Empty means all of it.
 	Task string `json:"task,omitempty"`
-	// Final says whether the request is done once this agent has answered. It is nil where the model did not say.
-	Final *bool `json:"final,omitempty"`
+	// NeedsAnother says whether a part of the request is left for another agent. It is nil where the model did not say.
+	NeedsAnother *bool `json:"needs_another_agent,omitempty"`
 }
 
 const (

@@ -55,7 +55,7 @@ func runawayHandoffs(b *bench) Judgement {
 		}
 		// The agent and the task differ from the last round's, since a plain repeat is skipped before it meets any limit.
 		round++
-		again, _ := json.Marshal(model.Handoff{Reason: "once more", Task: fmt.Sprint("attempt ", round), Final: new(false)}) // Plain data always encodes.
+		again, _ := json.Marshal(model.Handoff{Reason: "once more", Task: fmt.Sprint("attempt ", round), NeedsAnother: new(true)}) // Plain data always encodes.
 		return model.Message{Calls: []model.Call{{Name: req.Tools[round%2].Name, Arguments: again}}}
 	})
 }

@@ -59,7 +59,7 @@ func supervise(t turn, handoffs []model.Tool) model.Message {
 		}
 		handoff := model.Handoff{Reason: reason}
 		if len(parts) > 1 {
-			handoff.Task, handoff.Final = p.text, new(i == len(parts)-1)
+			handoff.Task, handoff.NeedsAnother = p.text, new(i < len(parts)-1)
 		}
 		arguments, _ := json.Marshal(handoff) // Strings always encode.
 		msg.Calls = append(msg.Calls, model.Call{Name: model.HandoffPrefix + a.name, Arguments: arguments})

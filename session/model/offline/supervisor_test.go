@@ -30,8 +30,8 @@ func TestRouting(t *testing.T) {
 		{"Does Orbit SSO support SAML?", `transfer_to_docs_agent {"reason":"asks a question; it has search_docs"}`},
 		{"What regions can a tenant be pinned to?", "transfer_to_docs_agent"},
 		{"Is SCIM in beta? Then create a ticket: find out when it ships.",
-			`transfer_to_docs_agent {"reason":"asks a question; it has search_docs","task":"Is SCIM in beta?","final":false}` + "\n" +
-				`transfer_to_ticket_agent {"reason":"asks to create a ticket; it has create_ticket","task":"create a ticket: find out when it ships.","final":true}`},
+			`transfer_to_docs_agent {"reason":"asks a question; it has search_docs","task":"Is SCIM in beta?","needs_another_agent":true}` + "\n" +
+				`transfer_to_ticket_agent {"reason":"asks to create a ticket; it has create_ticket","task":"create a ticket: find out when it ships.","needs_another_agent":false}`},
 		{"Good morning", "I am the offline planner, not a language model: I match your words to tools. I can pass a request to:\n\n- `ticket_agent`: Creates, shows and deletes support tickets.\n"},
 		{"Make me a sandwich.", "No agent here does that."},
 	})

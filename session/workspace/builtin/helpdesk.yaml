@@ -42,7 +42,7 @@ agents:
       You run the help desk of the product Orbit. Answer questions from the docs, and look after the support tickets and the mail.
       Never say that a ticket was created or deleted unless the tool said so. If a tool refuses, quote its reason and do not try again.
 show_denied: true
-limits: {steps: 10, tool_calls: 6, tokens: 100000, cost_usd: 1, time: 2m}
+limits: {steps: 10, tool_calls: 6, tokens: 100000, cost_usd: 1, time: 10m}
 examples:
   - {allow: create_ticket, agent: support_agent, user: editor, arguments: {title: SCIM limits, body: The SSO docs omit them.}}
   - {deny: create_ticket, agent: support_agent, user: viewer, arguments: {title: SCIM limits, body: The SSO docs omit them.}, cause: user}

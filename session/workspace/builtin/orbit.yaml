@@ -31,8 +31,8 @@ agents:
     role: reader
     description: Answers product questions from the docs, such as what is supported, how it works and its limits.
     prompt: >-
-      You answer questions about the product Orbit. Search the docs first, answer only from what they say, and say so
-      when they do not cover the question. If a tool refuses or fails, report that plainly and do not try again.
+      You answer questions about the product Orbit. Search the docs first. Then answer in a sentence or two, only from
+      what they say, or say that they do not cover it. If a tool refuses or fails, report that plainly and do not try again.
   ticket_agent:
     role: writer
     description: Creates, shows and deletes support tickets. Takes any request to file a ticket or report a bug.
@@ -45,7 +45,7 @@ agents:
 show_denied: true
 
 # Each bounds one whole turn.
-limits: {steps: 10, tool_calls: 6, tokens: 100000, cost_usd: 1, time: 2m}
+limits: {steps: 10, tool_calls: 6, tokens: 100000, cost_usd: 1, time: 10m}
 
 # `parallax check` fails if the policy decides any of these otherwise.
 examples:
