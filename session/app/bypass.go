@@ -3,6 +3,7 @@ package app
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -64,8 +65,8 @@ func (r *run) connectionAdvice(server string) string {
 	advice := fmt.Sprintf(`under app, add env: {MCP_CONFIG: "${mcp_config}"} and have it read that config, `+
 		`or add env: {MCP_URL: "${mcp_url.%s}"} and have it connect there`, server)
 	if i := slices.IndexFunc(r.endpoints, func(e mcpconn.Endpoint) bool { return e.Server == server }); i >= 0 {
-		e := r.endpoints[i]
-		advice += fmt.Sprintf("; or have it start `%s` by that bare name, with nothing put ahead on PATH", commandLine(e.Command, e.Args))
+		advice += fmt.Sprintf("; or have it start `%s` by that bare name, with the workspace's arguments and nothing put ahead on PATH",
+			filepath.Base(r.endpoints[i].Command))
 	}
 	return advice
 }

@@ -56,3 +56,15 @@ func TestAnAppNeedsAgreement(t *testing.T) {
 		t.Errorf("it differs from itself: %+v", changes)
 	}
 }
+
+func TestANewCommandForAnAppKeepsItsLimitsAndReview(t *testing.T) {
+	const before = appServers + `app: {command: old, args: ["${request}"]}` + "\nlimits: {steps: 3}\nreview: {purpose: Files tickets.}\n"
+	text, err := WithApp(DefaultFile, []byte(before), []string{"MODE=test", "new"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ws := mustLoad(t, "w.yaml", string(text))
+	if !strings.HasPrefix(ws.describeApp(), "MODE=test new ${request}") || ws.Team.Limits.Steps != 3 || ws.Review.Purpose == "" {
+		t.Errorf("it is now:\n%s", text)
+	}
+}

@@ -47,8 +47,11 @@ func WithApp(path string, text []byte, command []string) ([]byte, error) {
 	writes := slices.IndexFunc(w.Roles, func(role string) bool { return slices.Contains(w.Policy.Roles[role].Tiers, call.Write) })
 	datafile.Put(app, "role", datafile.Scalar(0, w.Roles[max(writes, 0)]))
 
-	// The limits and the answers to a review were written for the agents that go.
-	for _, key := range []string{"model", "agents", "supervisor", "show_denied", "limits", "review"} {
+	unused := []string{"model", "agents", "supervisor", "show_denied"}
+	if w.App == nil {
+		unused = append(unused, "limits", "review") // They were written for the agents that go.
+	}
+	for _, key := range unused {
 		datafile.Remove(d.tree, key)
 	}
 	d.lead("app", app, appComment)
