@@ -17,6 +17,8 @@ type Journal struct {
 	log     store.Log
 	secrets *redact.Masker
 	observe func(event.Event)
+	// onlyCopies is set where no call can change anything that lasts, so that no event need wait for the disk.
+	onlyCopies bool
 
 	mu      sync.Mutex
 	seq     int
@@ -115,7 +117,7 @@ func (j *Journal) append(lane, turn int, body event.Body) (event.Event, error) {
 		done.Total = j.tally
 	}
 	e := event.Event{Seq: j.seq + 1, Time: time.Now().Truncate(time.Microsecond), Session: j.log.ID(), Lane: lane, Turn: turn, Body: body}
-	if err := j.log.Append(e, durable(body)); err != nil {
+	if err := j.log.Append(e, durable(body) && !j.onlyCopies); err != nil {
 		return event.Event{}, err
 	}
 	j.seq++

@@ -121,7 +121,7 @@ func (s *Session) openLedgers() (err error) {
 		return err
 	}
 	s.closers = append(s.closers, func() error { return os.RemoveAll(s.scratch) })
-	if s.ledger, err = ledger.Open(LedgerPath(s.scratch)); err != nil {
+	if s.ledger, err = ledger.OpenScratch(LedgerPath(s.scratch)); err != nil {
 		return err
 	}
 	s.closers = append(s.closers, s.ledger.Close)
@@ -168,6 +168,7 @@ func (s *Session) claim(log store.Log) error {
 	}
 	s.closers = append(s.closers, release)
 	s.journal = newJournal(log, s.secrets, s.options.Observe)
+	s.journal.onlyCopies = s.options.Bulk && len(s.options.Live) == 0
 	return nil
 }
 

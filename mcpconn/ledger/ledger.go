@@ -41,6 +41,16 @@ func Open(path string) (*Ledger, error) {
 	return newLedger(s, path)
 }
 
+// OpenScratch is [Open] for a ledger that is thrown away after use, and so never waits for the disk.
+func OpenScratch(path string) (*Ledger, error) {
+	s, err := openSQLite(path)
+	if err != nil {
+		return nil, err
+	}
+	s.db.NeverSync()
+	return newLedger(s, path)
+}
+
 // OpenShared opens the ledger in a PostgreSQL database, and creates it if need be. It closes db with the ledger, or on an error.
 func OpenShared(db Database, url string) (*Ledger, error) {
 	s := newPostgresStore(db)

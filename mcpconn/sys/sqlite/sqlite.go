@@ -30,6 +30,8 @@ type DB struct {
 	path string
 	// syncing is held while the connection is switched to synchronous writes for one durable write.
 	syncing sync.Mutex
+	// scratch is set where no write need survive a crash of the machine.
+	scratch bool
 }
 
 // Open opens the database at path, and creates it if need be. The format's version is the number of migrations:
@@ -122,6 +124,12 @@ func (db *DB) version(newest int) (int, error) {
 	return version, nil
 }
 
+// NeverSync is for a database that is thrown away after use. It must be called before any write.
+func (db *DB) NeverSync() {
+	db.scratch = true
+	_, _ = db.Exec("PRAGMA synchronous = OFF") // Should this fail, closing is only slower.
+}
+
 // Write runs fn in a transaction. Any committed write survives a crash of the process;
 // a durable one is also on the disk, with all before it, when Write returns.
 func (db *DB) Write(durable bool, fn func(*sql.Tx) error) error {
@@ -130,7 +138,7 @@ func (db *DB) Write(durable bool, fn func(*sql.Tx) error) error {
 
 // Sync is [DB.Write] for a single statement, which needs no transaction.
 func (db *DB) Sync(durable bool, fn func() error) error {
-	if !durable {
+	if !durable || db.scratch {
 		return db.Explain(fn())
 	}
 	db.syncing.Lock()
