@@ -81,7 +81,7 @@ func (p *Pool) Decide(ctx context.Context, req Request) (d call.Decision, server
 }
 
 func (c *conn) expect(req Request) call.Decision {
-	return c.gate.Policy.List(req.Principal, c.listing.Load().capability(req))
+	return c.decider.Policy().List(req.Principal, c.listing.Load().capability(req))
 }
 
 // Call makes one call, and witnesses the state around it unless it is a read. It never sends a call twice of its own accord.

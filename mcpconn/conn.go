@@ -30,6 +30,8 @@ type route struct {
 // It carries one call at a time, so progress, questions and standard error all belong to the call under way.
 type conn struct {
 	route
+	// decider is made from the route's gate. A server that runs its own is handed the same, and this one then only predicts.
+	decider *gate.Gate
 
 	upstream io.ReadWriteCloser
 	// process is nil for an HTTP server, and token for any without OAuth.
@@ -57,6 +59,7 @@ func (p *Pool) open(ctx context.Context, endpoint Endpoint, known *knownServer) 
 		c.listing.Store(&known.listing)
 		c.gate.Tools = known.tools
 	}
+	c.decider = gate.New(c.gate)
 	if c.upstream, c.token, err = endpoint.Open(ctx, p.options.Home, c.gate); err != nil {
 		return nil, err
 	}
@@ -70,7 +73,7 @@ func (p *Pool) open(ctx context.Context, endpoint Endpoint, known *knownServer) 
 	c.gating.Go(func() {
 		defer gates.Close()
 		// A server's end needs no warning: the call that it cut off reports it, or else the next connection does.
-		if err := gate.New(c.gate).Pipe(context.Background(), gates, c.upstream); err != nil && !errors.Is(err, gate.ErrServerEnded) {
+		if err := c.decider.Pipe(context.Background(), gates, c.upstream); err != nil && !errors.Is(err, gate.ErrServerEnded) {
 			c.gateErr = err
 			c.gate.Warn(err.Error())
 		}

@@ -60,7 +60,7 @@ func (c *conn) known() *knownServer {
 			continue
 		}
 		k.tools[entry.Name] = entry.Capability
-		if d := c.gate.Policy.List(c.endpoint.Principal(), entry.Capability); entry.Hint != "" || d.Hinted || d.Tier == "" {
+		if d := c.decider.Policy().List(c.endpoint.Principal(), entry.Capability); entry.Hint != "" || d.Hinted || d.Tier == "" {
 			k.hinted = append(k.hinted, entry.Capability)
 		}
 	}

@@ -13,7 +13,6 @@ import (
 // Gate returns cfg with what a gate must know of this server: who checks its tiers, and how it resolves a path.
 func (e Endpoint) Gate(cfg gate.Config) gate.Config {
 	cfg.Delegate, cfg.Dir, cfg.Roots = e.Enforcer == ByServer, e.Dir, gate.Roots(e.Dir, e.Args)
-	cfg.Policy = cfg.Policy.InState(call.StateLocation(cfg.State))
 	cfg.Denials = e.denials()
 	return cfg
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/parallax/parallax/mcpconn/call"
+	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/wire"
 )
 
@@ -47,3 +48,6 @@ func hint(annotations json.RawMessage) call.Tier {
 		return call.Admin
 	}
 }
+
+// Policy is the gate's policy, as it applies to the gate's copy of the state.
+func (g *Gate) Policy() *policy.Policy { return g.cfg.Policy }
