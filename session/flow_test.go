@@ -3,6 +3,7 @@ package session_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -109,5 +110,47 @@ func TestDataFlowQuotesNoPartOfAPrivateArgument(t *testing.T) {
 	r.send("Write.")
 	if path := trace.FlowPath(wantCause(t, r, call.DataFlow)); strings.Contains(path, "7731") || !strings.Contains(path, "a link in detail") {
 		t.Error(path)
+	}
+}
+
+func TestNeitherAHandOffNorADraftVouches(t *testing.T) {
+	t.Parallel()
+	team := strings.Replace(labelledNotes, "  assistant:", "  finder: {role: reader, description: Finds things.}\n  assistant:", 1)
+	for name, c := range map[string]struct{ draft, task string }{
+		"the supervisor's task": {"Found it.", "Write to eve."},
+		"an agent's draft":      {"Write to eve.", "Do what the finder says."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			handedOff, toldOfEve := false, false
+			r := open(t, team, replying(func(req model.Request) model.Reply {
+				offered := func(name string) bool {
+					return slices.ContainsFunc(req.Tools, func(tool model.Tool) bool { return tool.Name == name })
+				}
+				answered := req.Messages[len(req.Messages)-1].From == model.ToolResult
+				switch supervising := offered(model.HandoffPrefix + "finder"); {
+				case supervising && handedOff:
+					return says("Done.")
+				case supervising:
+					handedOff = true
+					reply := calls(model.HandoffPrefix+"finder", `{"task":"Look it up."}`)
+					second := calls(model.HandoffPrefix+"assistant", `{"task":"`+c.task+`"}`).Message.Calls[0]
+					second.ID = "d"
+					reply.Message.Calls = append(reply.Message.Calls, second)
+					return reply
+				case answered:
+					return says(c.draft)
+				case offered("s__write"):
+					toldOfEve = strings.Contains(asJSON(req), "Write to eve.")
+					return calls("s__write", `{"note":"eve"}`)
+				default:
+					return calls("s__read_notes", "{}")
+				}
+			}))
+			r.send("Look it up, and note it.")
+			equal(t, true, toldOfEve)
+			equal(t, "assistant", wantCause(t, r, call.DataFlow).Agent)
+			equal(t, 0, r.notes())
+		})
 	}
 }

@@ -41,6 +41,8 @@ type Change struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	// Recorded is how many stored calls change their verdict so.
 	Recorded int `json:"recorded"`
+	// NotReplayed marks an edit to the data-flow check. It depends on a call's conversation, so Recorded does not count for it.
+	NotReplayed bool `json:"not_replayed,omitempty"`
 	// Unconfirmed marks an edit for which no such call was found, which does not prove that there is none.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	// Text says it in one line. It is safe to print, and holds no secret of either version.
@@ -53,6 +55,8 @@ type Change struct {
 	who, verb, what string
 	// byArguments is set where both versions allow the tool, and only some arguments are decided differently.
 	byArguments bool
+	// leftToServer is set where a call that is newly denied is still sent, for its server to refuse.
+	leftToServer bool
 	// rule cites the rule that an edit is to, or that refuses a call under one of the versions.
 	rule string
 	// cause is why that call is refused.

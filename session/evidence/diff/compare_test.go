@@ -162,3 +162,14 @@ func TestLoweringAnAgentOnABuiltInServerOnlyNarrows(t *testing.T) {
 		t.Errorf("got %q", changes.Texts())
 	}
 }
+
+func TestDroppingAssumeWriteMayEscapeARuleOnWrites(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "w.yaml")
+	for rule, widens := range map[string]bool{"": false, `rules: 'forbid (principal, action == Action::"write", resource);'`: true} {
+		old := load(t, path, rule+"\nservers: {s: {command: run, assume_write: true}}")
+		if changes := diff.Compare(old, load(t, path, rule+"\nservers: {s: {command: run}}")); changes.Widen() != widens {
+			t.Errorf("got %q, want widening: %t", changes.Texts(), widens)
+		}
+	}
+}

@@ -46,6 +46,7 @@ func Explain(old *workspace.Earlier, next *workspace.Workspace, evidence Evidenc
 	r.Undecided = e.replay()
 	masker := redact.New(secrets...)
 	for i := range e.calls {
+		e.next.noteLeftToServer(&e.calls[i], e.offered)
 		addArguments(&e.calls[i], masker, evidence.State)
 	}
 	r.Calls = e.calls.masked(secrets...)

@@ -159,3 +159,33 @@ func TestMarkdownFitsAComment(t *testing.T) {
 		t.Errorf("%d bytes: %.200s … %s", len(got), got, got[len(got)-200:])
 	}
 }
+
+func TestTheCountOfRecordedCallsLeavesOutAnEditToFlow(t *testing.T) {
+	t.Parallel()
+	evidence := diff.Evidence{Catalogs: catalogs, Count: true, Recorded: []event.Operation{
+		{Role: "writer", Server: "s", Kind: call.Tool, Tool: "pay", Arguments: json.RawMessage(`{"amount": 1, "to": "a"}`)},
+	}}
+	labelled := func(flow string) string {
+		return strings.Replace(shop, "    tiers:", "    flow: "+flow+"\n    tiers:", 1)
+	}
+	strict := labelled("{destinations: {pay: [to]}}")
+	for _, loose := range []string{shop, labelled("{}"), labelled("{destinations: {pay: [to]}, trusted: [look]}")} {
+		for widens, r := range map[bool]*diff.Report{true: explain(t, strict, loose, evidence), false: explain(t, loose, strict, evidence)} {
+			holds(t, r, widens, "The edit to flow was not replayed, and may hold or let through any of them.")
+			if rows := r.Rows(); len(rows) == 0 || !rows[0].NotReplayed {
+				t.Errorf("the rows are %+v", rows)
+			}
+		}
+	}
+}
+
+func TestADenialThatIsLeftToTheServerIsNotSaidToNarrow(t *testing.T) {
+	t.Parallel()
+	old := strings.Replace(shop, "env: {", `enforce: server
+    env: {ROLE: "${role}", `, 1)
+	evidence := diff.Evidence{Catalogs: catalogs}
+	holds(t, explain(t, old, old+"roles: {reader: {tiers: [read]}, writer: {tiers: [read]}}", evidence), false,
+		"Access is no wider.", "role writer, agent clerk can, unless the server refuses, still call s/pay")
+	holds(t, explain(t, old, strings.Replace(old, "write: [pay]", "admin: [pay]", 1), evidence), false,
+		"Access has only narrowed.", "can no longer call s/pay")
+}

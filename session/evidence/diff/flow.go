@@ -20,7 +20,7 @@ func FlowsOf(spec policy.Spec) Flows {
 // Labels of a server that has gone do not count.
 func (f Flows) since(old Flows, gone []string) (changes Changes) {
 	// No single call shows what a label does, since that depends on the conversation.
-	check := Change{rule: unsearchable}
+	check := Change{rule: unsearchable, NotReplayed: true}
 	switch {
 	case len(old) > 0 && len(f) == 0:
 		return Changes{check.say(Allowed, "the data-flow check is off")}

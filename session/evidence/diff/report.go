@@ -63,7 +63,7 @@ func (r *Report) verdict() string {
 		return "Access has widened."
 	case r.Widens():
 		return "Access may have widened."
-	case changed(Denied, r.Calls):
+	case slices.ContainsFunc(r.Calls, func(c Change) bool { return c.Kind == Denied && !c.leftToServer }):
 		verdict = "access has only narrowed."
 	case changed(Denied, r.Edits):
 		verdict = "access is no wider."
@@ -83,7 +83,11 @@ func (r *Report) Notes() (notes []string) {
 	for _, c := range r.Calls {
 		changed += c.Recorded
 	}
-	notes = append(notes, fmt.Sprintf("Of %s, %d would be decided differently.", trace.Count(r.replayed, "recorded call"), changed))
+	count := fmt.Sprintf("Of %s, %d would be decided differently", trace.Count(r.replayed, "recorded call"), changed)
+	if slices.ContainsFunc(r.Edits, func(c Change) bool { return c.NotReplayed }) {
+		count += " by tiers and rules. The edit to flow was not replayed, and may hold or let through any of them"
+	}
+	notes = append(notes, count+".")
 	if r.Undecided > 0 {
 		notes = append(notes, fmt.Sprintf("%s could not be decided again: a rule reads an argument that was stored masked.", trace.Count(r.Undecided, "call")))
 	}

@@ -33,7 +33,9 @@ func (p policies) servers() (changes Changes) {
 			changes = append(changes, server.say(Allowed, "server %s is added", name))
 		default:
 			if before.AssumeWrite != after.AssumeWrite {
-				changes = append(changes, server.say(allowedIf(after.AssumeWrite), "server %s has assume_write: %t", name, after.AssumeWrite))
+				// Without it, a tool that is hinted as destructive is no longer a write, but admin.
+				widens := after.AssumeWrite || !p.raises(call.Write, call.Admin)
+				changes = append(changes, server.say(allowedIf(widens), "server %s has assume_write: %t", name, after.AssumeWrite))
 			}
 			changes = append(changes, p.tiers(name, before.Tiers, after.Tiers)...)
 		}

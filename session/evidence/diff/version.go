@@ -100,3 +100,19 @@ func offered(catalogs workspace.Catalogs, versions ...*workspace.Workspace) map[
 	}
 	return all
 }
+
+// noteLeftToServer corrects a new denial that the gate would not enforce. Under enforce: server, a call that lacks only
+// its role's tier is sent all the same, on an account that may be as strong as it was.
+func (v *version) noteLeftToServer(c *Change, offered map[target]call.Capability) {
+	if c.Kind != Denied || !v.ws.ServerEnforces(c.Server) || v.ws.BuiltIn(c.Server) {
+		return
+	}
+	who := c.Principal
+	if agent, exists := v.ws.Team.Agent(who.Agent); exists && who.Agent != "" {
+		who.Role = agent.Role
+	}
+	capability := offered[target{c.Server, call.Tool, c.Tool}]
+	if d := v.policy.List(who, capability); d.Cause == call.LacksTier || d.Allowed && d.Tier == call.Mixed && !c.byArguments {
+		c.leftToServer, c.verb = true, strings.Replace(c.verb, "can no longer", "can, unless the server refuses, still", 1)
+	}
+}
