@@ -62,10 +62,10 @@ func TestEveryCommandInTheManualRuns(t *testing.T) {
 	}
 }
 
-// readersPython runs the reader's agent program and its server.
+// readersPython runs the reader's agent program and its server, which keeps its tickets in data unless the workspace names their file.
 const readersPython = `#!/bin/sh
-[ "$1" = mcp_server.py ] && exec parallax serve orbit --state .
-MCP_COMMAND="python mcp_server.py" exec agent-program "$@"
+[ "$1" = mcp_server.py ] && exec parallax serve orbit --state "${2:-.}"
+MCP_COMMAND="python mcp_server.py $(grep -sq tickets.json parallax.yaml || echo data)" exec agent-program "$@"
 `
 
 // reader is a seat with what the manual takes for granted: other hosts' configs, the repository's traces, npx and models.
@@ -83,11 +83,13 @@ func reader(t *testing.T) *seat {
 		os.WriteFile(filepath.Join(s.dir, "mcp_server.py"), nil, 0o600),
 		os.CopyFS(filepath.Join(s.dir, "session/evidence/classify/testdata"), os.DirFS("../../session/evidence/classify/testdata")),
 		os.Mkdir(filepath.Join(s.dir, ".vscode"), 0o700),
+		os.Mkdir(filepath.Join(s.dir, "data"), 0o700),
 	)
 	if err != nil {
 		t.Fatal(err)
 	}
 	s.write(".vscode/mcp.json", `{"servers": {"echo": {"command": "echo-server"}}}`)
+	s.write("mcp.json", `{"mcpServers": {"tickets": {"command": "python", "args": ["mcp_server.py", "data"], "env": {"MCP_AGENT_ROLE": "writer"}}}}`)
 	s.write("claude_desktop_config.json", `{"mcpServers": {"echo": {"command": "echo-server"}}}`)
 	return s
 }
