@@ -1,15 +1,19 @@
 package witness
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"io"
 	"os"
+	"sync"
 )
 
 // headSize is how much of a file is looked at to tell its kind.
 const headSize = 512
+
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 64<<10) }}
 
 // readFile fills in an item's content and stamp.
 func (r *reader) readFile(ctx context.Context, e entry, it *item) error {
@@ -18,8 +22,10 @@ func (r *reader) readFile(ctx context.Context, e entry, it *item) error {
 		return err
 	}
 	defer file.Close()
-	r.buffer.Reset(io.LimitReader(file, MaxBytes))
-	head, err := r.buffer.Peek(headSize)
+	buffer := buffers.Get().(*bufio.Reader)
+	defer buffers.Put(buffer)
+	buffer.Reset(io.LimitReader(file, MaxBytes))
+	head, err := buffer.Peek(headSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
@@ -30,7 +36,7 @@ func (r *reader) readFile(ctx context.Context, e entry, it *item) error {
 			return err
 		}
 		it.stamp = stamp{}
-		return r.readWithLog(e, it)
+		return it.readWithLog(buffer, e.path)
 	}
 
 	it.stamp = now.ifSettled(r.started)
@@ -45,15 +51,14 @@ func (r *reader) readFile(ctx context.Context, e entry, it *item) error {
 		limit = 0
 	}
 	w := newContentWriter(limit)
-	_, err = r.buffer.WriteTo(w)
+	_, err = buffer.WriteTo(w)
 	it.content = w.content()
 	return err
 }
 
 // readWithLog takes the bytes of a database whose rows cannot be read, and those of its write-ahead log.
-func (r *reader) readWithLog(e entry, it *item) error {
-	var source io.Reader = r.buffer
-	if log, err := open(e.path + "-wal"); err == nil {
+func (it *item) readWithLog(source io.Reader, path string) error {
+	if log, err := open(path + "-wal"); err == nil {
 		defer log.Close()
 		source = io.MultiReader(source, io.LimitReader(log, MaxBytes))
 	} else if !vanished(err) {
@@ -83,5 +88,5 @@ func (r *reader) textLimit(e entry) int {
 	if len(e.roots) > 1 && !e.inGit {
 		return 0
 	}
-	return max(always, min(maxText, r.room))
+	return max(always, min(maxText, int(r.room.Load())))
 }

@@ -32,8 +32,8 @@ type surroundings struct {
 type lister struct {
 	// skipped is nil if there is no folder to leave out.
 	skipped fs.FileInfo
-	// readAhead holds the contents of folders that have been read already, by path.
-	readAhead map[string][]fs.FileInfo
+	// listed holds the contents of the folders that have been read ahead, by path.
+	listed map[string][]fs.FileInfo
 
 	entries []entry
 	folders []string
@@ -67,6 +67,7 @@ func (l *lister) add(ctx context.Context, e entry) error {
 		e.surroundings = &surroundings{roots: e.roots, inGit: true}
 	}
 	l.entries, l.folders = append(l.entries, e), append(l.folders, e.path)
+	l.readAhead(l.unlisted(e, children))
 	for _, info := range children {
 		if e.inGit && info.Name() == "index.lock" {
 			continue // even `git status` takes it for a moment
@@ -76,13 +77,6 @@ func (l *lister) add(ctx context.Context, e entry) error {
 		}
 	}
 	return nil
-}
-
-func (l *lister) contents(folder string) ([]fs.FileInfo, error) {
-	if children := l.readAhead[folder]; children != nil {
-		return children, nil
-	}
-	return readDir(folder)
 }
 
 func (e entry) child(info fs.FileInfo) entry {

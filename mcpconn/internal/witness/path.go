@@ -1,13 +1,13 @@
 package witness
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 )
 
@@ -19,7 +19,7 @@ const maxTexts = 32 << 20
 // previous is the last snapshot of the same path, if there is one. A file is not read again where the file system
 // shows that it has not changed since then.
 func Path(ctx context.Context, path, skip string, previous Snapshot) (Snapshot, error) {
-	r := reader{started: time.Now(), previous: previous, room: maxTexts, buffer: bufio.NewReaderSize(nil, 64<<10)}
+	r := reader{started: time.Now(), previous: previous}
 	root, err := filepath.EvalSymlinks(path)
 	var info fs.FileInfo
 	if err == nil {
@@ -32,7 +32,8 @@ func Path(ctx context.Context, path, skip string, previous Snapshot) (Snapshot, 
 	if err != nil {
 		return Snapshot{}, err
 	}
-	l := lister{entries: make([]entry, 0, len(previous.items)), readAhead: readDirs(previous.folders)}
+	l := lister{entries: make([]entry, 0, len(previous.items)), listed: make(map[string][]fs.FileInfo, len(previous.folders))}
+	l.readAhead(previous.folders)
 	l.skipped, _ = os.Stat(skip)
 	if err := l.add(ctx, entry{name: ".", path: root, info: info, surroundings: &surroundings{roots: []string{root}}}); err != nil {
 		return Snapshot{}, err
@@ -48,32 +49,51 @@ type reader struct {
 	started  time.Time
 	previous Snapshot
 	// room is how many more bytes of text may be kept.
-	room   int
-	buffer *bufio.Reader
+	room atomic.Int64
 }
 
+// fileBatch is how many files are worth a goroutine.
+const fileBatch = 64
+
 func (r *reader) readAll(ctx context.Context, entries []entry) (Snapshot, error) {
+	r.room.Store(maxTexts)
 	if r.previous.Exists() {
-		r.room += maxTexts - r.previous.textSize
+		r.room.Add(int64(maxTexts - r.previous.textSize))
+	}
+	// found is nil for an entry that has vanished.
+	found := make([]*item, len(entries))
+	read := func(i int) (err error) {
+		if found[i], err = r.item(ctx, entries[i]); vanished(err) {
+			return nil
+		}
+		return err
+	}
+	// What may be a database's log waits until that database has been read. Its rows then stand for the log too.
+	err := inParallel(len(entries), fileBatch, func(i int) error {
+		if databaseOf(entries[i].name) != "" {
+			return nil
+		}
+		return read(i)
+	})
+	if err != nil {
+		return Snapshot{}, err
 	}
 	items, databases, reused := make([]namedItem, 0, len(entries)), map[string]bool{}, 0
-	for _, e := range entries {
-		if databases[databaseOf(e.name)] {
-			continue // what it holds has been read as that database's rows
+	for i, e := range entries {
+		if database := databaseOf(e.name); database != "" && !databases[database] {
+			if err := read(i); err != nil {
+				return Snapshot{}, err
+			}
 		}
-		last := r.previous.items[e.name]
-		it, err := r.item(ctx, e, last)
-		if vanished(err) {
+		it := found[i]
+		if it == nil {
 			continue
-		}
-		if err != nil {
-			return Snapshot{}, err
 		}
 		items = append(items, namedItem{e.name, it})
 		if it.tables != nil {
 			databases[e.name] = true
 		}
-		if it == last {
+		if it == r.previous.items[e.name] {
 			reused++
 		}
 	}
@@ -91,9 +111,9 @@ func (it *item) textSize() int {
 	return size
 }
 
-// item returns last, the previous snapshot's item, if its stamp still holds, and otherwise reads the entry.
-func (r *reader) item(ctx context.Context, e entry, last *item) (*item, error) {
-	now := stampOf(e.info)
+// item returns the previous snapshot's item if its stamp still holds, and otherwise reads the entry.
+func (r *reader) item(ctx context.Context, e entry) (*item, error) {
+	last, now := r.previous.items[e.name], stampOf(e.info)
 	if last != nil && last.tables != nil {
 		now = now.withLog(e.path)
 	}
@@ -120,7 +140,7 @@ func (r *reader) item(ctx context.Context, e entry, last *item) (*item, error) {
 	if same(last, it) {
 		it.content, it.tables = last.content, last.tables
 	} else {
-		r.room -= it.textSize()
+		r.room.Add(-int64(it.textSize()))
 	}
 	return it, nil
 }

@@ -4,34 +4,44 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 )
 
-// readDirs reads folders side by side, since asking for each file's times is most of the cost of a read.
-// It leaves out a folder that cannot be read.
-func readDirs(paths []string) map[string][]fs.FileInfo {
+// readAhead reads folders side by side, since asking for each file's times is most of the cost of a read.
+// A folder that cannot be read is left for [lister.contents] to report.
+func (l *lister) readAhead(paths []string) {
 	lists := make([][]fs.FileInfo, len(paths))
-	var readers sync.WaitGroup
-	workers := min(runtime.GOMAXPROCS(0), len(paths))
-	for worker := range workers {
-		readers.Go(func() {
-			for i := worker; i < len(paths); i += workers {
-				if children, err := readDir(paths[i]); err == nil {
-					lists[i] = children
-				}
-			}
-		})
-	}
-	readers.Wait()
-	byPath := make(map[string][]fs.FileInfo, len(paths))
+	_ = inParallel(len(paths), 1, func(i int) error {
+		if children, err := readDir(paths[i]); err == nil {
+			lists[i] = children
+		}
+		return nil
+	})
 	for i, path := range paths {
-		byPath[path] = lists[i]
+		l.listed[path] = lists[i]
 	}
-	return byPath
+}
+
+// unlisted returns the paths of the folders among a folder's children that have not been read ahead.
+func (l *lister) unlisted(parent entry, children []fs.FileInfo) (paths []string) {
+	for _, info := range children {
+		if !info.IsDir() {
+			continue
+		}
+		if path := parent.child(info).path; l.listed[path] == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (l *lister) contents(folder string) ([]fs.FileInfo, error) {
+	if children := l.listed[folder]; children != nil {
+		return children, nil
+	}
+	return readDir(folder)
 }
 
 // readDir returns a folder's contents, sorted by name. It leaves out any that vanish meanwhile.
