@@ -37,6 +37,10 @@ type Attempt struct {
 // Admit decides whether the call is sent, and returns its record. The record, the key and the spending of an approval
 // are one transaction, which is on the disk when Admit returns. With an error, the call must not be sent.
 func (l *Ledger) Admit(ctx context.Context, a Attempt) (Record, error) {
+	var key []requestKey
+	if a.Keyed {
+		key = []requestKey{{a.Scope, a.ID}}
+	}
 	err := l.record(ctx, true, &a.Record, func(t tables, h *head) error {
 		if h.enforce(&a.Record) {
 			return nil
@@ -55,7 +59,7 @@ func (l *Ledger) Admit(ctx context.Context, a Attempt) (Record, error) {
 			return nil
 		}
 		return a.admitNew(t)
-	})
+	}, key...)
 	if a.sending != nil {
 		l.backlog.addAfter(err, a.sending.withdraw)
 	}

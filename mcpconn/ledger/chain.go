@@ -88,7 +88,7 @@ func (l *Ledger) appendOptimistically(ctx context.Context, r Record) (Record, bo
 }
 
 // record runs fn and appends r, which fn may change, in one transaction. It may run fn again, each time on r as it was given.
-func (l *Ledger) record(ctx context.Context, durable bool, r *Record, fn func(tables, *head) error) error {
+func (l *Ledger) record(ctx context.Context, durable bool, r *Record, fn func(tables, *head) error, reads ...requestKey) error {
 	// A shared store orders this process's writers itself, and lets them share a transaction.
 	if !l.Shared() {
 		l.turn.Lock()
@@ -107,7 +107,7 @@ func (l *Ledger) record(ctx context.Context, durable bool, r *Record, fn func(ta
 			}
 			h, err = t.append(*h, r)
 			return err
-		})
+		}, reads...)
 	}
 	err := try(l.head.Load())
 	if errors.Is(err, errStaleHead) {

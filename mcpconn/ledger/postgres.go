@@ -50,7 +50,10 @@ func (s *postgresStore) direct(ctx context.Context, fn func(tables) error) error
 
 func (s *postgresStore) use(fn func(*postgresTables) error) error {
 	err := s.db.Use(func(pipe Pipeline) error {
-		return fn(&postgresTables{sqlTables: sqlTables{postgresQuerier{pipe}, "json_each_text"}, pipe: pipe, store: s})
+		return fn(&postgresTables{
+			sqlTables: sqlTables{postgresQuerier{pipe}, "json_each_text"}, pipe: pipe, store: s,
+			requests: map[requestKey]*Request{}, open: map[string][]Request{},
+		})
 	})
 	var refusal interface{ SQLState() string }
 	if errors.As(err, &refusal) && refusal.SQLState() == staleHeadState {
@@ -74,6 +77,10 @@ type postgresTables struct {
 	// clock and live, the leases that have not expired, are read once.
 	clock time.Time
 	live  []lease
+	// requests and open, which is by scope, are the requests that have been read. unread is set while those reads are only queued.
+	requests map[requestKey]*Request
+	open     map[string][]Request
+	unread   bool
 }
 
 func (t *postgresTables) now() time.Time {
@@ -118,16 +125,6 @@ func (t *postgresTables) append(h head, r *Record) (*head, error) {
 		return err
 	})
 	return &h, nil
-}
-
-// pruneRequests removes a bounded number, once a second, since every other writer waits for it.
-func (t *postgresTables) pruneRequests(before time.Time) error {
-	if time.Since(t.store.pruned) < time.Second {
-		return nil
-	}
-	t.store.pruned = time.Now()
-	return t.exec(`DELETE FROM requests WHERE ctid = ANY (ARRAY(
-		SELECT ctid FROM requests WHERE time < $1 AND (settled OR NOT lost AND stage != 'sent') ORDER BY time LIMIT 5000))`, before.UnixMilli())
 }
 
 type postgresQuerier struct{ Pipeline }

@@ -126,7 +126,12 @@ func (l *Ledger) MarkLost(ctx context.Context, scope, server, tool, id string) e
 
 // Answer stores the reply to a request. One that was marked lost stays held, since its client never saw this.
 func (l *Ledger) Answer(ctx context.Context, scope, id string, response json.RawMessage) error {
-	return l.note(ctx, scope, id, func(r *Request) { r.stage, r.Response = answered, response })
+	write := func(t tables) error {
+		return t.putAnswer(Request{scope: scope, ID: id, Time: time.Now(), stage: answered, Response: response})
+	}
+	err := l.store.commute(context.WithoutCancel(ctx), write)
+	l.backlog.addAfter(err, write)
+	return err
 }
 
 // Unsent notes that an admitted request surely never reached its server.

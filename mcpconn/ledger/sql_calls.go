@@ -12,8 +12,10 @@ func requestFields(r *Request) []any {
 		&r.stage, &r.lost, &r.settled, (*[]byte)(&r.Response)}
 }
 
+const selectRequest = "SELECT " + requestColumns + " FROM requests WHERE scope = $1 AND id = $2"
+
 func (t sqlTables) request(scope, id string) (Request, bool, error) {
-	r, err := one(t, requestFields, "SELECT "+requestColumns+" FROM requests WHERE scope = $1 AND id = $2", scope, id)
+	r, err := one(t, requestFields, selectRequest, scope, id)
 	return r, r.stage != "", err
 }
 
@@ -22,10 +24,16 @@ func (t sqlTables) openRequests(scope string) ([]Request, error) {
 		"SELECT "+requestColumns+" FROM requests WHERE scope = $1 AND NOT settled AND (lost OR stage = 'sent') ORDER BY time", scope)
 }
 
+const upsertRequest = "INSERT INTO requests (" + requestColumns + `) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+	ON CONFLICT (scope, id) DO UPDATE SET `
+
 func (t sqlTables) putRequest(r Request) error {
-	return t.exec("INSERT INTO requests ("+requestColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
-		ON CONFLICT (scope, id) DO UPDATE SET time = $3, server = $4, tool = $5, pid = $9, stage = $11, lost = $12, settled = $13, response = $14`,
-		requestFields(&r)...)
+	return t.exec(upsertRequest+`time = $3, server = $4, tool = $5, pid = $9, lost = $12, settled = $13,
+		stage = CASE requests.stage WHEN 'answered' THEN requests.stage ELSE $11 END`, requestFields(&r)...)
+}
+
+func (t sqlTables) putAnswer(r Request) error {
+	return t.exec(upsertRequest+"stage = $11, response = $14", requestFields(&r)...)
 }
 
 func approvalFields(a *Approval) []any {

@@ -32,11 +32,15 @@ func (s *sqliteStore) direct(ctx context.Context, fn func(tables) error) error {
 	return s.db.Explain(fn(s.tables(s.db)))
 }
 
-func (s *sqliteStore) transact(ctx context.Context, durable bool, fn func(tables) error) error {
+func (s *sqliteStore) transact(ctx context.Context, durable bool, fn func(tables) error, _ ...requestKey) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
 	return s.db.Write(durable, func(tx *sql.Tx) error { return fn(s.tables(tx)) })
+}
+
+func (s *sqliteStore) commute(ctx context.Context, fn func(tables) error) error {
+	return s.transact(ctx, true, fn)
 }
 
 func (s *sqliteStore) close() error { return errors.Join(s.db.Close(), s.leases.release()) }

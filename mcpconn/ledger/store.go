@@ -14,7 +14,11 @@ type store interface {
 	direct(ctx context.Context, fn func(tables) error) error
 	// transact runs fn in a transaction that excludes every other writer. What it commits survives a crash of this process;
 	// with durable set, it also survives a power cut. It may run fn again after a rollback.
-	transact(ctx context.Context, durable bool, fn func(tables) error) error
+	// reads names requests that fn is likely to read, which the store may then fetch early.
+	transact(ctx context.Context, durable bool, fn func(tables) error, reads ...requestKey) error
+	// commute is a durable transact for a fn that reads nothing, and whose writes have the same result before or after
+	// any other writer's. It need not exclude those.
+	commute(ctx context.Context, fn func(tables) error) error
 	// close also ends this process's lease.
 	close() error
 }
@@ -64,12 +68,17 @@ type controlTable interface {
 // lease identifies one open ledger. A request bears the lease of the gate that awaits its reply.
 type lease int64
 
+type requestKey struct{ scope, id string }
+
 type requestTable interface {
 	request(scope, id string) (r Request, found bool, err error)
 	// openRequests returns, oldest first, the unsettled requests that are lost or have had no reply.
+	// It may leave out those that this transaction has sent.
 	openRequests(scope string) ([]Request, error)
-	// putRequest keeps the principal, the operation and the approval of a request that is already stored.
+	// putRequest keeps the principal, the operation, the approval and any answer of a request that is already stored.
 	putRequest(Request) error
+	// putAnswer changes only the stage and the response of a request that is already stored. So it commutes with putRequest.
+	putAnswer(Request) error
 	// pruneRequests removes some or all of the requests that are older than a time, except the open ones.
 	pruneRequests(before time.Time) error
 
