@@ -17,11 +17,22 @@ func (g *Gate) Decide(c call.Capability, arguments json.RawMessage) call.Decisio
 	return d
 }
 
+// NewFrozen returns a gate for deciding many calls that are past. It looks at each file once, so it must serve no live call.
+func NewFrozen(cfg Config) *Gate {
+	g := New(cfg)
+	g.frozen = newDisk(&g.cfg)
+	return g
+}
+
 // decide also reports whether op passes every check but its tier's. A refused call that does can still be sent:
 // an admin call with a person's approval, and any other to a server that checks tiers itself.
 func (g *Gate) decide(op call.Operation) (d call.Decision, sendable bool) {
 	// The guard goes first, because it also bounds the paths that the policy will have to resolve.
-	guarded, readings := g.guard(op), g.readings
+	files := g.frozen
+	if files == nil {
+		files = newDisk(&g.cfg)
+	}
+	guarded, readings := files.guard(op), files.readings
 	if !guarded.Allowed {
 		readings = nil
 	}

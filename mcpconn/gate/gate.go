@@ -62,9 +62,10 @@ type Config struct {
 
 // Gate is safe for concurrent use, and may serve many connections.
 type Gate struct {
-	cfg      Config
-	readings []policy.Reading
-	tasks    taskSet
+	cfg Config
+	// frozen is nil unless every decision sees the same disk.
+	frozen *disk
+	tasks  taskSet
 	// flow is nil unless this gate keeps the data-flow state.
 	flow *flow.Conversation
 }
@@ -75,7 +76,7 @@ func New(cfg Config) *Gate {
 		cfg.Policy = policy.Empty()
 	}
 	cfg.Policy = cfg.Policy.InState(call.StateLocation(cfg.State))
-	return &Gate{cfg: cfg, readings: cfg.readings(), flow: cfg.conversation()}
+	return &Gate{cfg: cfg, flow: cfg.conversation()}
 }
 
 func (g *Gate) warn(format string, args ...any) {

@@ -1,9 +1,7 @@
 package gate
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,7 +14,7 @@ import (
 const maxPaths = 10_000
 
 // guard refuses an operation whose paths lead to Parallax's own files.
-func (g *Gate) guard(op call.Operation) call.Decision {
+func (d *disk) guard(op call.Operation) call.Decision {
 	// argument holds the name of the argument that each path came from.
 	argument := map[string]string{}
 	for name, path := range policy.Paths(op) {
@@ -28,18 +26,13 @@ func (g *Gate) guard(op call.Operation) call.Decision {
 	if len(argument) == 0 {
 		return call.Decision{Allowed: true}
 	}
-	state := locate(g.cfg.State)
-	var guarded []place
-	for _, path := range g.cfg.Guarded {
-		guarded = append(guarded, locate(path))
-	}
 	for path, name := range argument {
 		var meant []string
-		for _, read := range g.readings {
+		for _, read := range d.readings {
 			absolute, _ := read(path)
 			meant = append(meant, filepath.FromSlash(absolute))
 		}
-		if slices.ContainsFunc(slices.Compact(meant), func(path string) bool { return reaches(path, guarded, state) }) {
+		if slices.ContainsFunc(slices.Compact(meant), d.reachesGuarded) {
 			return call.Decision{Cause: call.GuardedPath, Reason: fmt.Sprintf("argument '%s' leads to Parallax's own data or its workspace file", name)}
 		}
 	}
@@ -53,29 +46,27 @@ type place struct {
 	info os.FileInfo
 }
 
-func locate(path string) place {
+func (d *disk) locate(path string) place {
 	if path == "" {
 		return place{}
 	}
 	info, _ := os.Stat(path)
-	return place{followLinks(absolutely(path)), info}
+	return place{d.followLinks(absolutely(path)), info}
 }
 
-// reaches reports whether a clean, absolute path lies in something guarded, and not in the state folder within that.
-func reaches(path string, guarded []place, state place) (reached bool) {
+// reachesGuarded reports whether a clean, absolute path lies in something guarded, and not in the state folder within that.
+func (d *disk) reachesGuarded(path string) (reached bool) {
+	guarded, state := d.guarded()
 	root := len(filepath.VolumeName(path)) + 1
-	mayExist := true
+	found := entry{mayExist: true}
 	for end := root; end <= len(path); end++ {
 		if end > root && end < len(path) && path[end] != filepath.Separator {
 			continue
 		}
-		var info os.FileInfo
-		if mayExist {
-			var err error
-			info, err = os.Stat(path[:end])
-			mayExist = err == nil || errors.Is(err, fs.ErrPermission)
+		if found.mayExist {
+			found = d.target(path[:end])
 		}
-		here := func(p place) bool { return p.path == path[:end] || os.SameFile(p.info, info) }
+		here := func(p place) bool { return p.path == path[:end] || os.SameFile(p.info, found.info) }
 		reached = slices.ContainsFunc(guarded, here) || reached && !here(state)
 	}
 	return reached

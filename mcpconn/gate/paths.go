@@ -1,12 +1,11 @@
 package gate
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -28,25 +27,31 @@ func Roots(dir string, args []string) (roots []string) {
 	return roots
 }
 
-// readings returns the ways in which the server may resolve a path, from its folder and from each of its roots:
+// readingsFrom returns the ways in which the server may resolve a path, from each of the folders that it may start at:
 // by dot segments alone; by those, accents and then links, as Node's file server does;
 // and in the order written, as the system does.
-func (cfg Config) readings() []policy.Reading {
+func (d *disk) readingsFrom(bases []string) []policy.Reading {
 	var readings []policy.Reading
-	for _, base := range append([]string{cfg.Dir}, cfg.Roots...) {
+	for _, base := range bases {
 		readings = append(readings,
 			reading(base, filepath.Clean),
-			reading(base, func(path string) string { return followLinks(asStored(filepath.Clean(path))) }),
-			reading(base, followLinks))
+			reading(base, func(path string) string { return d.followLinks(d.asStored(filepath.Clean(path))) }),
+			reading(base, d.followLinks))
 	}
 	return readings
 }
 
 func reading(base string, resolve func(string) string) policy.Reading {
+	folder := sync.OnceValues(func() (written, resolved string) {
+		written = absolutely(base)
+		return written, resolve(written)
+	})
 	return func(path string) (absolute, relative string) {
-		dir := absolutely(base)
-		if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
-			path = home + path[1:]
+		dir, resolvedDir := folder()
+		if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
+			if home, err := os.UserHomeDir(); err == nil {
+				path = home + path[1:]
+			}
 		}
 		switch {
 		case filepath.IsAbs(path):
@@ -56,7 +61,7 @@ func reading(base string, resolve func(string) string) policy.Reading {
 			path = dir + string(filepath.Separator) + path // Join would resolve the dot segments
 		}
 		absolute = resolve(path)
-		relative, err := filepath.Rel(resolve(dir), absolute)
+		relative, err := filepath.Rel(resolvedDir, absolute)
 		if err != nil || !filepath.IsLocal(relative) {
 			relative = absolute
 		}
@@ -78,17 +83,14 @@ func split(path string) (root string, names []string) {
 }
 
 // asStored spells each name in a clean path as the disk does, where the two differ only in Unicode normalization.
-func asStored(path string) string {
+func (d *disk) asStored(path string) string {
 	if !strings.ContainsFunc(path, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return path
 	}
 	dir, names := split(path)
 	for i, name := range names {
 		spellings := []string{name, norm.NFC.String(name), norm.NFD.String(name)}
-		stored := slices.IndexFunc(spellings, func(spelling string) bool {
-			_, err := os.Lstat(filepath.Join(dir, spelling))
-			return err == nil
-		})
+		stored := slices.IndexFunc(spellings, func(spelling string) bool { return d.entry(filepath.Join(dir, spelling)).info != nil })
 		if stored < 0 {
 			return filepath.Join(dir, filepath.Join(names[i:]...))
 		}
@@ -99,7 +101,7 @@ func asStored(path string) string {
 
 // followLinks resolves an absolute path as the system would. Unlike filepath.EvalSymlinks it goes on past what
 // does not exist, since a write creates that, also through a link that points at nothing yet.
-func followLinks(path string) string {
+func (d *disk) followLinks(path string) string {
 	resolved, rest := split(path)
 	// missing holds the names below resolved, from the first that is not there. No link can be among them.
 	var missing []string
@@ -114,32 +116,20 @@ func followLinks(path string) string {
 			missing = append(missing, name)
 		default:
 			next := filepath.Join(resolved, name)
-			switch target, there := linkTarget(next); {
-			case !there:
+			switch found := d.entry(next); {
+			case !found.mayExist:
 				missing = append(missing, name)
-			case target == "" || links == maxLinks:
+			case found.link == "" || links == maxLinks:
 				resolved = next
 			default:
 				links++
-				root, names := split(target)
+				root, names := split(found.link)
 				rest = append(names, rest...)
-				if filepath.IsAbs(target) {
+				if filepath.IsAbs(found.link) {
 					resolved = root
 				}
 			}
 		}
 	}
 	return filepath.Join(resolved, filepath.Join(missing...))
-}
-
-// linkTarget returns where a link points, and "" for anything else. It also reports whether there may be anything at path.
-func linkTarget(path string) (target string, there bool) {
-	info, err := os.Lstat(path)
-	if err != nil {
-		return "", errors.Is(err, fs.ErrPermission)
-	}
-	if info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 { // a junction of Windows is irregular
-		target, _ = os.Readlink(path)
-	}
-	return target, true
 }

@@ -31,7 +31,7 @@ func newVersion(ws *workspace.Workspace, evidence Evidence) *version {
 func (v *version) gate(server string, who call.Principal) *gate.Gate {
 	key := trialKey{who: who, target: target{server: server}}
 	if v.gates[key] == nil {
-		v.gates[key] = gate.New(v.ws.OfflineGate(v.home, v.state, server, who))
+		v.gates[key] = gate.NewFrozen(v.ws.OfflineGate(v.home, v.state, server, who))
 	}
 	return v.gates[key]
 }
