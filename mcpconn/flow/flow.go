@@ -21,6 +21,8 @@ import (
 const (
 	// maxTerms bounds the words and pairs of words that are kept of the user's messages, and again of trusted results.
 	maxTerms = 250_000
+	// usualTerm is a low guess at how many bytes of text there are for each term.
+	usualTerm = 2
 	// maxEcho is the size of the longest arguments whose result can vouch. The result is searched for echoes of them.
 	maxEcho = 4 << 10
 )
@@ -102,17 +104,34 @@ func (c *Conversation) AddResult(ctx context.Context, id string, op call.Operati
 	if err := c.Expose(ctx, id, op.Capability); err != nil {
 		return err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	source := sourceOf(id, op.Capability)
 	if !c.labels.Trusts(op.Capability) {
-		c.recent.add(sourceOf(id, op.Capability), text)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.recent.add(source, text)
 		return nil
 	}
 	if !succeeded || len(op.Name)+len(op.Arguments) > maxEcho {
 		return nil
 	}
-	asked := strings.ToLower(op.Name + "\n" + plainText(string(op.Arguments)))
-	var terms []string
+	asked := op.Name + "\n" + plainText(string(op.Arguments))
+	c.mu.Lock()
+	index := func() error {
+		defer c.mu.Unlock()
+		return c.results.add(ctx, vouchingTerms(text, asked), source)
+	}
+	if _, local := c.results.(*localStore); !local { // Another process may check its next call as soon as this one returns.
+		return index()
+	}
+	// The result need not wait to be indexed. Whatever next uses the conversation waits instead, for the lock.
+	go index() //nolint:errcheck // Adding to memory cannot fail.
+	return nil
+}
+
+// vouchingTerms lists the terms of a trusted result, without the words that it may only echo from what was asked.
+func vouchingTerms(text, asked string) []string {
+	asked = strings.ToLower(asked)
+	terms := make([]string, 0, min(len(text)/usualTerm, maxTerms))
 	for term := range sourceTerms(text) {
 		if len(terms) == maxTerms {
 			break
@@ -121,7 +140,7 @@ func (c *Conversation) AddResult(ctx context.Context, id string, op call.Operati
 			terms = append(terms, term)
 		}
 	}
-	return c.results.add(ctx, terms, sourceOf(id, op.Capability))
+	return terms
 }
 
 // Check judges a call of the given tier. It returns nil where there is nothing to judge:

@@ -33,13 +33,14 @@ func (s *localStore) has(term string) bool {
 }
 
 func (s *localStore) put(term string, from Source) {
-	if len(s.terms) == maxTerms || s.has(term) {
+	hash := maphash.String(s.seed, term)
+	if _, known := s.terms[hash]; known || len(s.terms) == maxTerms {
 		return
 	}
 	if len(s.sources) == 0 || s.sources[len(s.sources)-1] != from {
 		s.sources = append(s.sources, from)
 	}
-	s.terms[maphash.String(s.seed, term)] = len(s.sources) - 1
+	s.terms[hash] = len(s.sources) - 1
 }
 
 func (s *localStore) expose(_ context.Context, untrusted Source) error {

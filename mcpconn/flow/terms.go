@@ -42,16 +42,22 @@ func valueTerms(value string) []string {
 // sourceTerms yields the terms of a text: each word as it stands and without what surrounds it, and each pair of words on a line.
 func sourceTerms(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
+		text := separateLinks(plainText(text))
+		// cores holds the bare form of each word after a space, so that a pair is a part of it, and is not made anew.
+		var cores strings.Builder
+		cores.Grow(len(text) + 1)
 		var words, terms []string
-		for line := range strings.Lines(separateLinks(plainText(text))) {
+		for line := range strings.Lines(text) {
 			previous := ""
 			for field := range strings.FieldsSeq(line) {
 				words, terms = appendWords(words[:0], field), terms[:0]
 				for _, word := range words {
 					terms = appendForms(terms, word)
-					core := terms[len(terms)-1]
+					core, start := terms[len(terms)-1], cores.Len()-len(previous)
+					cores.WriteByte(' ')
+					cores.WriteString(core)
 					if previous != "" {
-						terms = append(terms, previous+" "+core)
+						terms = append(terms, cores.String()[start:])
 					}
 					previous = core
 				}
@@ -68,7 +74,7 @@ func sourceTerms(text string) iter.Seq[string] {
 // appendWords splits text that has no spaces at the separators of tables and markup, as in `Bob,bob@example.com`.
 // A comma within a URL, or one that ends the text, separates nothing.
 func appendWords(words []string, field string) []string {
-	if isPlain(field) {
+	if isPlain(field) || isPlain(strings.TrimRight(field, stops)) {
 		return append(words, field)
 	}
 	separators := `"<>|`
@@ -82,6 +88,9 @@ func appendWords(words []string, field string) []string {
 func appendForms(terms []string, word string) []string {
 	if isPlain(word) {
 		return append(terms, strings.ToLower(word))
+	}
+	if core := strings.TrimRight(word, stops); isPlain(core) { // It ends a sentence or a clause.
+		return append(terms, strings.ToLower(word), strings.ToLower(core))
 	}
 	forms := slices.Compact([]string{word, strings.Trim(strings.TrimRight(word, stops), wrappers), bare(word)})
 	for _, form := range forms {
