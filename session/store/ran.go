@@ -15,5 +15,5 @@ func (s *Store) Ran(scope string, limit int) ([]event.Operation, error) {
 		WHERE type = 'tool_result' AND body ->> 'kind' = 'tool' AND body ->> 'outcome' = 'allowed'
 			AND NOT body ->> 'breach' AND body ->> 'approved' IS NULL
 		GROUP BY body ->> 'server', body ->> 'tool', body ->> 'user') ORDER BY newest DESC LIMIT ?`
-	return collect(s.db, query, []any{scope, recentSessions, lastSeq, limit}, scanBody[event.Operation])
+	return bodies[event.Operation](s, query, scope, recentSessions, lastSeq, limit)
 }

@@ -84,6 +84,11 @@ func collect[T any](db *sqlite.DB, query string, args []any, scan func(*sql.Rows
 	return all, db.Explain(err)
 }
 
+func scanText(rows *sql.Rows) (text string, err error) {
+	err = rows.Scan(&text)
+	return text, err
+}
+
 func (s *Store) exec(query string, args ...any) error {
 	_, err := s.db.Exec(query, args...)
 	return s.db.Explain(err)

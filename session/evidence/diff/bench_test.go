@@ -24,30 +24,24 @@ func must(b *testing.B, err error) {
 	}
 }
 
-// BenchmarkRecorded sets a comparison over stored calls beside a check of as many audit records.
+// BenchmarkRecorded compares over stored calls, by turns with a check of as many audit records.
 // Each call has arguments of its own, and is in the scope of the rule that changes.
 func BenchmarkRecorded(b *testing.B) {
-	b.Run("verify", func(b *testing.B) {
-		book, err := ledger.Open(session.LedgerPath(b.TempDir()))
+	book, err := ledger.Open(session.LedgerPath(b.TempDir()))
+	must(b, err)
+	defer book.Close()
+	for i := range benchCalls {
+		_, err := book.Append(b.Context(), ledger.Record{
+			Action: ledger.Allowed, Scope: "s", ID: fmt.Sprint(i), Principal: call.Principal{Role: "writer", Agent: "clerk"},
+			Server: "s", Method: "tools/call", Tool: "pay", Decision: call.Decision{Allowed: true},
+		})
 		must(b, err)
-		defer book.Close()
-		for i := range benchCalls {
-			_, err := book.Append(b.Context(), ledger.Record{
-				Action: ledger.Allowed, Scope: "s", ID: fmt.Sprint(i), Principal: call.Principal{Role: "writer", Agent: "clerk"},
-				Server: "s", Method: "tools/call", Tool: "pay", Decision: call.Decision{Allowed: true},
-			})
-			must(b, err)
-		}
-		for b.Loop() {
-			_, err := book.Verify(b.Context(), "")
-			must(b, err)
-		}
-	})
-	b.Run("diff", func(b *testing.B) { benchmarkDiff(b, `{"amount":%d,"to":"a-%d"}`) })
-	b.Run("diff with paths", func(b *testing.B) { benchmarkDiff(b, `{"amount":%d,"to":"a","path":"docs/%d.md"}`) })
+	}
+	b.Run("plain", func(b *testing.B) { benchmarkDiff(b, book, `{"amount":%d,"to":"a-%d"}`) })
+	b.Run("paths", func(b *testing.B) { benchmarkDiff(b, book, `{"amount":%d,"to":"a","path":"docs/%d.md"}`) })
 }
 
-func benchmarkDiff(b *testing.B, arguments string) {
+func benchmarkDiff(b *testing.B, book *ledger.Ledger, arguments string) {
 	home := b.TempDir()
 	ws := load(b, filepath.Join(b.TempDir(), "parallax.yaml"), withRule("when { context.amount > 50 }"))
 	old, err := ws.LoadEarlier(write(b, filepath.Join(b.TempDir(), "old.yaml"), withRule("when { context.amount > 10 }")))
@@ -64,7 +58,15 @@ func benchmarkDiff(b *testing.B, arguments string) {
 		must(b, log.Append(event.Event{Seq: i + 1, Time: time.Now(), Body: &event.ToolCall{Operation: op}}, false))
 	}
 	must(b, events.Close())
+	var verifying time.Duration
 	for b.Loop() {
+		b.StopTimer()
+		start := time.Now()
+		_, err := book.Verify(b.Context(), "")
+		must(b, err)
+		verifying += time.Since(start)
+		b.StartTimer()
+
 		evidence, err := diff.Stored(home, ws, time.Unix(1, 0))
 		must(b, err)
 		evidence.Catalogs = catalogs
@@ -76,4 +78,5 @@ func benchmarkDiff(b *testing.B, arguments string) {
 			b.Fatalf("%d calls changed their verdict", changed)
 		}
 	}
+	b.ReportMetric(float64(b.Elapsed())/float64(verifying), "ratio")
 }

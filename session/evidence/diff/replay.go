@@ -53,7 +53,7 @@ var unknown = new(verdict)
 // decideRecorded is [trial.decide] for arguments that may be masked, and that are many.
 //
 // The two gates can differ only in the arguments that a rule reads, and many calls agree in those. So that part is decided
-// once, and the whole of a call is then put only to a gate that would newly allow it, or used to.
+// once. The whole of a call then needs only the other checks, by the version whose rules allow it.
 func (t *trial) decideRecorded(arguments json.RawMessage) *verdict {
 	read := t.readByRules(arguments)
 	if holdsMask(read) {
@@ -73,7 +73,7 @@ func (t *trial) decideRecorded(arguments json.RawMessage) *verdict {
 		t.byRules.Store(string(read), known)
 	}
 	v := known.(*verdict)
-	if v == nil || !v.allowing.Decide(whole, arguments).Allowed {
+	if v == nil || !v.allowing.unruled.Decide(whole, arguments).Allowed {
 		return nil
 	}
 	return v

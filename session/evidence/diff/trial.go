@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/parallax/parallax/mcpconn/call"
-	"github.com/parallax/parallax/mcpconn/gate"
 	"github.com/parallax/parallax/mcpconn/policy"
 )
 
@@ -17,7 +16,7 @@ type trial struct {
 	call.Capability
 	oldWho, nextWho call.Principal
 	// gates and listed have the older version first. listed says whether it allows the call, whatever the arguments may add.
-	gates  [2]*gate.Gate
+	gates  [2]gates
 	listed [2]bool
 	// rules are those of each version whose scope takes the calls in.
 	rules [2][]policy.Statement
@@ -44,7 +43,7 @@ func (e *explainer) trial(who call.Principal, what target) *trial {
 	whos := [2]call.Principal{t.oldWho, t.nextWho}
 	for i, v := range []*version{e.old, e.next} {
 		d := v.policy.List(whos[i], t.Capability)
-		t.gates[i], t.listed[i], tiers[i] = v.gate(t.Server, whos[i]), d.Allowed, d.Tier
+		t.gates[i], t.listed[i], tiers[i] = v.gatesOf(t.Server, whos[i]), d.Allowed, d.Tier
 		for _, rule := range v.rules {
 			if d.Allowed && rule.Applies(call.Operation{Principal: whos[i], Capability: t.Capability}, d.Tier) {
 				t.rules[i] = append(t.rules[i], rule)
@@ -78,14 +77,14 @@ func (e *explainer) under(v *version, who call.Principal) call.Principal {
 // verdict is how the decision on a call changes.
 type verdict struct {
 	kind Kind
-	// refusal is the decision of the version that denies the call, and allowing is the gate of the other.
+	// refusal is the decision of the version that denies the call, and allowing has the gates of the other.
 	refusal  call.Decision
-	allowing *gate.Gate
+	allowing gates
 }
 
 // decide asks both gates, and returns nil if they agree.
 func (t *trial) decide(c call.Capability, arguments json.RawMessage) *verdict {
-	switch was, is := t.gates[0].Decide(c, arguments), t.gates[1].Decide(c, arguments); {
+	switch was, is := t.gates[0].whole.Decide(c, arguments), t.gates[1].whole.Decide(c, arguments); {
 	case was.Allowed == is.Allowed:
 		return nil
 	case is.Allowed:

@@ -20,18 +20,30 @@ type version struct {
 	home, state string
 	policy      *policy.Policy
 	rules       []policy.Statement
-	gates       map[trialKey]*gate.Gate
+	// unruled is policy without its rules.
+	unruled *policy.Policy
+	gates   map[trialKey]gates
 }
 
 func newVersion(ws *workspace.Workspace, evidence Evidence) *version {
 	p := compiled(ws.Policy).InState(call.StateLocation(evidence.State))
-	return &version{ws: ws, home: evidence.Home, state: evidence.State, policy: p, rules: p.Statements(), gates: map[trialKey]*gate.Gate{}}
+	unruled := ws.Policy
+	unruled.Rules.Text = ""
+	return &version{
+		ws: ws, home: evidence.Home, state: evidence.State, policy: p, rules: p.Statements(), unruled: compiled(unruled), gates: map[trialKey]gates{},
+	}
 }
 
-func (v *version) gate(server string, who call.Principal) *gate.Gate {
+// gates decide one principal's calls to one server. unruled makes every check that whole does, except the rules.
+type gates struct{ whole, unruled *gate.Gate }
+
+func (v *version) gatesOf(server string, who call.Principal) gates {
 	key := trialKey{who: who, target: target{server: server}}
-	if v.gates[key] == nil {
-		v.gates[key] = gate.NewFrozen(v.ws.OfflineGate(v.home, v.state, server, who))
+	if _, made := v.gates[key]; !made {
+		whole := v.ws.OfflineGate(v.home, v.state, server, who)
+		unruled := whole
+		unruled.Policy = v.unruled
+		v.gates[key] = gates{gate.NewFrozen(whole), gate.NewFrozen(unruled)}
 	}
 	return v.gates[key]
 }
