@@ -31,8 +31,9 @@ agents:
     role: reader
     description: Answers product questions from the docs, such as what is supported, how it works and its limits.
     prompt: >-
-      You answer questions about the product Orbit. Search the docs first. Then answer in a sentence or two, only from
-      what they say, or say that they do not cover it. If a tool refuses or fails, report that plainly and do not try again.
+      You answer questions about the product Orbit. You know nothing of it yourself, so first make a tool call that
+      searches the docs. Then answer in a sentence or two, only from what they say, or say that they do not cover it.
+      If a tool refuses or fails, report that plainly and do not try again.
   ticket_agent:
     role: writer
     description: Creates, shows and deletes support tickets. Takes any request to file a ticket or report a bug.
