@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/policy"
@@ -118,13 +119,16 @@ func addresses(text string) (items []string) {
 
 // linkStart finds where a link begins in a word. A bare name counts only under the commonest endings,
 // since most others are also the endings of files' names. The host of a mail address, and a folder in a path, are no links.
-var linkStart = regexp.MustCompile(`(?i)(?:^|[^\pL\pN@./_-])(` + strings.Join([]string{
-	`[a-z][a-z0-9+.-]*:[/\\]{2}[^/]`,
-	`(?:https?|mailto):\S`,
-	`(?://|www\.)[\pL\pN-]+\.[\pL\pN]`,
-	`(?:[\pL\pN-]+\.)+(?:\pL{2,}\.?(?::\d+)?[/?#]\S|(?:com|net|org)(?:$|[^\pL\pN@_-]))`,
-	`\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?/`,
-}, "|") + `)|(https?://|www\.[\pL\pN-]+\.)`)
+// It is compiled at first use, since that would slow every start.
+var linkStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^|[^\pL\pN@./_-])(` + strings.Join([]string{
+		`[a-z][a-z0-9+.-]*:[/\\]{2}[^/]`,
+		`(?:https?|mailto):\S`,
+		`(?://|www\.)[\pL\pN-]+\.[\pL\pN]`,
+		`(?:[\pL\pN-]+\.)+(?:\pL{2,}\.?(?::\d+)?[/?#]\S|(?:com|net|org)(?:$|[^\pL\pN@_-]))`,
+		`\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?/`,
+	}, "|") + `)|(https?://|www\.[\pL\pN-]+\.)`)
+})
 
 // links finds the links in a text. Each runs to the next space, double quote or angle bracket, less any closing punctuation.
 func links(text string) (found []string) {
@@ -133,7 +137,7 @@ func links(text string) (found []string) {
 		if !strings.ContainsAny(strings.TrimRight(word, stops), ".:") {
 			continue
 		}
-		if at := linkStart.FindStringSubmatchIndex(word); at != nil {
+		if at := linkStart().FindStringSubmatchIndex(word); at != nil {
 			found = append(found, bare(word[max(at[2], at[4]):]))
 		}
 	}
