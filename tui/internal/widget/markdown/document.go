@@ -37,6 +37,8 @@ type document struct {
 	root   ast.Node
 	source []byte
 	tables []ast.Node
+	// listIndent is how far a nested list is indented. Glamour has one such width, so it is that of the widest marker with a list under it.
+	listIndent int
 }
 
 func parse(source string) (*document, error) {
@@ -67,6 +69,7 @@ func (d *document) prepare(node ast.Node, at position) error {
 			n.Info = d.newText("text")
 		}
 	case *ast.List:
+		d.listIndent = max(d.listIndent, len(at.indent))
 		at.indent = "  "
 		if n.IsOrdered() {
 			at.indent = "   "

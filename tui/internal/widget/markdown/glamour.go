@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	glamour "charm.land/glamour/v2/ansi"
 	"github.com/charmbracelet/x/ansi"
@@ -28,7 +27,7 @@ func format(theme themes.Theme, source string, width int) (string, error) {
 	if err != nil || !tableOverflows(unwrapped, width) {
 		return unwrapped, err
 	}
-	fitted, err := doc.render(theme, width)
+	fitted, err := doc.render(theme, tableWidth(unwrapped, width))
 	if err == nil && !tableOverflows(fitted, width) && slices.Equal(words(fitted), words(unwrapped)) {
 		return fitted, nil
 	}
@@ -42,9 +41,23 @@ func tableOverflows(drawing string, width int) bool {
 	})
 }
 
-// words lists the words of a drawing in sorted order. A line may break after a hyphen, so that ends a word too.
+// tableWidth is the width to fit the tables of an unwrapped drawing into.
+// Lip Gloss truncates a table that would fit but for its borders, so such a one is made narrower, until it wraps.
+func tableWidth(unwrapped string, width int) int {
+	for line := range strings.SplitSeq(unwrapped, "\n") {
+		if borders := strings.Count(line, "┼"); borders > 0 && style.Width(line) > width {
+			width = min(width, style.Width(line)-borders-1)
+		}
+	}
+	return width
+}
+
+// word matches what a line may not break within. It may break after a hyphen, and between any two Chinese or Japanese letters.
+var word = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]|[^\p{Han}\p{Hiragana}\p{Katakana}\pZ\s│─┼-]+`)
+
+// words lists the words of a drawing in sorted order.
 func words(drawing string) []string {
-	all := strings.FieldsFunc(ansi.Strip(drawing), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("-│─┼", r) })
+	all := word.FindAllString(ansi.Strip(drawing), -1)
 	slices.Sort(all)
 	return all
 }
@@ -55,7 +68,7 @@ var hyperlink = regexp.MustCompile("\x1b]8;[^\a\x1b]*(\a|\x1b\\\\)")
 // render draws the document. A width of 0 turns wrapping off.
 func (d *document) render(theme themes.Theme, width int) (string, error) {
 	nodes := glamour.NewRenderer(glamour.Options{
-		Styles: styleConfig(theme), WordWrap: width, PreserveNewLines: true, InlineTableLinks: true, ChromaFormatter: "terminal16m",
+		Styles: styleConfig(theme, d.listIndent), WordWrap: width, PreserveNewLines: true, InlineTableLinks: true, ChromaFormatter: "terminal16m",
 	})
 	var out strings.Builder
 	err := renderer.NewRenderer(renderer.WithNodeRenderers(util.Prioritized(nodes, 0))).Render(&out, d.source, d.root)
@@ -63,7 +76,7 @@ func (d *document) render(theme themes.Theme, width int) (string, error) {
 }
 
 // styleConfig has no margins, so that an answer lines up with the rest of the chat.
-func styleConfig(theme themes.Theme) glamour.StyleConfig {
+func styleConfig(theme themes.Theme, listIndent int) glamour.StyleConfig {
 	type (
 		text  = glamour.StylePrimitive
 		block = glamour.StyleBlock
@@ -73,7 +86,7 @@ func styleConfig(theme themes.Theme) glamour.StyleConfig {
 	return glamour.StyleConfig{
 		Heading:        block{StylePrimitive: text{Bold: yes, Color: accent, BlockSuffix: "\n"}},
 		BlockQuote:     block{Indent: new(uint(1)), IndentToken: new("│ ")},
-		List:           glamour.StyleList{LevelIndent: 2},
+		List:           glamour.StyleList{LevelIndent: uint(listIndent)},
 		Item:           text{BlockPrefix: "• "},
 		Enumeration:    text{BlockPrefix: ". "},
 		Task:           glamour.StyleTask{Ticked: "• [✓] ", Unticked: "• [ ] "},

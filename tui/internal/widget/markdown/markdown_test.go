@@ -44,7 +44,8 @@ func shapes() map[string]string {
 func TestRender(t *testing.T) {
 	for text, want := range map[string]string{
 		"# Title\n\nSome **bold** and `code`.":                   "Title\n\nSome bold and code.",
-		"1. one\n\n2. two\n   - under":                           "1. one\n\n2. two\n  • under",
+		"1. one\n\n2. two\n   - under":                           "1. one\n\n2. two\n   • under",
+		"- one\n  - under":                                       "• one\n  • under",
 		"Pass <ticket id> to <b>it</b>.":                         "Pass <ticket id> to <b>it</b>.",
 		"See [the docs](https://example.com/a).":                 "See the docs https://example.com/a.",
 		"[1]: https://example.com/a":                             "[1]: https://example.com/a",
@@ -129,11 +130,10 @@ func TestATableLosesNothingAtAnyWidth(t *testing.T) {
 	}
 	for width := 12; width < 90; width++ {
 		got, want := plain(table, width), table
-		grid := strings.Contains(got, "┼")
-		if !grid {
+		if width < 47 {
 			want += "Region Description Limit 工单" // The second record names them again.
 		}
-		if letters(got) != letters(want) || !strings.Contains(got, "10,000") || grid && width < 47 || !grid && width >= 66 {
+		if letters(got) != letters(want) || !strings.Contains(got, "10,000") || strings.Contains(got, "┼") != (width >= 47) {
 			t.Errorf("at a width of %d:\n%s", width, got)
 		}
 	}
