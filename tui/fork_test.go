@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/parallax/parallax/mcpconn/call"
@@ -76,5 +77,26 @@ func TestTheRoleSwitcherTakesATypedName(t *testing.T) {
 	l.idle()
 	if got := l.lastResult(1, 1); got.Role != "reader" || got.Outcome != call.Denied {
 		t.Errorf("the right lane's call is %s as %s", got.Outcome, got.Role)
+	}
+}
+
+func TestTheRoleSwitcherComparesWithSomeoneElse(t *testing.T) {
+	for _, c := range []struct{ workspace, request, keys, want string }{
+		{"orbit", ticketRequest, "enter", "reader"},
+		{"orbit", ticketRequest, "down enter", "reader"},
+		{"orbit", "Is SAML supported?", "enter", "writer"}, // A reader answered it.
+		{"helpdesk", ticketRequest, "enter", "writer for viewer"},
+		{"helpdesk", ticketRequest, "down enter", "writer for viewer"},
+	} {
+		t.Run(c.workspace+" "+c.keys, func(t *testing.T) {
+			l := openLive(t, c.workspace)
+			l.run("/send " + c.request)
+			l.send(workbench.Executing("/role"))
+			l.press(strings.Fields(c.keys)...)
+			l.idle()
+			if got := l.lastResult(1, 1).Principal().Identity().Label(); got != c.want {
+				t.Errorf("the right lane ran as %s, want %s", got, c.want)
+			}
+		})
 	}
 }

@@ -1,39 +1,19 @@
 package lanes
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/session"
-	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/sanitize"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/internal/feature/access"
-	"github.com/parallax/parallax/tui/internal/pane/board"
 	"github.com/parallax/parallax/tui/internal/widget/dialog"
 	"github.com/parallax/parallax/tui/internal/widget/style"
 	"github.com/parallax/parallax/tui/internal/workbench"
 )
-
-const asDesigned = "as designed"
-
-// userPrefix begins the value of an item that is a user. No role's name can hold a colon.
-const userPrefix = "user:"
-
-// choose returns setup with an item's role or user. The empty value leaves each agent in its own role.
-func choose(setup event.Setup, value string) event.Setup {
-	if user, ok := strings.CutPrefix(value, userPrefix); ok {
-		setup.User = user
-	} else {
-		setup.Role = value
-	}
-	return setup
-}
 
 // roleAction is what to do with a role or a user once it is chosen. It is given the value of that item.
 type roleAction struct {
@@ -53,7 +33,7 @@ func inPlace() roleAction {
 	return roleAction{"s", "switch in place", "change the lane's role, and run nothing", switchRole}
 }
 
-// roleCommand acts on the role that is named, or else opens the switcher with enter bound to its way.
+// roleCommand acts on the role that is named, or else opens the switcher with enter bound to main.
 func roleCommand(main func() roleAction) func(*workbench.Workbench, string) tea.Cmd {
 	return func(wb *workbench.Workbench, name string) tea.Cmd {
 		if name == "" {
@@ -72,26 +52,29 @@ func roleCommand(main func() roleAction) func(*workbench.Workbench, string) tea.
 func openSwitcher(wb *workbench.Workbench, main roleAction) tea.Cmd {
 	items := roleItems(wb, access.Overview{})
 	picker := &dialog.Picker{
-		Title: "Role", Prompt: "choose a role, or type its name", Letters: true,
+		Title: "Role", Letters: true,
 		Items: func(query string) []dialog.Item { return dialog.Match(items, strings.TrimSpace(query)) },
 	}
 	kind := "role"
 	if len(wb.Board().Trace.Opened().Users) > 0 {
-		kind, picker.Title, picker.Prompt = "role or user", "Role or user", "choose a role or a user, or type the name"
+		kind, picker.Title = "role or user", "Role or user"
 	}
 	actions := []roleAction{beside(), afresh(), inPlace()}
+	var repeated *trace.Turn
 	switch turn := lastRequest(wb); {
 	case main.key == inPlace().key, turn == nil && !wb.Busy():
 		picker.Intro, actions = "Reconnects “"+wb.Lane().Label+"” under the "+kind+" that you choose.", actions[2:]
 	case wb.Busy(): // The request may not even be on the board yet.
 		picker.Intro = "Once this turn ends, runs its request again in a second lane, from the same history."
 	default:
+		repeated = turn
 		picker.Intro = "Runs “" + style.Cut(sanitize.Line(turn.Request), 60) + "” again in a second lane, from the same history."
 	}
 	if main.key == afresh().key && len(actions) > 1 {
 		actions = actions[1:]
 	}
-	picker.Choices = choices(actions...)
+	picker.Choices, picker.Default = choices(actions...), new(suggestion(wb, items, repeated))
+	picker.Prompt = sanitize.Line(picker.Default.Label) + ", unless you choose or type another"
 	wb.Open(picker)
 	return access.Judge(wb, func(wb *workbench.Workbench, overview access.Overview) tea.Cmd {
 		items = roleItems(wb, overview)
@@ -99,50 +82,14 @@ func openSwitcher(wb *workbench.Workbench, main roleAction) tea.Cmd {
 	})
 }
 
-// choices puts the first way on enter.
+// choices puts the first action on enter.
 func choices(actions ...roleAction) []dialog.Choice {
 	all := make([]dialog.Choice, len(actions))
-	for i, w := range actions {
-		all[i] = dialog.Choice{Key: w.key, Help: w.help, Hint: w.hint, Run: func(item dialog.Item) workbench.Action { return w.run(item.Value) }}
+	for i, a := range actions {
+		all[i] = dialog.Choice{Key: a.key, Help: a.help, Hint: a.hint, Run: func(item dialog.Item) workbench.Action { return a.run(item.Value) }}
 	}
 	all[0].Key = "enter"
 	return all
-}
-
-// roleItems lists the roles, and then the users.
-func roleItems(wb *workbench.Workbench, overview access.Overview) []dialog.Item {
-	opened, lanes := wb.Board().Trace.Opened(), wb.Board().Lanes()
-	items := []dialog.Item{{Label: asDesigned, Detail: "each agent in its own role"}}
-	for _, role := range opened.Roles {
-		aside := mayCall(overview, func(who call.Principal) bool { return who.Role == role.Name && who.User == lanes[0].Setup.User })
-		items = append(items, dialog.Item{Label: role.Name, Value: role.Name, Detail: access.HeldTiers(role), Aside: aside})
-	}
-	for _, user := range opened.Users {
-		aside := mayCall(overview, func(who call.Principal) bool {
-			return who.User == user.Name && who.Role == cmp.Or(lanes[0].Setup.Role, who.Role)
-		})
-		items = append(items, dialog.Item{Label: user.Name, Value: userPrefix + user.Name, Detail: "user · " + access.HeldTiers(event.Role(user)), Aside: aside})
-	}
-	for i, item := range items {
-		items[i].Current = slices.ContainsFunc(lanes, func(lane board.Lane) bool {
-			return item.Value == lane.Setup.Role || item.Value == userPrefix+lane.Setup.User
-		})
-	}
-	return items
-}
-
-// mayCall says how many tools at least one of the identities that match may call. It is empty until the tools are known.
-func mayCall(overview access.Overview, matches func(call.Principal) bool) string {
-	if len(overview.Tools) == 0 {
-		return ""
-	}
-	allowed := 0
-	for _, tool := range overview.Tools {
-		if slices.ContainsFunc(overview.Identities, func(who call.Principal) bool { return matches(who) && tool.Cells[who].Allowed }) {
-			allowed++
-		}
-	}
-	return "may call " + trace.Number(allowed) + " of " + trace.Count(len(overview.Tools), "tool")
 }
 
 // lastRequest gives the left lane's newest turn that began with a message, or nil.

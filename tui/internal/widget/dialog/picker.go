@@ -51,6 +51,8 @@ type Picker struct {
 	// Prompt, if set, gives the picker a line to type in, and is its placeholder.
 	Prompt  string
 	Choices []Choice
+	// Default, if set, is what the choices act on until the user types or moves. No row is marked meanwhile, so Prompt should name it.
+	Default *Item
 	// Preview, if set, runs as the cursor comes to an item. The panes then keep their colours.
 	Preview func(Item) workbench.Action
 	// Cancel runs if the picker is closed with no choice.
@@ -71,10 +73,16 @@ func (p *Picker) Keys() (keys []workbench.Binding) {
 	items, typing := p.items(), p.Prompt != ""
 	for _, c := range p.Choices {
 		keys = append(keys, workbench.Binding{Keys: []string{c.Key}, Help: c.Help, Hint: c.Hint, Off: len(items) == 0, Run: func(string) workbench.Action {
+			if p.onDefault() {
+				return workbench.Close(c.Run(*p.Default))
+			}
 			return workbench.Close(c.Run(items[p.At]))
 		}})
 	}
 	keys = append(keys, Moving("", typing && !p.Letters, p.rows, func(by int) workbench.Action {
+		if p.onDefault() {
+			by-- // The cursor is on the prompt, above the first row.
+		}
 		p.Move(by, len(items))
 		p.moved = true
 		if p.Preview == nil || len(items) == 0 {
@@ -97,6 +105,8 @@ func (p *Picker) Keys() (keys []workbench.Binding) {
 	}
 	return append(keys, Closing("close", p.Cancel))
 }
+
+func (p *Picker) onDefault() bool { return p.Default != nil && !p.moved && p.query.Text() == "" }
 
 // types reports whether a key is a character that continues the query, or begins a label.
 func (p *Picker) types(key string, items []Item) bool {
@@ -146,7 +156,11 @@ func (p *Picker) View(wb *workbench.Workbench, width, height int) workbench.Shee
 	}
 	rows = max(1, min(rows, maxRows, height-len(sheet.Lines)))
 	from, to := p.Window(len(items), rows)
-	lines := p.draw(st, items[from:to], p.At-from, width)
+	marked := p.At - from
+	if p.onDefault() {
+		marked = -1
+	}
+	lines := p.draw(st, items[from:to], marked, width)
 	if len(items) == 0 {
 		lines = []string{style.Fit(st.Muted.Render("  "+p.whyEmpty()), width)}
 	}
