@@ -155,7 +155,7 @@ func (w *watch) doubt(needsProof bool) string {
 	case !w.after.Exists():
 		return "there is nothing at this path, and no permitted call has been seen to change that; check the witness's path"
 	default:
-		return "this witness has not yet seen a permitted call change the state; make one such call to prove it"
+		return "this witness has not yet seen a permitted call write; make one that does"
 	}
 }
 

@@ -34,7 +34,11 @@ func header(wb *workbench.Workbench, width int) string {
 	if policy != "" {
 		policy = st.Muted.Render("policy " + policy)
 	}
-	name, tally := st.Accent.Bold(true).Render("parallax")+"  ", wb.Board().Paint(trace.Summary(wb.Board().Tally)...)
+	summary := trace.Summary(wb.Board().Tally)
+	if model == "" { // The calls are another host's, whose model and cost are not seen.
+		summary = trace.Counts(wb.Board().Tally)
+	}
+	name, tally := st.Accent.Bold(true).Render("parallax")+"  ", wb.Board().Paint(summary...)
 	room := width - style.Width(tally) - 2
 	left := name + st.Dots(st.Strong.Render(workspace), st.Muted.Render(model), policy)
 	if style.Width(left) > room {
@@ -82,13 +86,16 @@ func note(wb *workbench.Workbench, width int) []string {
 }
 
 func placeholder(wb *workbench.Workbench) string {
-	if wb.Board().Split() {
+	switch ws := wb.Session().Workspace(); {
+	case wb.Board().Split():
 		return "Ask both lanes…"
-	}
-	if s := wb.Session(); s != nil && s.Workspace().App != nil {
+	case ws.App != nil:
 		return "Ask your program anything…"
+	case len(ws.Team.Candidates()) > 1:
+		return "Ask anything, or @agent to skip the supervisor…"
+	default:
+		return "Ask anything…"
 	}
-	return "Ask anything, or @agent to skip the supervisor…"
 }
 
 // footer shows the keys that work now, and whether a turn is running.

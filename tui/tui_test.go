@@ -315,3 +315,21 @@ func TestALongAnswerTakesTheRoomThatTheTraceLeaves(t *testing.T) {
 	r.events[len(r.events)-2].Body = &event.Answer{Agent: "ticket_agent", Text: answer.String()}
 	watch(t, r.events, 80, 24).want("• region 0", "• region 9", "supervisor → ticket_agent", "+ T-001")
 }
+
+func TestAWarningShowsOnceInATurn(t *testing.T) {
+	r, warning := newRecord("ticket"), event.Notice{Level: event.Warning, Server: "db", Text: "it did not start"}
+	r.add(1, 1, &warning, &event.Message{Text: "Hello."}, new(warning))
+	if screen := watch(t, r.events, 120, 36).screen(); strings.Count(screen, "db: it did not start") != 1 {
+		t.Error(screen)
+	}
+}
+
+func TestTheHeaderNeverGivesACostThatWasNotSeenAsZero(t *testing.T) {
+	program := newRecord("ticket")
+	program.add(1, 1, &event.Message{Text: "Hello."}, &event.Unseen{Gap: event.NoModelCall})
+	watch(t, program.events, 120, 36).want("cost unknown\n")
+
+	host := new(record)
+	host.toolCall(1, "search", "allowed")
+	watch(t, host.events, 120, 36).want("1 allowed\n")
+}

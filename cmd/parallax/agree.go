@@ -93,7 +93,7 @@ func (a *app) agreeToWritten(path string) (*workspace.Workspace, error) {
 func describeActions(path string, actions []workspace.Action) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s would run or reach the following, which you have not agreed to.\n", path)
-	text.WriteString("Its commands run with all your rights, and each ${NAME} is filled in from your environment.\n\n")
+	text.WriteString("Its commands run with all your rights. Each ${NAME} comes from your environment.\n\n")
 	masked := false
 	for _, action := range actions {
 		fmt.Fprintf(&text, "  %s\n", action.Subject)

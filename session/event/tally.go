@@ -54,6 +54,9 @@ func (t *Tally) Add(body Body) {
 		if b.Ungated() {
 			t.Ungated++
 		}
+		if b.Gap == NoModelCall {
+			t.Unpriced++ // The program may have paid for calls that went around the proxy.
+		}
 		if len(b.Leaked) > 0 {
 			t.Breaches++
 		}

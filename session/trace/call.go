@@ -105,11 +105,15 @@ func (c *callSteps) tierName() string {
 const statusWidth = 11
 
 func (c *callSteps) title(status Part) Line {
+	about := sanitize.Line(c.op.Principal().Identity().Label()) + " · " + c.tierName()
+	if c.op.Hidden && c.op.Server != "" {
+		about += " · not offered"
+	}
 	return Line{
 		status,
 		{Plain, strings.Repeat(" ", statusWidth-utf8.RuneCountInString(status.Text))},
 		{Strong, c.name()},
-		{Muted, "  " + sanitize.Line(c.op.Principal().Identity().Label()) + " · " + c.tierName()},
+		{Muted, "  " + about},
 	}
 }
 
@@ -128,9 +132,6 @@ func (c *callSteps) render(row *Row) {
 		if text != "" {
 			row.Details = append(row.Details, Line{{tone, c.state.Abbreviate(text)}})
 		}
-	}
-	if c.op.Hidden && c.op.Server != "" {
-		add(Muted, "called though it was not offered")
 	}
 	add(c.question())
 	r := c.result

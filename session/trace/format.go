@@ -79,11 +79,14 @@ func Cost(t event.Tally) string {
 }
 
 // Summary formats a tally: "1 allowed · 1 denied · $0.00". Outcomes that did not occur are left out.
-func Summary(t event.Tally) Line {
+func Summary(t event.Tally) Line { return Counts(t).dot(Part{Muted, Cost(t)}) }
+
+// Counts is [Summary] without the cost.
+func Counts(t event.Tally) Line {
 	var line Line
 	add := func(n int, tone Tone, text string) {
 		if n > 0 {
-			line = append(line, Part{tone, text}, Part{Muted, " · "})
+			line = line.dot(Part{tone, text})
 		}
 	}
 	for _, c := range []struct {
@@ -98,7 +101,15 @@ func Summary(t event.Tally) Line {
 	add(t.Breaches, Alarm, Count(t.Breaches, "breach"))
 	add(t.Unexplained, Alarm, Count(t.Unexplained, "call")+" before an unexplained change")
 	add(t.Ungated, Warning, fmt.Sprintf("%d outside the gate", t.Ungated))
-	return append(line, Part{Muted, Cost(t)})
+	return line
+}
+
+// dot appends a part, after a middle dot unless it is the first.
+func (l Line) dot(part Part) Line {
+	if len(l) > 0 {
+		l = append(l, Part{Muted, " · "})
+	}
+	return append(l, part)
 }
 
 // Count formats a number of things: "1 tool", "1,204 tokens".

@@ -52,6 +52,11 @@ func TestWording(t *testing.T) {
 			bodies{created(asReader, func(r *event.ToolResult) { r.Cause = call.Halted })},
 			denied + "this would have stopped any role, so it shows no access control\ntickets.json unchanged",
 		},
+		"not offered": {
+			bodies{created(asReader, func(r *event.ToolResult) { r.Hidden = true })},
+			strings.Replace(denied, "· write", "· write · not offered", 1) + "tickets.json unchanged",
+		},
+		"two errors": {bodies{&event.Failed{Error: "cannot connect to a\ncannot connect to b\n"}}, "! error  cannot connect to a\ncannot connect to b"},
 		"progress": {
 			bodies{sent, &event.Progress{Call: op.ID, Done: 1, Total: 4, Message: "indexing"}},
 			"… running  create_ticket  writer · write  SCIM\n25% done: indexing",

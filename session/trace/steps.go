@@ -2,6 +2,7 @@ package trace
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/parallax/parallax/session/event"
@@ -17,7 +18,7 @@ func (t *Turn) rowOf(e event.Event) *Row {
 	case *event.Cataloged:
 		row = cataloged(b)
 	case *event.Notice:
-		row = notice(b)
+		row = t.notice(b)
 	case *event.Trimmed:
 		row = trimmed(b)
 	case *event.Briefed:
@@ -41,7 +42,8 @@ func (t *Turn) rowOf(e event.Event) *Row {
 	case *event.Stopped:
 		row = stopped(b)
 	case *event.Failed:
-		row = &Row{Kind: Failure, Agent: sanitize.Line(b.Agent), Head: Line{{Bad, "! error"}, {Plain, "  " + sanitize.Line(b.Error)}}}
+		row = problem(Failure, Part{Bad, "! error"}, b.Error)
+		row.Agent = sanitize.Line(b.Agent)
 	}
 	if row != nil {
 		row.Events, row.state = []event.Event{e}, t.Lane.trace.state()
@@ -80,12 +82,34 @@ func instructions(c *event.Cataloged) *Row {
 	}
 }
 
-func notice(n *event.Notice) *Row {
-	text := joined(": ", sanitize.Line(n.Server), sanitize.Line(n.Text))
-	if n.Level == event.Warning {
-		return &Row{Kind: Notice, step: text, Head: Line{{Warning, "△ warning"}, {Plain, "  " + text}}}
+// notice makes a warning quiet if the turn shows it already.
+func (t *Turn) notice(n *event.Notice) *Row {
+	text := joined(": ", n.Server, n.Text)
+	if n.Level != event.Warning {
+		return &Row{Kind: Notice, step: text, Head: Line{{Muted, "· " + sanitize.Line(text)}}}
 	}
-	return &Row{Kind: Notice, step: text, Head: Line{{Muted, "· " + text}}}
+	row := problem(Notice, Part{Warning, "△ warning"}, text)
+	row.step = text
+	row.Quiet = slices.ContainsFunc(t.Rows, func(earlier *Row) bool {
+		same, ok := earlier.Events[0].Body.(*event.Notice)
+		return ok && *same == *n
+	})
+	return row
+}
+
+// maxProblemLines is how many lines of an error or a warning stay apart. Any more are run into the last.
+const maxProblemLines = 8
+
+// problem keeps the lines of text apart, since it may be several errors, or the end of a server's standard error.
+func problem(kind Kind, label Part, text string) *Row {
+	lines := strings.SplitN(strings.TrimSpace(text), "\n", maxProblemLines)
+	row := &Row{Kind: kind, Head: Line{label, {Plain, "  " + sanitize.Line(lines[0])}}}
+	for _, line := range lines[1:] {
+		if shown := sanitize.Line(line); shown != "" {
+			row.Details = append(row.Details, Line{{Plain, shown}})
+		}
+	}
+	return row
 }
 
 func trimmed(t *event.Trimmed) *Row {

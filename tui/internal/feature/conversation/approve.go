@@ -64,12 +64,14 @@ func approve(op event.Operation) workbench.Action {
 func describe(why string, op event.Operation, lane string) dialog.Text {
 	return dialog.Text{Draw: func(st *style.Styles, width int) []string {
 		lines := append(style.Wrap(sanitize.Text(why), width), "")
-		for _, fact := range [][2]string{
-			{"tool", op.Tool}, {"server", op.Server}, {"role", op.Principal().Identity().Label()}, {"agent", cmp.Or(op.Agent, "none: a manual call")}, {"lane", lane},
-		} {
-			if fact[1] != "" {
-				lines = append(lines, style.Hang(st.Muted.Render(style.Fit(fact[0], 8)), st.Strong.Render(sanitize.Line(fact[1])), width)...)
-			}
+		strong := func(text string) string { return st.Strong.Render(sanitize.Line(text)) }
+		fact := func(name, value string) {
+			lines = append(lines, style.Hang(st.Muted.Render(style.Fit(name, 8)), value, width)...)
+		}
+		fact("tool", strong(op.Tool)+st.Muted.Render(" on ")+strong(op.Server))
+		fact("role", strong(op.Principal().Identity().Label())+st.Muted.Render(", called by ")+strong(cmp.Or(op.Agent, "hand")))
+		if lane != "" {
+			fact("lane", strong(lane))
 		}
 		lines = append(lines, "")
 		for _, line := range style.Break(sanitize.Indented(op.Arguments), width-2) {

@@ -35,18 +35,16 @@ func (s *screen) draw(width, height int) []string {
 		{title: "try", lines: s.tries()},
 	}, func(s section) bool { return len(s.lines) == 0 })
 
-	var lines []string
-	if height >= tall {
-		other := "under another role"
-		if len(s.wb.Board().Trace.Opened().Users) > 0 {
-			other = "for another user or role"
-		}
-		lines = []string{
-			st.Strong.Render("One request, two identities, side by side."),
-			st.Muted.Render("Send a request, then press ") + "ctrl+r" + st.Muted.Render(" to run it again "+other+"."), "",
-		}
+	room, gaps := height-len(sections), len(sections)-1
+	lines := s.intro(column)
+	switch {
+	case height >= tall:
+	case total(sections)+gaps+len(lines) <= room:
+		lines = lines[1:]
+	default:
+		lines = nil
 	}
-	room, gaps := height-len(lines)-len(sections), len(sections)-1
+	room -= len(lines)
 	spaced := total(sections)+gaps <= room || height >= tall
 	if spaced {
 		room -= gaps
@@ -70,6 +68,19 @@ func (s *screen) draw(width, height int) []string {
 		}
 	}
 	return append(make([]string, max(0, height-len(lines)+2)/3), style.Indent(strings.Repeat(" ", (width-column)/2), lines)...)
+}
+
+// intro is a title, what to do first, and a blank line. A short screen drops the title, or else all of it.
+func (s *screen) intro(width int) []string {
+	st, other := s.wb.Styles(), "under another role"
+	if len(s.wb.Board().Trace.Opened().Users) > 0 {
+		other = "for another user or role"
+	}
+	return []string{
+		style.Cut(st.Strong.Render("One request, two identities, side by side."), width),
+		style.Cut(st.Muted.Render("Send a request, then press ")+"ctrl+r"+st.Muted.Render(" to run it again "+other+"."), width),
+		"",
+	}
 }
 
 func total(sections []section) (n int) {

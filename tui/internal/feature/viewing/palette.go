@@ -39,14 +39,16 @@ func searchCommands(wb *workbench.Workbench, query string) []dialog.Item {
 	return found
 }
 
-// paletteItems gives the listed commands, and any unlisted one whose name begins with word.
+// paletteItems gives the listed commands that can run now. Once a word is typed, it adds the other listed ones,
+// and any unlisted one whose name begins with it.
 func paletteItems(wb *workbench.Workbench, word, args string) (items []dialog.Item) {
 	for _, group := range workbench.Groups() {
 		for _, c := range inGroup(wb.Commands(), group) {
-			if c.Unlisted && (word == "" || !strings.HasPrefix(c.Name, word)) {
+			unavailable := c.Why(wb) != ""
+			if word == "" && (c.Unlisted || unavailable) || c.Unlisted && !strings.HasPrefix(c.Name, word) {
 				continue
 			}
-			item := dialog.Item{Label: "/" + c.Name, Detail: c.Help, Value: c.Name + " " + args, Dim: c.Why(wb) != ""}
+			item := dialog.Item{Label: "/" + c.Name, Detail: c.Help, Value: c.Name + " " + args, Dim: unavailable}
 			if len(c.Keys) > 0 {
 				item.Aside = c.Keys[0]
 			}

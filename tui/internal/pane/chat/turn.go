@@ -14,7 +14,7 @@ const (
 	foldedLines = 8
 	// foldedBytes is more text than those lines hold on any screen.
 	foldedBytes = 16 << 10
-	// maxMeasure keeps prose readable on a very wide screen.
+	// maxWidth keeps prose readable on a very wide screen.
 	maxWidth = 110
 )
 
@@ -65,7 +65,7 @@ func (p *Pane) replies(turn *trace.Turn, width int) (lines []string, texts []ext
 		}
 	}
 	if turn.Done && !turn.ByHand {
-		lines = append(lines, style.Wrap(p.board.Styles.Muted.Render(usage(turn)), width)...)
+		lines = append(lines, p.board.Styles.Phrases(usage(turn), width)...)
 	}
 	return lines, texts
 }
@@ -92,8 +92,8 @@ func (p *Pane) thinking(reply *trace.Reply, width int) (lines []string) {
 	return lines
 }
 
-// usage gives a turn's time, models, tokens and cost in one line. The header names the model, and a scripted one has no tokens to count.
-func usage(turn *trace.Turn) string {
+// usage gives a turn's time, models, tokens and cost. The header names the model, and a scripted one has no tokens to count.
+func usage(turn *trace.Turn) []string {
 	parts := []string{trace.Duration(turn.Millis)}
 	reused := 0
 	var models []string
@@ -115,5 +115,5 @@ func usage(turn *trace.Turn) string {
 	if reused > 0 {
 		parts = append(parts, trace.Count(reused, "model call")+" reused")
 	}
-	return strings.Join(parts, " · ")
+	return parts
 }

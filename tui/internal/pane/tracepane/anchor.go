@@ -13,11 +13,16 @@ type anchor struct {
 	top list.Line
 }
 
+// anchored reports whether the pane is still where it scrolled to by itself.
+func (p *Pane) anchored() bool {
+	return p.anchor.row.seq != 0 && !p.Following() && p.Top() == p.anchor.top
+}
+
 // KeepAnchorInView scrolls to the step that matters most in two lanes, where following the end of the longer lane would
 // hide it. It does so once for each such step, and never while the user has scrolled or selected a row.
 func (p *Pane) KeepAnchorInView() {
 	row, from, to := p.anchorStep()
-	if row == p.anchor.row || p.cursor.seq != 0 || !p.Following() && p.Top() != p.anchor.top {
+	if row == p.anchor.row || p.cursor.seq != 0 || !p.Following() && !p.anchored() {
 		return
 	}
 	p.anchor = anchor{}

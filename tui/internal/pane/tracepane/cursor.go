@@ -103,7 +103,7 @@ func (p *Pane) Move(n int) {
 	anyRow := func(*trace.Row) bool { return true }
 	if p.Selected().Row == nil {
 		p.cursor = cursor{}
-		if !p.Following() && p.Top() == p.anchor.top {
+		if p.anchored() {
 			p.cursor = p.anchor.row
 		}
 		if p.Selected().Row == nil {
@@ -138,7 +138,12 @@ func (p *Pane) Jump(turn int, row *trace.Row) bool {
 }
 
 // Resize keeps the selected row in view, if it was, as a note, the zoom or the window changes the pane's room.
+// An anchor is dropped, for [Pane.KeepAnchorInView] to find again.
 func (p *Pane) Resize(width, height int) {
+	if (width != p.Width || height != p.Height) && p.cursor.seq == 0 && p.anchored() {
+		p.anchor = anchor{}
+		p.Follow()
+	}
 	if width == p.Width && height >= p.Height {
 		p.Height = height
 		return

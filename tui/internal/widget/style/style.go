@@ -120,6 +120,19 @@ func (st *Styles) Dots(parts ...string) string {
 	return strings.Join(kept, st.Muted.Render(" · "))
 }
 
+// Phrases joins plain phrases with middle dots, as muted lines that break between two phrases where they can.
+func (st *Styles) Phrases(phrases []string, width int) (lines []string) {
+	for len(phrases) > 0 {
+		n := len(phrases)
+		for n > 1 && Width(strings.Join(phrases[:n], " · ")) > width {
+			n--
+		}
+		lines = append(lines, Wrap(st.Muted.Render(strings.Join(phrases[:n], " · ")), width)...)
+		phrases = phrases[n:]
+	}
+	return lines
+}
+
 // Heading is a rule of the given width with a styled title in it.
 func (st *Styles) Heading(title string, width int) string {
 	title = Cut(title, width-4)
