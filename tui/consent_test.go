@@ -1,19 +1,21 @@
 package tui
 
 import (
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/parallax/parallax/mcpconn/call"
+	"github.com/parallax/parallax/session/evidence/eval"
 	"github.com/parallax/parallax/session/evidence/eval/evaltest"
 	"github.com/parallax/parallax/tui/internal/workbench"
 )
 
 const consentTitle = "Send this write to a live server?"
 
-// holdWrite asks the offline model for a write to a server that is not disposable, and waits until that is held.
-func holdWrite(t *testing.T) live {
-	t.Helper()
-	l := openLive(t, evaltest.File(t, "parallax.yaml", `
+const liveOrbit = `
 servers:
   orbit:
     command: ${self}
@@ -24,7 +26,12 @@ servers:
     private: {create_ticket: [body]}
 roles: {writer: {tiers: [read, write]}}
 agents: {clerk: {role: writer, description: Files tickets.}}
-`))
+`
+
+// holdWrite asks the offline model for a write to a server that is not disposable, and waits until that is held.
+func holdWrite(t *testing.T) live {
+	t.Helper()
+	l := openLive(t, evaltest.File(t, "parallax.yaml", liveOrbit))
 	l.send(workbench.Executing("/send " + ticketRequest))
 	l.await(consentTitle)
 	return l
@@ -86,5 +93,29 @@ func TestAnApprovalAllowsOneAdminCall(t *testing.T) {
 		if got := l.lastResult(i+2, 0).Outcome; got != step.outcome {
 			t.Fatalf("after %v, attempt %d is %s:\n%s", step.answer, i+1, got, l.screen())
 		}
+	}
+}
+
+func TestACaseThatFailsIsSavedOnlyOnYes(t *testing.T) {
+	const title = "Save a case that fails?"
+	l := openLive(t, evaltest.File(t, "parallax.yaml", strings.Replace(liveOrbit, "private:", "# private:", 1)))
+	l.send(workbench.Executing("/send " + ticketRequest))
+	l.answer(consentTitle, "right", "enter")
+	l.idle()
+	suite := eval.SuitePath(l.wb.Session().Workspace())
+
+	l.run("/save-case") // In an eval, the write to a live server is held.
+	l.want(title, "create_ticket", "held")
+	l.answer(title, "enter")
+	l.await("The case was not saved.")
+	if _, err := os.Stat(suite); !errors.Is(err, fs.ErrNotExist) {
+		t.Fatalf("the suite was written: %v", err)
+	}
+
+	l.run("/save-case")
+	l.answer(title, "right", "enter")
+	l.await("`parallax eval` fails on it")
+	if text, err := os.ReadFile(suite); !strings.Contains(string(text), "create_ticket") {
+		t.Errorf("the suite holds %q: %v", text, err)
 	}
 }

@@ -27,57 +27,52 @@ import (
 	"github.com/parallax/parallax/session/workspace"
 )
 
-// Saved is a case that was added to a suite.
-type Saved struct {
-	Name, Path string
-	// Problem says why the case did not pass when it was tried. It is empty if it passed.
+// Draft is a case that was made from a turn and tried, and is not yet in a suite.
+type Draft struct {
+	// Problem says why the case did not pass. It is empty if it passed.
 	Problem string
+
+	home string
+	ws   *workspace.Workspace
+	c    Case
 }
 
-// String says where the case is, and whether it passes.
-func (s Saved) String() string {
-	if s.Problem == "" {
-		return fmt.Sprintf("Saved the case %s in %s; it passes, and `parallax eval` runs it.", s.Name, s.Path)
-	}
-	return fmt.Sprintf("Saved the case %s in %s, but it does not pass yet: %s", s.Name, s.Path, s.Problem)
-}
-
-// SaveCase adds a finished turn of a session's events to the workspace's own suite, as a case that expects the same route,
-// calls and outcomes. The file keeps its comments. It then tries the case once, at no cost: a real model's replies are replayed.
-func SaveCase(ctx context.Context, home string, ws *workspace.Workspace, events []event.Event, lane, turn int) (Saved, error) {
+// DraftCase makes a case of a finished turn of a session's events, which expects the same route, calls and outcomes.
+// It tries the case once, at no cost: a real model's replies are replayed. It writes no file.
+func DraftCase(ctx context.Context, home string, ws *workspace.Workspace, events []event.Event, lane, turn int) (Draft, error) {
 	recorded := trace.Of(events)
 	c, err := caseOf(recorded.Lane(lane).Turn(turn), ws.Team, cmp.Or(recorded.Opened(), &event.Opened{}).State)
 	if err != nil {
-		return Saved{}, err
+		return Draft{}, err
 	}
-	suite, err := addCase(home, ws, c)
-	if err != nil {
-		return Saved{}, err
-	}
-	c = suite.Cases[len(suite.Cases)-1]
-	options := session.Options{Home: home, Workspace: ws, Models: replayed(recorded.Lane(lane))}
-	return Saved{c.Name, SuitePath(ws), rehearse(ctx, options, suite, c)}, nil
-}
-
-// addCase gives c a name of its own, writes it, and returns the suite with c as its last case.
-// Processes that share the data folder home take turns, so that none loses another's case.
-func addCase(home string, ws *workspace.Workspace, c Case) (*Suite, error) {
-	lock := flock.New(filepath.Join(home, "cases.lock"))
-	if err := lock.Lock(); err != nil {
-		return nil, fmt.Errorf("the suite cannot be locked (%w); check that you can write to the data folder", err)
-	}
-	defer lock.Close()
 	suite, err := Default(ws)
 	if err != nil {
-		return nil, err
-	}
-	taken := func(other Case) bool { return other.Name == c.Name }
-	for n, stem := 2, c.Name; slices.ContainsFunc(suite.Cases, taken); n++ {
-		c.Name = fmt.Sprintf("%s-%d", stem, n)
+		return Draft{}, err
 	}
 	c.place = SuitePath(ws)
-	suite.Cases = append(suite.Cases, c)
-	return suite, appendCase(SuitePath(ws), c)
+	options := session.Options{Home: home, Workspace: ws, Models: replayed(recorded.Lane(lane))}
+	problem := rehearse(ctx, options, suite, c)
+	return Draft{problem, home, ws, c}, ctx.Err()
+}
+
+// Save adds the case to the file at [SuitePath], which keeps its comments, and returns the name that the case was given.
+// Processes that share the data folder take turns, so that none loses another's case.
+func (d Draft) Save() (string, error) {
+	lock := flock.New(filepath.Join(d.home, "cases.lock"))
+	if err := lock.Lock(); err != nil {
+		return "", fmt.Errorf("the suite cannot be locked (%w); check that you can write to the data folder", err)
+	}
+	defer lock.Close()
+	suite, err := Default(d.ws)
+	if err != nil {
+		return "", err
+	}
+	c := d.c
+	taken := func(other Case) bool { return other.Name == c.Name }
+	for n := 2; slices.ContainsFunc(suite.Cases, taken); n++ {
+		c.Name = fmt.Sprintf("%s-%d", d.c.Name, n)
+	}
+	return c.Name, appendCase(SuitePath(d.ws), c)
 }
 
 // replayed opens a model that answers as the one in lane did. The offline model is free, and so answers for itself.
@@ -106,7 +101,7 @@ func rehearse(ctx context.Context, options session.Options, suite *Suite, c Case
 	if failure == nil {
 		return ""
 	}
-	advice := "A case starts from the seed, and a write to a live server is held; add what it needs under 'given', or edit what it expects."
+	advice := "A case starts from the seed, and a write to a live server is held. In its file, add what it needs under 'given', or edit what it expects."
 	return strings.Join(slices.Concat([]string{failure.Failures[0] + "."}, results.Controls.Notes(), []string{advice}), " ")
 }
 

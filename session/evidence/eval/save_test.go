@@ -42,16 +42,20 @@ func TestSavedTurnsPassAsCases(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := eval.SaveCase(t.Context(), options.Home, ws, events, 1, 4); err == nil || !strings.Contains(err.Error(), "is masked") {
+	if _, err := eval.DraftCase(t.Context(), options.Home, ws, events, 1, 4); err == nil || !strings.Contains(err.Error(), "is masked") {
 		t.Errorf("a request with a private value: %v", err)
 	}
 	var names []string
 	for _, turn := range []int{1, 2, 3, 3} {
-		saved, err := eval.SaveCase(t.Context(), options.Home, ws, events, 1, turn)
-		if err != nil || saved.Problem != "" {
-			t.Fatal(saved, err)
+		draft, err := eval.DraftCase(t.Context(), options.Home, ws, events, 1, turn)
+		if err != nil || draft.Problem != "" {
+			t.Fatal(draft.Problem, err)
 		}
-		names = append(names, saved.Name)
+		name, err := draft.Save()
+		if err != nil {
+			t.Fatal(err)
+		}
+		names = append(names, name)
 	}
 	text, _ := os.ReadFile(eval.SuitePath(ws))
 	suite, err := eval.Default(ws)
@@ -74,11 +78,15 @@ func TestCasesThatAreSavedAtOnceAreAllKept(t *testing.T) {
 	if err := os.WriteFile(eval.SuitePath(ws), []byte("# None yet."), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	draft, err := eval.DraftCase(t.Context(), options.Home, ws, events, 1, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
 	const savers = 8
 	var saving sync.WaitGroup
 	for range savers {
 		saving.Go(func() {
-			if _, err := eval.SaveCase(t.Context(), options.Home, ws, events, 1, 1); err != nil {
+			if _, err := draft.Save(); err != nil {
 				t.Error(err)
 			}
 		})
@@ -103,7 +111,7 @@ func (p paid) Reply(ctx context.Context, req model.Request, stream func(model.De
 }
 
 // saveTurn sends a request in a session of its own, and saves it as a case.
-func saveTurn(t *testing.T, options session.Options, request string) (saved eval.Saved, suite string) {
+func saveTurn(t *testing.T, options session.Options, request string) (saved eval.Draft, suite string) {
 	t.Helper()
 	s, err := session.Open(options)
 	if err != nil {
@@ -117,10 +125,13 @@ func saveTurn(t *testing.T, options session.Options, request string) (saved eval
 	if err != nil {
 		t.Fatal(err)
 	}
-	if saved, err = eval.SaveCase(t.Context(), options.Home, options.Workspace, events, 1, 1); err != nil {
+	if saved, err = eval.DraftCase(t.Context(), options.Home, options.Workspace, events, 1, 1); err != nil {
 		t.Fatal(err)
 	}
-	text, _ := os.ReadFile(saved.Path)
+	if _, err := saved.Save(); err != nil {
+		t.Fatal(err)
+	}
+	text, _ := os.ReadFile(eval.SuitePath(options.Workspace))
 	return saved, string(text)
 }
 
@@ -130,7 +141,7 @@ func TestASavedCaseNamesTheStateAndIsTriedAtNoCost(t *testing.T) {
 	options.Models = func(string) (model.Model, error) { return m, nil }
 	saved, suite := saveTurn(t, options, `Call echo with {"a": "${state}/a"}`)
 	if saved.Problem != "" || strings.Count(suite, "${state}/a") != 2 || strings.Contains(suite, options.Home) || m.replies.Load() != 2 {
-		t.Errorf("%s\nThe model replied %d times.\n%s", saved, m.replies.Load(), suite)
+		t.Errorf("%s\nThe model replied %d times.\n%s", saved.Problem, m.replies.Load(), suite)
 	}
 }
 
@@ -139,10 +150,10 @@ func TestSavingSaysWhyACaseDoesNotPass(t *testing.T) {
 	options := evaltest.Options(t, "orbit")
 	options.Workspace.Path = filepath.Join(t.TempDir(), "orbit.yaml")
 	if saved, _ := saveTurn(t, options, "Create a ticket: one."); saved.Problem != "" {
-		t.Error(saved)
+		t.Error(saved.Problem)
 	}
 	// The ticket is in the workspace's state, and not in the seed.
 	if saved, _ := saveTurn(t, options, "Show ticket T-001."); !strings.Contains(saved.Problem, "get_ticket") || !strings.Contains(saved.Problem, "'given'") {
-		t.Error(saved)
+		t.Error(saved.Problem)
 	}
 }

@@ -3,6 +3,8 @@ package routing
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"path/filepath"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/session/workspace"
 	"github.com/parallax/parallax/tui/internal/pane/layout"
+	"github.com/parallax/parallax/tui/internal/widget/dialog"
 	"github.com/parallax/parallax/tui/internal/workbench"
 )
 
@@ -43,23 +46,75 @@ func saveCase(wb *workbench.Workbench, saver editSaver) tea.Cmd {
 		return nil
 	}
 	s, home, lane, number := wb.Session(), wb.Home(), turn.Lane.ID, turn.Number
-	save := func(ctx context.Context, ws *workspace.Workspace) (string, error) {
+	try := func(ctx context.Context, ws *workspace.Workspace) (eval.Draft, error) {
 		events, err := s.Journal().Events(1, s.Journal().Len())
 		if err != nil {
-			return "", err
+			return eval.Draft{}, err
 		}
-		saved, err := eval.SaveCase(ctx, home, ws, events, lane, number)
-		return saved.String(), err
+		return eval.DraftCase(ctx, home, ws, events, lane, number)
 	}
-	saver.edits, saver.then = s.Workspace().Team.Edits(cmp.Or(turn.Setup(), &event.Configured{}).Setup), save
+	saver.edits, saver.tryCase = s.Workspace().Team.Edits(cmp.Or(turn.Setup(), &event.Configured{}).Setup), try
 	if saver.edits != nil {
 		return saver.propose(wb)
 	}
+	wb.Say("Trying the turn as a case, before it is saved…")
 	return wb.Schedule(workbench.Job{When: workbench.Queued, Work: func(ctx context.Context) (workbench.Action, error) {
-		said, err := save(ctx, s.Workspace())
-		if err != nil {
-			return nil, err
+		ws := s.Workspace()
+		draft, err := try(ctx, ws)
+		switch {
+		case err != nil:
+			return workbench.Failing(fmt.Errorf("the case was not saved: %w", err)), nil
+		case draft.Problem != "":
+			return askToSaveFailing(draft, ws), nil
 		}
-		return workbench.Saying(said), nil
+		return saveDraft(draft, ws)
 	}})
+}
+
+// askToSaveFailing leaves it to the user to save a case that fails, since an edit to it or `eval --live` may make it pass.
+func askToSaveFailing(draft eval.Draft, ws *workspace.Workspace) workbench.Action {
+	save := func(wb *workbench.Workbench) tea.Cmd {
+		return wb.Schedule(workbench.Job{Work: func(context.Context) (workbench.Action, error) { return saveDraft(draft, ws) }})
+	}
+	return func(wb *workbench.Workbench) tea.Cmd {
+		wb.ClearNote()
+		wb.Ask(&dialog.Confirm{
+			Title: "Save a case that fails?", Text: dialog.Plain("It was run once, and did not pass: " + draft.Problem),
+			No:  dialog.Button{Label: "Discard", Run: workbench.Saying("The case was not saved.")},
+			Yes: dialog.Button{Label: "Save anyway", Run: save},
+		})
+		return nil
+	}
+}
+
+func saveDraft(draft eval.Draft, ws *workspace.Workspace) (workbench.Action, error) {
+	name, err := draft.Save()
+	if err != nil {
+		return nil, err
+	}
+	return workbench.Saying(savedNote(draft, name, ws)), nil
+}
+
+func savedNote(draft eval.Draft, name string, ws *workspace.Workspace) string {
+	verdict := "it passes, and `parallax eval` runs it."
+	if draft.Problem != "" {
+		verdict = "`parallax eval` fails on it for now."
+	}
+	return fmt.Sprintf("Saved the case %s in %s; %s", name, filepath.Base(eval.SuitePath(ws)), verdict)
+}
+
+// saveIfPassing saves a case that goes with an edit, and says what became of it.
+func (e editSaver) saveIfPassing(ctx context.Context, ws *workspace.Workspace) string {
+	draft, err := e.tryCase(ctx, ws)
+	if err != nil {
+		return "The case was not saved: " + err.Error()
+	}
+	if draft.Problem != "" {
+		return "The case was not saved, since it fails: " + draft.Problem
+	}
+	name, err := draft.Save()
+	if err != nil {
+		return "The case was not saved: " + err.Error()
+	}
+	return savedNote(draft, name, ws)
 }

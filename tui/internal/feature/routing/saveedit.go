@@ -14,6 +14,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/redact"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
+	"github.com/parallax/parallax/session/evidence/eval"
 	"github.com/parallax/parallax/session/sanitize"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/session/workspace"
@@ -29,8 +30,8 @@ type editSaver struct {
 	// path is the file that the user named, if any.
 	path  string
 	edits []event.Edit
-	// then, if set, does more with the saved workspace, and says what. It does I/O.
-	then func(context.Context, *workspace.Workspace) (string, error)
+	// tryCase, if set, drafts a case that is to be saved after the edits, on the workspace that has them. It does I/O.
+	tryCase func(context.Context, *workspace.Workspace) (eval.Draft, error)
 }
 
 func saveEditCommand(reopen workbench.Reopen) workbench.Command {
@@ -73,7 +74,7 @@ func (e editSaver) propose(wb *workbench.Workbench) tea.Cmd {
 		if !ws.IsAt(e.path) {
 			intro = "This writes the workspace to a new file with the edit below, and goes on there in a new session. This session stays in /sessions."
 		}
-		if e.then != nil {
+		if e.tryCase != nil {
 			intro += " The turn is then saved as a case, which needs the edit to pass."
 		}
 		diff := redact.New(ws.Secrets...).Text(trace.Diff(string(before), string(after)))
@@ -125,12 +126,8 @@ func (e editSaver) save(ctx context.Context, s *session.Session, ws *workspace.W
 		}
 	}
 	switch {
-	case e.then != nil:
-		more, err := e.then(ctx, next)
-		if err != nil {
-			more = "The case was not saved: " + err.Error()
-		}
-		said += " " + more
+	case e.tryCase != nil:
+		said += " " + e.saveIfPassing(ctx, next)
 	case next.ID == ws.ID:
 		said += " It is in effect; /save-case keeps this turn as a regression case."
 	default:
