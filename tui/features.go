@@ -41,7 +41,7 @@ func features(opts Options) []workbench.Feature {
 		conversation.Sessions(opts.Reopen, view),
 		viewing.Topology(),
 
-		viewing.Navigation(),
+		viewing.Navigation(view),
 		viewing.Appearance(),
 		viewing.Help(),
 	}

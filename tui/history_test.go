@@ -3,6 +3,7 @@ package tui
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -12,8 +13,11 @@ import (
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/model/offline"
 	"github.com/parallax/parallax/session/store"
+	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/session/workspace"
+	"github.com/parallax/parallax/tui/internal/feature/viewing"
 	"github.com/parallax/parallax/tui/internal/workbench"
+	"github.com/parallax/parallax/tui/present"
 )
 
 // stored writes a session of that many turns, and gives the options that resume it.
@@ -137,4 +141,41 @@ func TestASearchOfALongSessionLoadsOnlyItsRecentPart(t *testing.T) {
 		t.Fatal(err)
 	}
 	watch(t, events, 120, 36).want("as designed", "Created T-007", "tickets.json changed: + T-007")
+}
+
+func TestAFilterReadsBackOnlyUntilItHasEnough(t *testing.T) {
+	t.Parallel()
+	d := reopen(t, stored(t, 1800))
+	defer d.wb.Session().Close()
+	d.send(workbench.Executing("/filter outcome:allowed"))
+	d.press("g")
+	unread := d.wb.Unread()
+	if unread == 0 {
+		t.Fatal("the whole session was loaded")
+	}
+	d.send(workbench.Executing("/filter tool:create_*"))
+	d.want("not counting the session's first " + trace.Count(unread, "event"))
+
+	d.send(workbench.Executing("/filter T-007"))
+	d.want("Keeps 1 of 3,601 steps.", "+ T-007")
+}
+
+func TestTheTopOfALongSessionOpensAsAReplay(t *testing.T) {
+	t.Parallel()
+	d := reopen(t, stored(t, 1500))
+	defer d.wb.Session().Close()
+	var shown present.Recording
+	viewer := func(r present.Recording) workbench.Action {
+		shown = r
+		return nil
+	}
+	commands, unread := viewing.Navigation(viewer).Commands, d.wb.Unread()
+	top := commands[slices.IndexFunc(commands, func(c workbench.Command) bool { return c.Name == "top" })]
+	d.send(top.Run(d.wb, "")())
+	if d.wb.Unread() != unread {
+		t.Error("the session was loaded")
+	}
+	replay := watch(t, nil, 120, 36, present.Replay(shown))
+	replay.send(workbench.Action((*workbench.Workbench).Start))
+	replay.want("Created T-001", "tickets.json changed: + T-001", "the session's first turns")
 }

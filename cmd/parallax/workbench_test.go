@@ -114,13 +114,10 @@ func TestWorkbenchComparesTwoRolesAndExports(t *testing.T) {
 			term.Type(termtest.Ctrl('r'))
 			term.Wait("as designed", "may call 2 of 4 tools", "may call 3 of 4 tools")
 			term.Type(termtest.Down, termtest.Enter)
-			screen := term.Wait("everyone as reader · read", "tickets.json unchanged", "2 model calls reused",
+			screen := term.Wait("everyone as reader · read", "reconnected as reader", "tickets.json unchanged", "2 model calls reused",
 				"1 allowed · 1 denied", "▶ The paths part at create_ticket: same arguments, different role.")
 			if !regexp.MustCompile(`▶ ✓ allowed  create_ticket.* │ ▶ ✗ denied   create_ticket`).MatchString(screen) {
 				t.Errorf("the calls do not line up:\n%s", screen)
-			}
-			if size[1] > 24 { // On the small screen, the trace has scrolled past this row.
-				term.Wait("reconnected as reader")
 			}
 			s.wantTickets(1)
 

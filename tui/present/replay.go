@@ -32,6 +32,8 @@ type Recording struct {
 	Events   []event.Event
 	Stepping bool
 	Speed    float64
+	// Then, if set, runs once it has opened.
+	Then workbench.Action
 }
 
 // Viewer shows a recording over the workbench, which comes back when it is closed.
@@ -66,7 +68,7 @@ func Replay(r Recording) workbench.Feature {
 			if p.Stepping || p.playing {
 				p.taken = 1
 			}
-			return p.show(wb)
+			return tea.Batch(p.show(wb), wb.Run(p.Then))
 		},
 		Commands: []workbench.Command{
 			command("step", "take the next step; from the end, start again", "step", func() { p.taken, p.playing = p.taken%last+1, false }, "space"),

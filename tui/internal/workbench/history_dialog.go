@@ -1,25 +1,45 @@
 package workbench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/parallax/parallax/session/trace"
+	"github.com/parallax/parallax/tui/internal/pane/tracepane"
 )
 
 // WithHistory runs an action once the board holds the whole session: at once, unless it was resumed and is long.
 // A dialog then shows the progress. It also swallows keys that were meant for the action, so that the panes do not get them.
-func (wb *Workbench) WithHistory(then Action) tea.Cmd { return wb.WithRecentHistory(wb.stored, then) }
+func (wb *Workbench) WithHistory(then Action) tea.Cmd { return wb.withNewest(wb.stored, then) }
 
-// WithRecentHistory is [Workbench.WithHistory] for at least the newest n of the stored events.
-func (wb *Workbench) WithRecentHistory(n int, then Action) tea.Cmd {
+// RecentEvents is how many stored events load in a moment.
+const RecentEvents = 10_000
+
+// WithRecentHistory is [Workbench.WithHistory] for at least the newest [RecentEvents] of the stored events.
+func (wb *Workbench) WithRecentHistory(then Action) tea.Cmd { return wb.withNewest(RecentEvents, then) }
+
+// WithEnoughHistory is [Workbench.WithRecentHistory], but goes on to double what is loaded until that is enough, or is everything.
+func (wb *Workbench) WithEnoughHistory(enough func() bool, then Action) tea.Cmd {
+	var check Action
+	check = func(wb *Workbench) tea.Cmd {
+		if wb.unread == 0 || enough() {
+			return wb.Run(then)
+		}
+		return wb.withNewest(2*(wb.stored-wb.unread), check)
+	}
+	return wb.WithRecentHistory(check)
+}
+
+func (wb *Workbench) withNewest(n int, then Action) tea.Cmd {
 	leave := max(0, wb.stored-n)
 	if wb.unread <= leave {
 		return wb.Run(then)
 	}
-	r := &reading{total: wb.unread - leave, leave: leave, then: then}
+	r := &reading{total: wb.unread - leave, leave: leave, then: then, filter: wb.layout.Trace.Filter}
+	wb.layout.Trace.Filter = nil
 	wb.Open(r)
 	return r.next(wb, nil)
 }
@@ -43,6 +63,8 @@ type reading struct {
 	total, leave int
 	then         Action
 	stopped      bool
+	// filter is taken off the trace meanwhile, or it would be run on the whole board again for each page.
+	filter *tracepane.Filter
 }
 
 func (r *reading) next(wb *Workbench, err error) tea.Cmd {
@@ -54,6 +76,7 @@ func (r *reading) next(wb *Workbench, err error) tea.Cmd {
 
 func (r *reading) finish(wb *Workbench, err error) tea.Cmd {
 	wb.Dismiss(r)
+	wb.layout.Trace.Filter = cmp.Or(wb.layout.Trace.Filter, r.filter)
 	if r.stopped || err != nil {
 		return nil
 	}

@@ -29,33 +29,38 @@ func unfiltered(wb *workbench.Workbench) string {
 	return ""
 }
 
-func filter(wb *workbench.Workbench, line string) {
-	if line != "" {
-		if err := apply(wb, line); err != nil {
-			wb.Fail(err)
-		}
-		return
+func filter(wb *workbench.Workbench, line string) tea.Cmd {
+	if line == "" {
+		return wb.WithRecentHistory(openPrompt)
 	}
+	q, err := parse(line)
+	if err != nil {
+		wb.Fail(err)
+		return nil
+	}
+	return apply(wb, q, line)
+}
+
+func openPrompt(wb *workbench.Workbench) tea.Cmd {
 	p := &prompt{seen: seen(wb)}
 	if now := wb.Layout().Trace.Filter; now != nil {
 		p.input.Set(now.Label)
 	}
-	p.count(wb)
 	wb.Open(p)
+	return p.count(wb)
 }
 
-func apply(wb *workbench.Workbench, line string) error {
-	q, err := parse(line)
-	switch pane := wb.Layout().Trace; {
-	case err != nil:
-		return err
-	case len(q) == 0:
+func apply(wb *workbench.Workbench, q query, label string) tea.Cmd {
+	if len(q) == 0 {
 		narrow(wb, nil)
-	default:
-		narrow(wb, &tracepane.Filter{Label: line, Keep: func(row *trace.Row) bool { return q.keeps(row, pane.Verbose) }})
-		wb.Say(passing(wb, q, every) + " esc in the trace clears the filter.")
+		return nil
 	}
-	return nil
+	pane := wb.Layout().Trace
+	keep := func(row *trace.Row) bool { return q.keeps(row, pane.Verbose) }
+	return withMatches(wb, keep, func() {
+		narrow(wb, &tracepane.Filter{Label: label, Keep: keep})
+		wb.Say(passing(wb, q, every) + " esc in the trace clears the filter.")
+	})
 }
 
 // narrow keeps the selected row in view, or selects the newest where that one is hidden.
@@ -83,11 +88,7 @@ func passing(wb *workbench.Workbench, q query, n int) string {
 			}
 		}
 	}
-	text := "Keeps " + trace.Number(kept) + " of " + trace.Count(all, "step")
-	if first, last := wb.Board().Range(); last-first >= n {
-		text += " in the last " + trace.Count(n, "turn")
-	}
-	return text + "."
+	return "Keeps " + trace.Number(kept) + " of " + trace.Count(all, "step") + scope(wb, n)
 }
 
 // seen lists each field with the values that it has had lately.
@@ -140,12 +141,13 @@ func (p *prompt) Keys() []workbench.Binding {
 }
 
 func (p *prompt) submit(wb *workbench.Workbench) tea.Cmd {
-	if err := apply(wb, p.input.Text()); err != nil {
+	q, err := parse(p.input.Text())
+	if err != nil {
 		p.status, p.failed = err.Error(), true
-	} else {
-		wb.Dismiss(p)
+		return nil
 	}
-	return nil
+	wb.Dismiss(p)
+	return apply(wb, q, p.input.Text())
 }
 
 // Type implements [workbench.TextInput].

@@ -60,22 +60,9 @@ func keymaps(commands []workbench.Command) []keymap {
 	return slices.DeleteFunc(all, func(k keymap) bool { return len(k.bindings) == 0 })
 }
 
-// place says where a command's keys work.
+// place names the panes in which a command's keys work. It is empty if they work anywhere.
 func place(c workbench.Command) string {
-	switch {
-	case len(c.Keys) == 0:
-		return ""
-	case c.Where == layout.Composer:
-		return "composer"
-	case c.Where == layout.Chat:
-		return "chat"
-	case c.Where == layout.Trace:
-		return "trace"
-	case c.Where == layout.Panes:
-		return "chat, trace"
-	default:
-		return "anywhere"
-	}
+	return map[layout.Focus]string{layout.Composer: "composer", layout.Chat: "chat", layout.Trace: "trace", layout.Panes: "chat, trace"}[c.Where]
 }
 
 const (

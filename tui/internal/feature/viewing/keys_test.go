@@ -18,7 +18,7 @@ func TestTheKeysPageIsTheTableOfCommands(t *testing.T) {
 	const path, intro = "../../../../docs/keys.md", `# Keys and commands
 
 Every action is a slash command, so no key is essential. ` + "`/`" + ` searches them and ` + "`?`" + ` lists them.
-In the composer, those two keys work while it is empty. A dialog has [keys of its own](#dialogs).
+In the composer, those two keys work while it is empty. A key works anywhere, unless a pane is named. A dialog has [keys of its own](#dialogs).
 
 <!-- Written by: go test ./tui/internal/feature/viewing -run KeysPage -update -->
 `

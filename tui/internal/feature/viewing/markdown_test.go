@@ -13,9 +13,13 @@ func Markdown(commands []workbench.Command) string {
 	for _, group := range workbench.Groups() {
 		for i, c := range inGroup(commands, group) {
 			if i == 0 {
-				fmt.Fprintf(&out, "\n## %s\n\n| Command | Keys | Where the keys work | Does |\n| --- | --- | --- | --- |\n", group)
+				fmt.Fprintf(&out, "\n## %s\n\n| Command | Keys | Does |\n| --- | --- | --- |\n", group)
 			}
-			fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", code(c.Usage()), code(c.Keys...), place(c), c.Help)
+			keys := code(c.Keys...)
+			if c.Where != 0 {
+				keys += " (" + place(c) + ")"
+			}
+			fmt.Fprintf(&out, "| %s | %s | %s |\n", code(c.Usage()), keys, c.Help)
 		}
 	}
 	out.WriteString("\n## Dialogs\n\n| In | Keys | Does |\n| --- | --- | --- |\n")

@@ -7,10 +7,11 @@ import (
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/tui/internal/pane/layout"
 	"github.com/parallax/parallax/tui/internal/workbench"
+	"github.com/parallax/parallax/tui/present"
 )
 
 // Navigation gives the commands that move the focus, scroll and fold the panes, and leave the workbench.
-func Navigation() workbench.Feature {
+func Navigation(view present.Viewer) workbench.Feature {
 	moving := func(name, help string, where layout.Focus, change func(*workbench.Workbench), keys ...string) workbench.Command {
 		return workbench.Command{Name: name, Unlisted: true, Keys: keys, Where: where, Group: workbench.Moving, Help: help, Run: workbench.Do(change)}
 	}
@@ -33,7 +34,7 @@ func Navigation() workbench.Feature {
 		moving("right", "select this step in the right lane", layout.Trace, func(wb *workbench.Workbench) { wb.Layout().Trace.Cross(1) }, "right", "l"),
 		moving("page-up", "scroll up a page", 0, func(wb *workbench.Workbench) { turnPage(wb, -1) }, "pgup"),
 		moving("page-down", "scroll down a page", 0, func(wb *workbench.Workbench) { turnPage(wb, 1) }, "pgdown"),
-		{Name: "top", Unlisted: true, Keys: []string{"g", "home"}, Where: layout.Panes, Group: workbench.Moving, Help: "go to the first turn", Run: top},
+		{Name: "top", Unlisted: true, Keys: []string{"g", "home"}, Where: layout.Panes, Group: workbench.Moving, Help: "go to the first turn", Run: top(view)},
 		moving("bottom", "go to the end, and follow it", layout.Panes, bottom, "G", "end"),
 		hinted("zoom", viewing("zoom", "let one pane fill the screen, or stop", layout.Panes, zoom, "z")),
 		hinted("all steps", viewing("verbose", "show or hide model calls and other routine steps", layout.Trace,
@@ -90,18 +91,6 @@ func turnPage(wb *workbench.Workbench, way int) {
 	} else {
 		w.Scroll(way * max(1, w.Height-2))
 	}
-}
-
-func top(wb *workbench.Workbench, _ string) tea.Cmd {
-	return wb.WithHistory(func(wb *workbench.Workbench) tea.Cmd {
-		if wb.Layout().Focus() == layout.Trace {
-			wb.Layout().Trace.Deselect()
-			wb.Layout().Trace.Seek(false, func(*trace.Row) bool { return true })
-		}
-		first, _ := wb.Board().Range()
-		wb.Layout().Window().Show(first, 0)
-		return nil
-	})
 }
 
 func bottom(wb *workbench.Workbench) {

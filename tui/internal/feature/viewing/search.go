@@ -19,7 +19,7 @@ import (
 	"github.com/parallax/parallax/tui/present"
 )
 
-// maxHits bounds a search. It keeps the newest.
+// maxHits is how many of the newest matches a search keeps, and how many a filter reads back for.
 const maxHits = 1000
 
 // hit is a line of a request or an answer that holds the text.

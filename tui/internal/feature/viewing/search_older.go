@@ -12,16 +12,14 @@ import (
 	"github.com/parallax/parallax/tui/present"
 )
 
-// recentEvents is how much of a stored session a search loads into the panes. Of the rest it reads only the requests and the answers.
-const recentEvents = 10_000
-
 // withMessages runs then on the whole chat, oldest first.
+// It loads the recent part of a stored session into the panes, and of the rest reads only the requests and the answers.
 func withMessages(wb *workbench.Workbench, then func(*workbench.Workbench, []message) tea.Cmd) tea.Cmd {
 	loaded := func(wb *workbench.Workbench) tea.Cmd { return then(wb, messages(wb.Board())) }
 	if wb.Session() == nil { // A recording is in memory already.
 		return wb.WithHistory(loaded)
 	}
-	return wb.WithRecentHistory(recentEvents, func(wb *workbench.Workbench) tea.Cmd {
+	return wb.WithRecentHistory(func(wb *workbench.Workbench) tea.Cmd {
 		journal, unread := wb.Session().Journal(), wb.Unread()
 		if unread == 0 {
 			return loaded(wb)

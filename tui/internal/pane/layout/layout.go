@@ -128,8 +128,9 @@ func (l *Layout) Arrange(width, height int) {
 }
 
 // NearStart reports whether a pane in view is about to run out of older turns.
+// A filtered trace never is: it would read on for as long as the filter hides what comes.
 func (l *Layout) NearStart() bool {
-	return !l.chatAt.Empty() && l.Chat.NearStart() || !l.traceAt.Empty() && l.Trace.NearStart()
+	return !l.chatAt.Empty() && l.Chat.NearStart() || !l.traceAt.Empty() && l.Trace.Filter == nil && l.Trace.NearStart()
 }
 
 // Click gives the focus to the pane at a cell, and in the trace selects the row there.
