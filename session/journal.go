@@ -37,17 +37,20 @@ func newJournal(log store.Log, secrets *redact.Masker, observe func(event.Event)
 }
 
 // reopen picks up where the stored events end. It reads few of them, however many there are.
-func (j *Journal) reopen() (err error) {
-	if j.seq, err = j.log.Len(); err != nil {
+// Gates that share a session do this at every call, so it takes in only the openings that it has not seen.
+func (j *Journal) reopen() error {
+	stored, err := j.log.Len()
+	if err != nil {
 		return err
 	}
-	openings, err := j.log.All(&event.Opened{})
+	openings, err := j.log.Among(j.seq+1, stored, &event.Opened{})
 	if err != nil {
 		return err
 	}
 	for _, e := range openings {
 		j.privacy.learn(e.Body)
 	}
+	j.seq = stored
 	if err := j.recall(); err != nil {
 		return err
 	}
