@@ -13,7 +13,7 @@ import (
 )
 
 // pageSize is how many events are read from the store at a time.
-const pageSize = 250
+const pageSize = 150
 
 // Events returns the events from one Seq to another, both included, as views may show them.
 func (j *Journal) Events(from, to int) ([]event.Event, error) {
@@ -25,7 +25,7 @@ func (j *Journal) All() iter.Seq2[event.Event, error] { return j.events(1, j.Len
 
 // Chat yields the requests and the answers up to a Seq, as views may show them. It reads no other event.
 func (j *Journal) Chat(to int) iter.Seq2[event.Event, error] {
-	const chatPageSize = 10 * pageSize // Few of a session's events are chat.
+	const chatPageSize = 15 * pageSize // Few of a session's events are chat.
 	return j.paged(1, to, chatPageSize, streams{}, func(first, last int) ([]event.Event, error) {
 		return j.log.Among(first, last, &event.Message{}, &event.Answer{})
 	})

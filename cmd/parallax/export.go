@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"math"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -48,6 +49,7 @@ func (a *app) exportCommand() *cobra.Command {
 			case format == report.JSONL:
 				events = session.ReadEncoded(a.home(), found.ID)
 			}
+			defer collectLessOften()()
 			path, err := report.Export(dir, format, until(cmd.Context(), events))
 			if err != nil {
 				return err
@@ -75,4 +77,11 @@ func until(ctx context.Context, events report.Events) report.Events {
 			}
 		}
 	}
+}
+
+// collectLessOften lets 64 MiB more garbage gather between collections, until it is undone. An export makes much garbage
+// and keeps little, so collecting would take a fifth of its time. A higher GOGC would also multiply what large results take.
+func collectLessOften() (undo func()) {
+	ballast := make([]byte, 64<<20) // It is never touched, so the system gives it no memory.
+	return func() { runtime.KeepAlive(ballast) }
 }

@@ -2,6 +2,7 @@ package call
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/parallax/parallax/mcpconn/redact"
@@ -75,7 +76,13 @@ func (op Operation) mentions(words string) bool {
 	return found
 }
 
-var refusalWords = regexp.MustCompile(`(?i)\b(denied|forbidden|unauthori[sz]ed|not (authori[sz]ed|permitted|allowed)|insufficient (privilege|permission)|(no|not have) permission)`)
+var refusalWords = []string{
+	"denied", "forbidden", "unauthorized", "unauthorised", "not authorized", "not authorised", "not permitted", "not allowed",
+	"insufficient privilege", "insufficient permission", "no permission", "not have permission",
+}
 
 // LooksLikeRefusal reports whether text has words that refusals often have. It is a hint for a person, and decides nothing.
-func LooksLikeRefusal(text string) bool { return refusalWords.MatchString(text) }
+func LooksLikeRefusal(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(refusalWords, func(words string) bool { return strings.Contains(text, words) })
+}

@@ -54,7 +54,7 @@ func Write(w io.Writer, format Format, events Events) error {
 }
 
 // batchSize is how many events one goroutine encodes.
-const batchSize = 200
+const batchSize = 150
 
 func writeLines(w io.Writer, events Events) error {
 	var unread error
