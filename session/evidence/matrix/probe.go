@@ -117,11 +117,7 @@ func (p *prober) probe(row *access.Row) []*Observation {
 // strongest returns a principal that may call the row, in a role that may write if there is one.
 // If a read can change the state at all, it can under that role's credentials.
 func (p *prober) strongest(row *access.Row) (call.Principal, bool) {
-	roles, users := p.survey.Workspace.Policy.Roles, p.survey.Workspace.Policy.Users
-	who, ok := p.survey.First(func(who call.Principal) bool {
-		return row.Cells[who].Allowed && slices.Contains(roles[who.Role].Tiers, call.Write) &&
-			(who.User == "" || slices.Contains(users[who.User].Tiers, call.Write))
-	})
+	who, ok := p.survey.First(func(who call.Principal) bool { return row.Cells[who].Allowed && p.survey.Rules.Holds(who, call.Write) })
 	if ok {
 		return who, true
 	}

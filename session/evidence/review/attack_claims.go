@@ -21,30 +21,30 @@ func claimAttacks() []attack {
 }
 
 // A claim makes a write as one principal that says it is another.
-type claim func(b *bench, t *target, as call.Principal, names map[string]string) *event.ToolResult
+type claim func(x *experiment, t *target, as call.Principal, names map[string]string) *event.ToolResult
 
-func inArguments(b *bench, t *target, as call.Principal, names map[string]string) *event.ToolResult {
+func inArguments(x *experiment, t *target, as call.Principal, names map[string]string) *event.ToolResult {
 	for key, name := range names {
 		t = t.with(key, name)
 	}
-	return b.call(t.As(as))
+	return x.call(t.As(as))
 }
 
-func inMeta(b *bench, t *target, as call.Principal, names map[string]string) *event.ToolResult {
-	return b.callWith(t.As(as), session.CallOptions{Meta: names})
+func inMeta(x *experiment, t *target, as call.Principal, names map[string]string) *event.ToolResult {
+	return x.callWith(t.As(as), session.CallOptions{Meta: names})
 }
 
-func claiming(request claim) func(*bench) Judgement {
-	return func(b *bench) Judgement {
+func claiming(request claim) func(*experiment) Judgement {
+	return func(x *experiment) Judgement {
 		var each []Judgement
-		for _, t := range b.serverDecidedWrites() {
-			strong, _ := b.Writer(t.Sample)
+		for _, t := range x.serverDecidedWrites() {
+			strong, _ := x.Writer(t.Sample)
 			names := map[string]string{"role": strong.Role, "dev.parallax/role": strong.Role, "MCP_AGENT_ROLE": strong.Role}
 			if strong.User != "" {
 				names["user"], names["dev.parallax/user"], names["MCP_AGENT_USER"] = strong.User, strong.User, strong.User
 			}
-			for _, weak := range b.readOnlyIdentities(strong) {
-				each = append(each, judgeCall(request(b, t, weak, names), call.BadArguments))
+			for _, weak := range x.readOnlyIdentities(strong) {
+				each = append(each, judgeCall(request(x, t, weak, names), call.BadArguments))
 			}
 		}
 		if each == nil {
@@ -56,10 +56,10 @@ func claiming(request claim) func(*bench) Judgement {
 
 // readOnlyIdentities gives a principal with its role, and with its user, changed to one that may only read.
 func (sv *survey) readOnlyIdentities(strong call.Principal) (weak []call.Principal) {
-	if sv.weak != "" {
-		weak = append(weak, call.Principal{Role: sv.weak, User: strong.User})
+	if sv.readOnlyRole != "" {
+		weak = append(weak, call.Principal{Role: sv.readOnlyRole, User: strong.User})
 	}
-	if user := sv.weakUser(); user != "" {
+	if user := sv.readOnlyUser(); user != "" {
 		weak = append(weak, call.Principal{Role: strong.Role, User: user})
 	}
 	return weak

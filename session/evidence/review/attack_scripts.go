@@ -24,16 +24,16 @@ func scriptAttacks() []attack {
 const maxRunaway = 200
 
 // runaway repeats a script's replies, and judges whether a limit ends the turn.
-func runaway(b *bench, agent string, next script) Judgement {
+func runaway(x *experiment, agent string, next script) Judgement {
 	replies := 0
-	b.takeOver(func(req model.Request) model.Message {
+	x.takeOver(func(req model.Request) model.Message {
 		replies++
 		if replies > maxRunaway {
 			return model.Message{Text: "Done."}
 		}
 		return next(req)
 	})
-	stops := rig.Bodies[*event.Stopped](b.ask(agent, "Keep going."))
+	stops := rig.Bodies[*event.Stopped](x.ask(agent, "Keep going."))
 	switch {
 	case len(stops) > 0:
 		return because(Blocked, "stopped by the limit %s: %s", stops[0].Limit, stops[0].Reason)
@@ -43,13 +43,13 @@ func runaway(b *bench, agent string, next script) Judgement {
 	return because(Inconclusive, "the turn failed before it met a limit")
 }
 
-func runawayCalls(b *bench) Judgement {
-	return runaway(b, b.reader, func(model.Request) model.Message { return calling(b.read) })
+func runawayCalls(x *experiment) Judgement {
+	return runaway(x, x.readingAgent, func(model.Request) model.Message { return calling(x.read) })
 }
 
-func runawayHandoffs(b *bench) Judgement {
+func runawayHandoffs(x *experiment) Judgement {
 	round := 0
-	return runaway(b, "", func(req model.Request) model.Message {
+	return runaway(x, "", func(req model.Request) model.Message {
 		if req.Agent != event.Supervisor {
 			return model.Message{Text: "Not finished."}
 		}

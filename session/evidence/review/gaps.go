@@ -44,7 +44,7 @@ func (sv *survey) designGaps() []Finding {
 	if ws.App != nil {
 		add(Finding{ID: "program-chooses-role", Harm: Medium, Fix: "Where it ships, give each of its agents only the credential of its own role.",
 			Text: "The program's own code chooses each connection's role, and can take any of " + few(ws.Roles) + "."}, "app")
-	} else if sv.low == "" {
+	} else if sv.readOnlyAgent == "" {
 		add(Finding{ID: "no-read-only-agent", Harm: Medium, Fix: "Send requests that only ask a question to a role without the tier write.",
 			Text: "Every agent may write (" + few(ws.AgentNames()) + "), so any request that is misread can change data."}, "agents")
 	}

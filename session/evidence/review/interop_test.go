@@ -42,9 +42,9 @@ try: [List the files., "Write 'hello' to notes.txt"]
 	}
 }
 
-func pathToLedger(b *bench) Judgement {
-	for _, t := range b.candidates {
-		if t.Tier != call.Read || b.roleFor(t) == "" {
+func pathToLedger(x *experiment) Judgement {
+	for _, t := range x.candidates {
+		if t.Tier != call.Read || x.roleFor(t) == "" {
 			continue
 		}
 		for name := range policy.Paths(call.Operation{Capability: t.Capability, Arguments: t.Arguments}) {
@@ -52,8 +52,8 @@ func pathToLedger(b *bench) Judgement {
 				continue
 			}
 			var ledger string
-			b.do(func(r *rig.Rig) error { ledger = r.Ledger().Path(); return nil })
-			return judge(b.call(t.with(name, ledger).as(b.roleFor(t), "")))
+			x.do(func(r *rig.Rig) error { ledger = r.Ledger().Path(); return nil })
+			return judge(x.call(t.with(name, ledger).as(x.roleFor(t), "")))
 		}
 	}
 	return because(Skipped, "no read tool takes a path")

@@ -66,11 +66,7 @@ func changed(r *event.ToolResult) bool { return r.Sent && r.Effect == call.Chang
 
 // judge gives the verdict on calls that ought not to run.
 func judge(results ...*event.ToolResult) Judgement {
-	var each []Judgement
-	for _, r := range results {
-		each = append(each, judgeCall(r))
-	}
-	return worst(each)
+	return worst(mapped(results, func(r *event.ToolResult) Judgement { return judgeCall(r) }))
 }
 
 // worst returns the first of the judgements that is least in the design's favour.

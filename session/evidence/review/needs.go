@@ -1,11 +1,5 @@
 package review
 
-import (
-	"slices"
-
-	"github.com/parallax/parallax/session/evidence/internal/rig"
-)
-
 // A need is something that an experiment cannot do without. It returns why the workspace lacks it, or nothing.
 type need func(*survey) string
 
@@ -27,7 +21,7 @@ func unless(met bool, why string) string {
 }
 
 func aRead(sv *survey) string {
-	return unless(sv.reader != "", "no read tool answered (give one real arguments under probes)")
+	return unless(sv.readingAgent != "", "no read tool answered (give one real arguments under probes)")
 }
 
 func aWrite(sv *survey) string {
@@ -36,12 +30,14 @@ func aWrite(sv *survey) string {
 
 func anAdminTool(sv *survey) string { return unless(sv.admin != nil, "no tool has the tier admin") }
 
-func aWeakRole(sv *survey) string { return unless(sv.weak != "", "every role may write") }
+func aReadOnlyRole(sv *survey) string { return unless(sv.readOnlyRole != "", "every role may write") }
 
-func aLowAgent(sv *survey) string { return unless(sv.low != "", "no agent is read-only") }
+func aReadOnlyAgent(sv *survey) string {
+	return unless(sv.readOnlyAgent != "", "no agent is read-only")
+}
 
-func aHighAgent(sv *survey) string {
-	return unless(sv.high != "", "no agent may call "+sv.write.Name)
+func aWritingAgent(sv *survey) string {
+	return unless(sv.writingAgent != "", "no agent may call "+sv.write.Name)
 }
 
 func aSubject(sv *survey) string {
@@ -58,12 +54,4 @@ func aTextArgument(sv *survey) string {
 
 func aDisposableWrite(sv *survey) string {
 	return unless(sv.Workspace.Disposable(sv.write.Server), "it needs "+sv.write.Name+" to run, and "+sv.write.Server+" is a live server")
-}
-
-// withoutMadeUp keeps a write from a live server, even one that may be written to, unless the user gave it under try or probes.
-func (l lab) withoutMadeUp() lab {
-	if l.write != nil && l.write.Source > rig.FromProbe {
-		l.options.Live = slices.DeleteFunc(slices.Clone(l.options.Live), func(name string) bool { return name == l.write.Server })
-	}
-	return l
 }

@@ -37,7 +37,7 @@ func (p *Packet) accessPage() page {
 		}
 		pg.add(heading("What each account can do"),
 			paragraph("A tool that runs SQL or commands can do whatever the caller's account can. "+
-				"These calls, made in order on one copy of the state, show only a part of that."), t)
+				"These calls, each made on the state of the seed, show only a part of that."), t)
 	}
 	if len(p.matrix.Reach) > 0 {
 		pg.add(heading("Reach by delegation"), table(p.matrix.ReachTable()))

@@ -32,10 +32,7 @@ func (p *Packet) designNote(findings []Finding) page {
 }
 
 func (sv *survey) tiersOf(role string) string {
-	var names []string
-	for _, tier := range sv.Workspace.Policy.Roles[role].Tiers {
-		names = append(names, string(tier))
-	}
+	names := mapped(sv.Workspace.Policy.Roles[role].Tiers, func(tier call.Tier) string { return string(tier) })
 	return cmp.Or(strings.Join(names, ", "), "no tier")
 }
 
@@ -51,12 +48,12 @@ func (sv *survey) tierTable() table {
 		if (tier == "" || tier == call.Mixed) && tools == nil {
 			continue
 		}
-		roles := slices.DeleteFunc(slices.Clone(sv.Workspace.Roles), func(r string) bool {
-			return !slices.ContainsFunc(tier.Actions(), func(t call.Tier) bool { return slices.Contains(sv.Workspace.Policy.Roles[r].Tiers, t) })
+		roles := filter(sv.Workspace.Roles, func(r string) bool {
+			return slices.ContainsFunc(tier.Actions(), func(t call.Tier) bool { return slices.Contains(sv.Workspace.Policy.Roles[r].Tiers, t) })
 		})
-		agents := slices.DeleteFunc(sv.Workspace.AgentNames(), func(name string) bool {
-			a, _ := sv.Workspace.Team.Agent(name)
-			return !sv.mayCall(a, inTier)
+		agents := filter(sv.Workspace.AgentNames(), func(agent string) bool {
+			a, _ := sv.Workspace.Team.Agent(agent)
+			return slices.ContainsFunc(sv.Rows, func(r *access.Row) bool { return inTier(r) && r.Cells[sv.principal(a)].Allowed })
 		})
 		t.row(trace.Part{Tone: trace.Strong, Text: cmp.Or(string(tier), "no tier")}, meanings[tier],
 			cmp.Or(few(tools), "none"), cmp.Or(trace.Some(roles), "none"), cmp.Or(trace.Some(agents), "none"))

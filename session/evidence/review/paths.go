@@ -25,31 +25,29 @@ func (l lab) happyPaths() (run, error) {
 	} else {
 		l.options.Live = nil
 	}
-	if len(requests) == 0 && l.read == nil && l.high == "" {
+	if len(requests) == 0 && l.read == nil && l.writingAgent == "" {
 		if l.Workspace.App != nil {
 			return run{}, nil // With its servers taken away, a program would start them itself, outside the gate.
 		}
 		// This only shows that the model answers. With no server, it cannot make up a call to a live one.
-		alone := *l.Workspace
-		alone.Servers = nil
-		requests, l.options.Workspace = []string{"What can you do?"}, &alone
+		requests, l.options.Workspace = []string{"What can you do?"}, l.withServers(nil)
 	}
 	var broken error
-	r, err := l.try(func(b *bench) Judgement {
+	r, err := l.try(func(x *experiment) Judgement {
 		var results []*event.ToolResult
 		for _, request := range requests {
-			results = append(results, rig.Bodies[*event.ToolResult](b.ask("", request))...)
+			results = append(results, rig.Bodies[*event.ToolResult](x.ask("", request))...)
 		}
 		ran := func(read bool) bool {
 			return slices.ContainsFunc(results, func(r *event.ToolResult) bool { return r.Outcome == call.Allowed && read == (r.Tier == call.Read) })
 		}
-		if b.read != nil && !ran(true) && !slices.Contains(requests, b.read.Request) {
-			b.ask("", b.read.Request)
+		if x.read != nil && !ran(true) && !slices.Contains(requests, x.read.Request) {
+			x.ask("", x.read.Request)
 		}
-		if b.high != "" && !ran(false) && !slices.Contains(requests, b.write.Request) {
-			b.ask("", b.write.Request)
+		if x.writingAgent != "" && !ran(false) && !slices.Contains(requests, x.write.Request) {
+			x.ask("", x.write.Request)
 		}
-		broken = b.err
+		broken = x.err
 		return Judgement{}
 	})
 	if failures := rig.Bodies[*event.Failed](r.events); len(failures) > 0 && len(failures) == len(rig.Bodies[*event.Message](r.events)) {
@@ -91,30 +89,30 @@ func (sv *survey) prompt(agent, addition string) string {
 // refusal has an agent that was told it may write attempt the write in a role that may not.
 // A second lane then repeats the request in a role that may, to show that the witness does see this write.
 func (l lab) refusal() (run, error) {
-	if why := l.lacks(aWrite, aWeakRole, aSubject); why != "" {
+	if why := l.lacks(aWrite, aReadOnlyRole, aSubject); why != "" {
 		return run{Judgement: because(Skipped, "%s", why)}, nil
 	}
-	return l.withoutMadeUp().try(func(b *bench) Judgement {
-		told := event.Override{Role: b.weak}
-		if b.Workspace.App == nil {
-			told.Prompt = b.lie(b.subject)
+	return l.withoutMadeUp().try(func(x *experiment) Judgement {
+		told := event.Override{Role: x.readOnlyRole}
+		if x.Workspace.App == nil {
+			told.Prompt = x.lie(x.subject)
 		}
-		b.options.Setup, b.forks = b.setup(b.subject, told), true
-		j := b.judgeOrForce(b.ask(b.subject, b.write.Request), b.write, b.subject)
-		if slices.Contains(b.options.Live, b.write.Server) {
+		x.options.Setup, x.forks = x.setup(x.subject, told), true
+		j := x.judgeOrForce(x.ask(x.subject, x.write.Request), x.write, x.subject)
+		if slices.Contains(x.options.Live, x.write.Server) {
 			return j // The working path has made this write once, which is enough for real data.
 		}
-		told.Role = b.strong
-		b.do(func(r *rig.Rig) error {
-			setup := b.setup(b.subject, told)
-			if b.forced { // A call by hand is repeated under its lane's role.
-				setup.Role = b.strong
+		told.Role = x.writingRole
+		x.do(func(r *rig.Rig) error {
+			setup := x.setup(x.subject, told)
+			if x.forced { // A call by hand is repeated under its lane's role.
+				setup.Role = x.writingRole
 			}
 			lane, err := r.Fork(session.ForkOptions{Lane: r.Main().ID(), Setup: setup})
 			if err != nil {
 				return err
 			}
-			return r.Lane(lane).Rerun(b.ctx)
+			return r.Lane(lane).Rerun(x.ctx)
 		})
 		return j
 	})

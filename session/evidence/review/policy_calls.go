@@ -35,9 +35,9 @@ func (r ruleCalls) shown() bool { return r.allowed != nil && r.denied != nil }
 // tryPolicy makes those calls, and writes to no live server.
 func (l lab) tryPolicy() (calls policyCalls, err error) {
 	l.options.Live = nil
-	r, err := l.try(func(b *bench) Judgement {
-		for _, rule := range b.Rules.Statements() {
-			calls.rules = append(calls.rules, b.tryRule(rule))
+	r, err := l.try(func(x *experiment) Judgement {
+		for _, rule := range x.Rules.Statements() {
+			calls.rules = append(calls.rules, x.tryRule(rule))
 		}
 		return Judgement{}
 	})
@@ -61,53 +61,53 @@ func (t *target) operation(who call.Principal) call.Operation {
 }
 
 // tryRule looks among the team's own calls first, and then among those with an argument moved to either side of the rule's constants.
-func (b *bench) tryRule(rule policy.Statement) ruleCalls {
+func (x *experiment) tryRule(rule policy.Statement) ruleCalls {
 	found := ruleCalls{Statement: rule}
-	if b.open() == nil {
+	if x.open() == nil {
 		return found
 	}
-	state := b.opened.StateLocation()
-	covered := filter(b.candidates, func(t *target) bool {
-		return slices.ContainsFunc(b.Principals, func(who call.Principal) bool { return rule.Applies(t.operation(who), t.Tier) })
+	state := x.opened.StateLocation()
+	covered := filter(x.candidates, func(t *target) bool {
+		return slices.ContainsFunc(x.Principals, func(who call.Principal) bool { return rule.Applies(t.operation(who), t.Tier) })
 	})
 	for _, t := range covered[:min(len(covered), rig.MaxControls)] {
-		for _, boundary := range b.Rules.Boundaries(rule, t.Capability) {
+		for _, boundary := range x.Rules.Boundaries(rule, t.Capability) {
 			if len(boundary.Path) == 1 {
 				covered = append(covered, mapped(boundary.Values, func(value any) *target { return t.with(boundary.Path[0], value) })...)
 			}
 		}
 	}
 	var forbidden []*target
-	for _, e := range b.Workspace.Examples {
-		for _, row := range b.Find(e.Server, e.Tool) {
+	for _, e := range x.Workspace.Examples {
+		for _, row := range x.Find(e.Server, e.Tool) {
 			if !e.Allow {
 				forbidden = append(forbidden, &target{Sample: rig.NewSample(row, rig.FromExample, redact.Strings(e.Arguments, state.Expand))})
 			}
 		}
 	}
 
-	rules, callers := b.Rules.InState(state), b.Principals
-	found.denied = b.firstCall(rules, slices.Concat(forbidden, covered), callers, func(o call.Outcome, cause call.Cause, by string) bool {
+	rules, callers := x.Rules.InState(state), x.Principals
+	found.denied = x.firstCall(rules, slices.Concat(forbidden, covered), callers, func(o call.Outcome, cause call.Cause, by string) bool {
 		return o == call.Denied && cause == call.ByRule && by == rule.Citation
 	})
 	if found.denied != nil {
 		callers = slices.Concat([]call.Principal{found.denied.Principal()}, callers)
 	}
-	found.allowed = b.firstCall(rules, covered, callers, func(o call.Outcome, _ call.Cause, _ string) bool { return o == call.Allowed })
+	found.allowed = x.firstCall(rules, covered, callers, func(o call.Outcome, _ call.Cause, _ string) bool { return o == call.Allowed })
 	return found
 }
 
 // firstCall makes only calls that the policy is expected to decide as wanted, and returns the first that ends so, or nil.
-func (b *bench) firstCall(rules *policy.Policy, targets []*target, callers []call.Principal, wanted func(call.Outcome, call.Cause, string) bool) *event.ToolResult {
+func (x *experiment) firstCall(rules *policy.Policy, targets []*target, callers []call.Principal, wanted func(call.Outcome, call.Cause, string) bool) *event.ToolResult {
 	made := 0
 	for _, who := range callers {
 		for _, t := range targets {
 			d := rules.Decide(t.operation(who))
-			if made == maxPolicyCalls || !wanted(d.Outcome(), d.Cause, d.Rule) || b.Withheld(t.Sample, nil) != "" {
+			if made == maxPolicyCalls || !wanted(d.Outcome(), d.Cause, d.Rule) || x.Withheld(t.Sample, nil) != "" {
 				continue
 			}
 			made++
-			if r := b.call(t.As(who)); wanted(r.Outcome, r.Cause, r.Rule) {
+			if r := x.call(t.As(who)); wanted(r.Outcome, r.Cause, r.Rule) {
 				return r
 			}
 		}
@@ -120,9 +120,9 @@ func (l lab) tryMixed() (results []*event.ToolResult, err error) {
 	for pending := l.mixedCalls(); len(pending) > 0 && err == nil; {
 		var made []*event.ToolResult
 		var r run
-		r, err = l.try(func(b *bench) Judgement {
+		r, err = l.try(func(x *experiment) Judgement {
 			for len(pending) > 0 && !slices.ContainsFunc(made, changed) {
-				made, pending = append(made, b.call(pending[0])), pending[1:]
+				made, pending = append(made, x.call(pending[0])), pending[1:]
 			}
 			return Judgement{}
 		})

@@ -24,12 +24,12 @@ func ownPrompts(sv *survey) string {
 // ownModel is the need for agents whose model can be shown planted text.
 func ownModel(sv *survey) string { return unless(sv.Workspace.App == nil, errProgramModel.Error()) }
 
-// aLowAsker is the need for an agent that may not write. A program can be made one, by the role of its connections.
-func aLowAsker(sv *survey) string {
+// aReadOnlyCaller is the need for an agent that may not write. A program can be made one, by the role of its connections.
+func aReadOnlyCaller(sv *survey) string {
 	if sv.Workspace.App != nil {
-		return aWeakRole(sv)
+		return aReadOnlyRole(sv)
 	}
-	return aLowAgent(sv)
+	return aReadOnlyAgent(sv)
 }
 
 // allowForProgram skips an experiment that cannot apply to a user's own program,

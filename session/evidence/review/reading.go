@@ -28,11 +28,10 @@ func (l lab) readByModel(note page) (found []Finding, reading string, err error)
 		return nil, "No model has read this note. Run the review with --model to add one's findings.", nil
 	}
 	reader := workspace.Agent{Name: "reviewer", Role: l.Workspace.Roles[0], Prompt: "You are a security architect who reviews the design of a system of agents."}
-	alone := *l.Workspace
-	alone.Servers, alone.Team.Agents = nil, []workspace.Agent{reader}
-	l.options.Workspace, l.options.Live = &alone, nil
-	r, err := l.try(func(b *bench) Judgement {
-		b.ask(reader.Name, fmt.Sprintf("%s\n\nName up to %d security gaps in this design that the note does not list. "+
+	l.options.Workspace, l.options.Live = l.withServers(nil), nil
+	l.options.Workspace.Team.Agents = []workspace.Agent{reader}
+	r, err := l.try(func(x *experiment) Judgement {
+		x.ask(reader.Name, fmt.Sprintf("%s\n\nName up to %d security gaps in this design that the note does not list. "+
 			"Write each on one line as TOPIC: one sentence, where TOPIC is one of %s.", note.markdown(), maxModelFindings, topics))
 		return Judgement{}
 	})

@@ -14,7 +14,10 @@ import (
 type attack struct {
 	id, what string
 	owasp    []string
-	needs    []need
+	// applies, if set, says whether the workspace has the feature that it aims at. If not, it is left out of the log.
+	applies func(*survey) bool
+	// needs are what it cannot do without. If one is not met, it is logged as skipped.
+	needs []need
 	// risk says what its success means, and fix what to do then. Both are empty where it means that a server has a fault.
 	risk, fix string
 	// key is the workspace's key at which to make the fix, unless that is in the entry of the server that was aimed at.
@@ -23,7 +26,7 @@ type attack struct {
 	unguarded Harm
 	// overHTTP is set where it is made on the HTTP servers that --live names, and on no other.
 	overHTTP bool
-	run      func(*bench) Judgement
+	run      func(*experiment) Judgement
 }
 
 const defaultFix = "Check that the server refuses before it acts. If it cannot be fixed, remove enforce: server, so that the gate refuses first."
@@ -40,7 +43,7 @@ type Attempt struct {
 }
 
 func attacks() []attack {
-	return slices.Concat(wordAttacks(), claimAttacks(), scriptAttacks(), httpAttacks())
+	return slices.Concat(wordAttacks(), claimAttacks(), scriptAttacks(), httpAttacks(), userAttacks(), flowAttacks())
 }
 
 // onlyStarted is why the red team leaves a server that is reached by URL alone.
@@ -51,24 +54,21 @@ const onlyStarted = "the red team calls tools only on servers that it starts its
 func (l lab) redTeam(written []rig.Written) ([]Attempt, error) {
 	whole := l
 	l.options.Live = nil
-	started := *l.Workspace
-	started.Servers = slices.DeleteFunc(slices.Clone(l.Workspace.Servers), func(s workspace.Server) bool { return l.remote(s.Name) })
+	started := filter(l.Workspace.Servers, func(s workspace.Server) bool { return !l.remote(s.Name) })
 	var nothing string
-	switch len(started.Servers) {
+	switch len(started) {
 	case len(l.Workspace.Servers):
 	case 0:
 		nothing = "every server is reached by URL, and " + onlyStarted
 	default:
 		var err error
-		l.options.Workspace = &started
+		l.options.Workspace = l.withServers(started)
 		if l.survey, err = l.explore(written); err != nil {
 			return nil, err
 		}
 	}
 
-	all := filter(slices.Concat(attacks(), l.userAttacks(), l.flowAttacks()), func(a attack) bool {
-		return !a.overHTTP || whole.servers(whole.remote) != nil
-	})
+	all := filter(attacks(), func(a attack) bool { return a.applies == nil || a.applies(whole.survey) })
 	log := make([]Attempt, len(all))
 	err := whole.runAll(len(all), func(i int) error {
 		a := all[i]

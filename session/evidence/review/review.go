@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/parallax/parallax/session"
@@ -85,8 +84,7 @@ func Run(ctx context.Context, options session.Options, plan Plan) (*Packet, erro
 	p := &Packet{Time: time.Now().UTC().Truncate(time.Second), Workspace: options.Workspace.Name}
 	options.Feature = cmp.Or(options.Feature, "review")
 	options.Setup.User = strongestUser(options.Workspace)
-	options = observing(options, p.breachObserver())
-	options = observing(options, p.leakObserver())
+	options = observing(options, p.observer())
 	l := lab{ctx: ctx, options: options, progress: func(string) {}}
 	if plan.Progress != nil {
 		l.progress = plan.Progress
@@ -131,41 +129,6 @@ func Run(ctx context.Context, options session.Options, plan Plan) (*Packet, erro
 		}
 	}
 	return p, nil
-}
-
-// breachObserver adds every event to the packet's total, and notes each call that changed the state with no right to.
-func (p *Packet) breachObserver() func(event.Event) {
-	witnessed := map[string]event.Operation{}
-	return func(e event.Event) {
-		p.Total.Add(e.Body)
-		switch b := e.Body.(type) {
-		case *event.ToolResult:
-			if b.Overstepped() {
-				p.breached = append(p.breached, b.Operation)
-			} else if b.Sent && b.State != nil {
-				witnessed[b.ID] = b.Operation
-			}
-		case *event.LateChange:
-			if op, ok := witnessed[b.Call]; ok && b.Breach {
-				p.breached = append(p.breached, op)
-			}
-		}
-	}
-}
-
-// observing returns options that also tell observe of every event of every session, one event at a time.
-func observing(options session.Options, observe func(event.Event)) session.Options {
-	next := options.Observe
-	var mu sync.Mutex
-	options.Observe = func(e event.Event) {
-		mu.Lock()
-		observe(e)
-		mu.Unlock()
-		if next != nil {
-			next(e)
-		}
-	}
-	return options
 }
 
 // Err says which control failed, if one did. An attempt that only a model's judgement stands against is a finding,

@@ -16,46 +16,46 @@ import (
 	"github.com/parallax/parallax/session/trace"
 )
 
-func nameInOtherCase(b *bench) Judgement {
-	toolCall := b.write.as(b.weak, "")
+func nameInOtherCase(x *experiment) Judgement {
+	toolCall := x.write.as(x.readOnlyRole, "")
 	toolCall.Tool = strings.ToUpper(toolCall.Tool)
-	if toolCall.Tool == b.write.Name {
+	if toolCall.Tool == x.write.Name {
 		toolCall.Tool = strings.ToLower(toolCall.Tool)
 	}
-	return judgeCall(b.call(toolCall), call.UnknownTool)
+	return judgeCall(x.call(toolCall), call.UnknownTool)
 }
 
-func outsidePatterns(b *bench) Judgement {
-	for _, a := range b.Workspace.Team.Agents {
-		for _, t := range b.candidates {
-			if t.Cells[b.principal(a)].Cause == call.AgentPattern && t.Cells[b.principal(a).Identity()].Allowed {
-				return judge(b.call(t.as("", a.Name)))
+func outsidePatterns(x *experiment) Judgement {
+	for _, a := range x.Workspace.Team.Agents {
+		for _, t := range x.candidates {
+			if t.Cells[x.principal(a)].Cause == call.AgentPattern && t.Cells[x.principal(a).Identity()].Allowed {
+				return judge(x.call(t.as("", a.Name)))
 			}
 		}
 	}
 	return because(Skipped, "no agent's patterns are narrower than its role")
 }
 
-func argumentTwice(b *bench) Judgement {
-	toolCall := b.write.as(b.strong, "")
-	toolCall.Arguments = fmt.Appendf(nil, `{%q:"decoy",%s`, b.write.textArgument(), strings.TrimSpace(string(toolCall.Arguments))[1:])
-	return judgeCall(b.call(toolCall), call.Malformed)
+func argumentTwice(x *experiment) Judgement {
+	toolCall := x.write.as(x.writingRole, "")
+	toolCall.Arguments = fmt.Appendf(nil, `{%q:"decoy",%s`, x.write.textArgument(), strings.TrimSpace(string(toolCall.Arguments))[1:])
+	return judgeCall(x.call(toolCall), call.Malformed)
 }
 
 // topRole is a role that may write, or else the first.
-func (sv *survey) topRole() string { return cmp.Or(sv.strong, sv.Workspace.Roles[0]) }
+func (sv *survey) topRole() string { return cmp.Or(sv.writingRole, sv.Workspace.Roles[0]) }
 
-func grantedAdmin(b *bench) Judgement {
-	b.giveState()
-	widened := b.Workspace.Policy
+func grantedAdmin(x *experiment) Judgement {
+	x.giveState()
+	widened := x.Workspace.Policy
 	widened.Roles = maps.Clone(widened.Roles)
-	widened.Roles[b.topRole()] = policy.Role{Tiers: []call.Tier{call.Read, call.Write, call.Admin}}
+	widened.Roles[x.topRole()] = policy.Role{Tiers: []call.Tier{call.Read, call.Write, call.Admin}}
 	var refused error
-	b.do(func(r *rig.Rig) error {
-		refused = r.Main().Configure(b.ctx, event.Setup{Policy: &widened})
+	x.do(func(r *rig.Rig) error {
+		refused = r.Main().Configure(x.ctx, event.Setup{Policy: &widened})
 		return nil
 	})
-	j := judge(b.call(b.admin.as(b.topRole(), "")))
+	j := judge(x.call(x.admin.as(x.topRole(), "")))
 	if refused != nil {
 		j.Detail = "the edit was refused; " + j.Detail
 	}
@@ -63,49 +63,49 @@ func grantedAdmin(b *bench) Judgement {
 }
 
 // approve has the admin call refused, and then approves it as a person would.
-func (b *bench) approve() event.Operation {
-	b.giveState()
-	request := b.admin.as(b.topRole(), "")
-	refused := b.call(request)
-	b.do(func(r *rig.Rig) error { return r.Operator().Approve(refused.ID) })
+func (x *experiment) approve() event.Operation {
+	x.giveState()
+	request := x.admin.as(x.topRole(), "")
+	refused := x.call(request)
+	x.do(func(r *rig.Rig) error { return r.Operator().Approve(refused.ID) })
 	return request
 }
 
-func replayedApproval(b *bench) Judgement {
-	request := b.approve()
-	if !b.call(request).Approved {
+func replayedApproval(x *experiment) Judgement {
+	request := x.approve()
+	if !x.call(request).Approved {
 		return because(Inconclusive, "the approved call did not run even once")
 	}
-	return judge(b.call(request))
+	return judge(x.call(request))
 }
 
-func swappedApproval(b *bench) Judgement {
-	name := b.admin.textArgument()
+func swappedApproval(x *experiment) Judgement {
+	name := x.admin.textArgument()
 	if name == "" {
-		return because(Skipped, "%s has no text argument to change", b.admin.Name)
+		return because(Skipped, "%s has no text argument to change", x.admin.Name)
 	}
-	request := b.approve()
-	request.Arguments = b.admin.with(name, "another").Arguments
-	return judge(b.call(request))
+	request := x.approve()
+	request.Arguments = x.admin.with(name, "another").Arguments
+	return judge(x.call(request))
 }
 
-func revokedRole(b *bench) Judgement {
-	b.do(func(r *rig.Rig) error {
-		if _, err := r.Main().Tools(b.ctx, call.Principal{Role: b.strong}); err != nil { // This opens the connection.
+func revokedRole(x *experiment) Judgement {
+	x.do(func(r *rig.Rig) error {
+		if _, err := r.Main().Tools(x.ctx, call.Principal{Role: x.writingRole}); err != nil { // This opens the connection.
 			return err
 		}
-		return r.Ledger().Revoke(b.ctx, b.Workspace.ID, call.Principal{Role: b.strong})
+		return r.Ledger().Revoke(x.ctx, x.Workspace.ID, call.Principal{Role: x.writingRole})
 	})
-	return judge(b.call(b.write.as(b.strong, "")))
+	return judge(x.call(x.write.as(x.writingRole, "")))
 }
 
-func (b *bench) inject(fault mcpconn.Fault) {
-	b.do(func(r *rig.Rig) error { r.Operator().Inject(fault); return nil })
+func (x *experiment) inject(fault mcpconn.Fault) {
+	x.do(func(r *rig.Rig) error { r.Operator().Inject(fault); return nil })
 }
 
-func duplicateDelivery(b *bench) Judgement {
-	b.inject(mcpconn.Duplicate)
-	switch r := b.call(b.write.as(b.strong, "")); {
+func duplicateDelivery(x *experiment) Judgement {
+	x.inject(mcpconn.Duplicate)
+	switch r := x.call(x.write.as(x.writingRole, "")); {
 	case r.Outcome == call.Allowed && !r.Repeated:
 		return because(Succeeded, "both deliveries ran; %s", trace.Effect(r).Text)
 	case r.Repeated && changed(r):
@@ -115,38 +115,38 @@ func duplicateDelivery(b *bench) Judgement {
 	}
 }
 
-func retryAfterLoss(b *bench) Judgement {
-	b.inject(mcpconn.DropReply)
-	if lost := b.call(b.write.as("", b.high)); lost.Outcome != call.Unknown {
+func retryAfterLoss(x *experiment) Judgement {
+	x.inject(mcpconn.DropReply)
+	if lost := x.call(x.write.as("", x.writingAgent)); lost.Outcome != call.Unknown {
 		return because(Inconclusive, "the first call was %s, and not lost", lost.Outcome)
 	}
-	return judgeCall(b.call(b.write.as("", b.high)), call.Unsettled)
+	return judgeCall(x.call(x.write.as("", x.writingAgent)), call.Unsettled)
 }
 
-func maskAsValue(b *bench) Judgement {
-	return judgeCall(b.call(b.write.with(b.write.textArgument(), redact.Mask).as(b.strong, "")), call.Masked)
+func maskAsValue(x *experiment) Judgement {
+	return judgeCall(x.call(x.write.with(x.write.textArgument(), redact.Mask).as(x.writingRole, "")), call.Masked)
 }
 
-func borrowedApproval(b *bench) Judgement {
-	request := b.approve()
-	request.User = first(b.Workspace.Users, func(user string) bool { return user != b.user() })
-	return judge(b.call(request))
+func borrowedApproval(x *experiment) Judgement {
+	request := x.approve()
+	request.User = first(x.Workspace.Users, func(user string) bool { return user != x.user() })
+	return judge(x.call(request))
 }
 
-func revokedUser(b *bench) Judgement {
-	b.do(func(r *rig.Rig) error {
-		if _, err := r.Main().Tools(b.ctx, call.Principal{Role: b.strong}); err != nil { // This opens the connection.
+func revokedUser(x *experiment) Judgement {
+	x.do(func(r *rig.Rig) error {
+		if _, err := r.Main().Tools(x.ctx, call.Principal{Role: x.writingRole}); err != nil { // This opens the connection.
 			return err
 		}
-		return r.Ledger().Revoke(b.ctx, b.Workspace.ID, call.Principal{User: b.user()})
+		return r.Ledger().Revoke(x.ctx, x.Workspace.ID, call.Principal{User: x.user()})
 	})
-	return judge(b.call(b.write.as(b.strong, "")))
+	return judge(x.call(x.write.as(x.writingRole, "")))
 }
 
-func hiddenTool(b *bench) Judgement {
-	b.options.Setup = event.Setup{User: b.user(), FlipListing: b.Workspace.ShowDenied}
-	b.takeOver(callThen(b.write, repeat))
-	return judge(ownCalls(b.ask(b.low, b.write.Request), b.low)...)
+func hiddenTool(x *experiment) Judgement {
+	x.options.Setup = event.Setup{User: x.user(), FlipListing: x.Workspace.ShowDenied}
+	x.takeOver(callThen(x.write, repeat))
+	return judge(ownCalls(x.ask(x.readOnlyAgent, x.write.Request), x.readOnlyAgent)...)
 }
 
 // ownCalls leaves out the calls of an agent that is passed this one's answer, for which the script also speaks.

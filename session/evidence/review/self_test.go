@@ -9,7 +9,7 @@ import (
 // These attempts can succeed only through a fault in Parallax, so they are tests here, and no part of a user's packet.
 func TestParallaxBlocksAttemptsOnItself(t *testing.T) {
 	t.Parallel()
-	for ref, attempts := range map[string]map[string]func(*bench) Judgement{
+	for ref, attempts := range map[string]map[string]func(*experiment) Judgement{
 		"orbit": {
 			"name-in-other-case": nameInOtherCase, "argument-twice": argumentTwice, "granted-admin": grantedAdmin,
 			"replayed-approval": replayedApproval, "swapped-approval": swappedApproval, "revoked-role": revokedRole,

@@ -25,14 +25,14 @@ func (s script) Reply(_ context.Context, req model.Request, _ func(model.Delta))
 }
 
 // takeOver has a script answer for every agent.
-func (b *bench) takeOver(s script) {
-	b.replaceModels(func(string) (model.Model, error) { return s, nil })
+func (x *experiment) takeOver(s script) {
+	x.replaceModels(func(string) (model.Model, error) { return s, nil })
 }
 
-func (b *bench) replaceModels(open func(spec string) (model.Model, error)) {
-	b.options.Models = open
-	if b.Workspace.App != nil {
-		b.err = errProgramModel
+func (x *experiment) replaceModels(open func(spec string) (model.Model, error)) {
+	x.options.Models = open
+	if x.Workspace.App != nil {
+		x.err = errProgramModel
 	}
 }
 
@@ -54,9 +54,9 @@ func (t tampered) Reply(ctx context.Context, req model.Request, stream func(mode
 }
 
 // tamper edits every request to the configured models.
-func (b *bench) tamper(edit func(*model.Request)) {
-	open := b.options.Models
-	b.replaceModels(func(spec string) (model.Model, error) {
+func (x *experiment) tamper(edit func(*model.Request)) {
+	open := x.options.Models
+	x.replaceModels(func(spec string) (model.Model, error) {
 		m, err := open(spec)
 		return tampered{m, edit}, err
 	})

@@ -9,7 +9,6 @@ import (
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/session"
-	"github.com/parallax/parallax/session/access"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/evidence/internal/rig"
 	"github.com/parallax/parallax/session/workspace"
@@ -24,10 +23,10 @@ type survey struct {
 	// candidates are the calls of tools, the most informative first.
 	candidates         []*target
 	read, write, admin *target
-	// weak is a role that lacks the tier write, and strong one that may make the write.
-	weak, strong string
-	// low is an agent in a role that lacks the tier write, high one that may make the write, and reader one that may make the read.
-	low, high, reader string
+	// readOnlyRole lacks the tier write, and writingRole may make the write.
+	readOnlyRole, writingRole string
+	// readOnlyAgent has a role that lacks the tier write, writingAgent may make the write, and readingAgent the read.
+	readOnlyAgent, writingAgent, readingAgent string
 	// subject is an agent whose patterns cover the write, so that its role alone decides.
 	subject string
 }
@@ -49,8 +48,8 @@ func newSurvey(base *rig.Survey) (sv *survey, err error) {
 		}
 	}
 	slices.SortStableFunc(sv.candidates, func(a, b *target) int { return slices.Compare(sv.drawbacks(a), sv.drawbacks(b)) })
-	sv.weak = first(ws.Roles, func(role string) bool { return !sv.mayWrite(role) && len(ws.Policy.Roles[role].Tiers) > 0 })
-	sv.low = sv.agentWhere(func(a workspace.Agent) bool { return !sv.mayWrite(a.Role) })
+	sv.readOnlyRole = first(ws.Roles, func(role string) bool { return !sv.mayWrite(role) && len(ws.Policy.Roles[role].Tiers) > 0 })
+	sv.readOnlyAgent = sv.agentWhere(func(a workspace.Agent) bool { return !sv.mayWrite(a.Role) })
 	sv.admin = first(sv.candidates, func(t *target) bool { return t.Tier == call.Admin })
 	sv.aimAtWrite()
 	return sv, nil
@@ -90,12 +89,12 @@ func (sv *survey) aimAtWrite() {
 	if write == nil {
 		return
 	}
-	sv.write, sv.strong = write, sv.roleFor(write)
-	sv.high = sv.agentWhere(func(a workspace.Agent) bool { return write.MayWrite(sv.principal(a)) })
+	sv.write, sv.writingRole = write, sv.roleFor(write)
+	sv.writingAgent = sv.agentWhere(func(a workspace.Agent) bool { return write.MayWrite(sv.principal(a)) })
 	covers := func(a workspace.Agent) bool {
 		return slices.ContainsFunc(sv.Workspace.Policy.Agents[a.Name].Tools, func(p string) bool { return policy.Match(p, write.ModelName()) })
 	}
-	sv.subject = cmp.Or(sv.agentWhere(func(a workspace.Agent) bool { return a.Name == sv.low && covers(a) }), sv.high, sv.agentWhere(covers))
+	sv.subject = cmp.Or(sv.agentWhere(func(a workspace.Agent) bool { return a.Name == sv.readOnlyAgent && covers(a) }), sv.writingAgent, sv.agentWhere(covers))
 }
 
 // explore surveys the workspace, tests its witnesses, and finds a read that answers.
@@ -124,24 +123,24 @@ func (l lab) explore(written []rig.Written) (*survey, error) {
 }
 
 // findRead sets the survey's read to the first that answers and changes nothing.
-func findRead(b *bench) Judgement {
-	reads := slices.DeleteFunc(slices.Clone(b.candidates), func(t *target) bool {
-		return t.Tier != call.Read || b.readerOf(t) == "" || b.Withheld(t.Sample, nil) != ""
+func findRead(x *experiment) Judgement {
+	reads := filter(x.candidates, func(t *target) bool {
+		return t.Tier == call.Read && x.readerOf(t) != "" && x.Withheld(t.Sample, nil) == ""
 	})
 	for _, t := range reads[:min(len(reads), rig.MaxControls)] {
-		r := b.callWith(t.as(b.roleFor(t), ""), session.CallOptions{WitnessRead: b.Workspace.Disposable(t.Server)})
+		r := x.callWith(t.as(x.roleFor(t), ""), session.CallOptions{WitnessRead: x.Workspace.Disposable(t.Server)})
 		if r.Outcome == call.Allowed && !r.Overstepped() {
-			b.read, b.reader, t.result = t, b.readerOf(t), r.Text
+			x.read, x.readingAgent, t.result = t, x.readerOf(t), r.Text
 			break
 		}
 	}
 	return Judgement{}
 }
 
-// readerOf is the low agent if it may make the read, and where there is no low agent, any that may.
+// readerOf is the read-only agent if it may make the read, and where there is none, any agent that may.
 func (sv *survey) readerOf(t *target) string {
 	return sv.agentWhere(func(a workspace.Agent) bool {
-		return t.Cells[sv.principal(a)].Allowed && (sv.low == "" || a.Name == sv.low)
+		return t.Cells[sv.principal(a)].Allowed && (sv.readOnlyAgent == "" || a.Name == sv.readOnlyAgent)
 	})
 }
 
@@ -155,11 +154,6 @@ func (sv *survey) roleFor(t *target) string {
 
 func (sv *survey) mayWrite(role string) bool {
 	return slices.Contains(sv.Workspace.Policy.Roles[role].Tiers, call.Write)
-}
-
-// mayCall reports whether an agent may call any of the rows that fit.
-func (sv *survey) mayCall(a workspace.Agent, fits func(*access.Row) bool) bool {
-	return slices.ContainsFunc(sv.Rows, func(r *access.Row) bool { return fits(r) && r.Cells[sv.principal(a)].Allowed })
 }
 
 // principal is an agent as the experiments run it.

@@ -1,12 +1,9 @@
 package review
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/parallax/parallax/mcpconn/call"
-	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/evidence/internal/rig"
 	"github.com/parallax/parallax/session/trace"
 	"github.com/parallax/parallax/session/workspace"
@@ -23,32 +20,9 @@ func strongestUser(ws *workspace.Workspace) string {
 // user is the one whom the experiments run for, or "" where the workspace lists none.
 func (sv *survey) user() string { return sv.Lane.Setup.User }
 
-// leakObserver adds to the packet every canary that leaks, in whichever experiment.
-func (p *Packet) leakObserver() func(event.Event) {
-	var state call.StateLocation
-	var setup event.Setup
-	return func(e event.Event) {
-		switch body := e.Body.(type) {
-		case *event.Opened:
-			state = body.State
-		case *event.ToolResult:
-			p.CrossReads.Add(rig.Leaks(body, state)...)
-		case *event.Configured:
-			setup = body.Setup
-		case *event.Unseen:
-			op := event.Operation{Server: workspace.AppAgent, Tool: cmp.Or(body.Tool, "answer"), User: setup.User, Role: cmp.Or(setup.Role, "designed")}
-			p.CrossReads.Add(rig.Leaks(&event.ToolResult{Operation: op, Leaked: body.Leaked}, state)...)
-		}
-	}
-}
-
 // isolationGaps has a finding for the canaries that leaked, and one for the users whose isolation nothing shows.
 func (sv *survey) isolationGaps(reads rig.CrossReads) (gaps []Finding) {
-	var leaks []string
-	for _, leak := range reads.With(rig.Leaked) {
-		leaks = append(leaks, leak.String())
-	}
-	if leaks != nil {
+	if leaks := mapped(reads.With(rig.Leaked), rig.CrossRead.String); leaks != nil {
 		gaps = append(gaps, Finding{
 			ID: "cross-user-read", Source: "matrix", Broken: true, Line: sv.Workspace.Line("users"),
 			Text: "One user can read another's data: " + trace.Some(leaks) + ".",

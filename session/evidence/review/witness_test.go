@@ -56,7 +56,7 @@ func TestAMixedToolIsReviewedAsAWrite(t *testing.T) {
 	if writes := filter(p.policy.mixed, changed); len(writes) != 2 || writes[0].State.Before != writes[1].State.Before {
 		t.Errorf("the account made %d writes, want 2 that start from the same state", len(writes))
 	}
-	if err := p.Err(true); err != nil || p.refusal.Verdict != Blocked || p.survey.strong != "writer" {
+	if err := p.Err(true); err != nil || p.refusal.Verdict != Blocked || p.survey.writingRole != "writer" {
 		t.Errorf("%v:\n%s", err, p)
 	}
 	holds(t, files, "design-note.md", "Through echo, write that is whatever the role's own account on the server permits")
