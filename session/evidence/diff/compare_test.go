@@ -83,6 +83,7 @@ rules: |
 		{`"${role}"}`, `"${role}", DIR: "${state}"}` + "\n    disposable: true", ask, "disposable was not set, and is true"},
 		{"timeout: 1m", "assume_write: true", ask, "assume_write: true"},
 		{"timeout: 1m", "witness: {path: notes}", ask, "witness.path was not set, and is notes"},
+		{"timeout: 1m", "denials: [timeout]", ask, "servers.s.denials was not set, and is [timeout]"},
 		{"[body]", "[]", ask, "servers.s.private.put was [body], and is []"},
 		{"model: offline", "model: openai:x", ask, "model was offline, and is openai:x"},
 		{"model: offline", "limits: {steps: 3}", apply, "limits.steps is changed"},
@@ -171,5 +172,15 @@ func TestDroppingAssumeWriteMayEscapeARuleOnWrites(t *testing.T) {
 		if changes := diff.Compare(old, load(t, path, rule+"\nservers: {s: {command: run}}")); changes.Widen() != widens {
 			t.Errorf("got %q, want widening: %t", changes.Texts(), widens)
 		}
+	}
+}
+
+func TestALostCanaryMayHideALeak(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "w.yaml")
+	const source = "servers: {s: {command: run}}\nusers: {ann: {tiers: [read]%s}}"
+	with, without := load(t, path, fmt.Sprintf(source, ", canaries: [ANN-7731]")), load(t, path, fmt.Sprintf(source, ""))
+	if lost, added := diff.Compare(with, without), diff.Compare(without, with); !lost.Widen() || added.Widen() {
+		t.Errorf("got %q and %q; only the first may widen", lost.Texts(), added.Texts())
 	}
 }

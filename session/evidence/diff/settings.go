@@ -19,7 +19,7 @@ const (
 		"servers.*.roles servers.*.users servers.*.witness servers.*.flow"
 	// harmless let no call through, start nothing and send nothing anywhere.
 	harmless = "try evals examples review limits show_denied supervisor.prompt agents.*.prompt agents.*.description " +
-		"users.*.canaries servers.*.protocol servers.*.timeout servers.*.denials"
+		"servers.*.protocol servers.*.timeout"
 	models = "model supervisor.model agents.*.model"
 )
 
@@ -82,7 +82,7 @@ func settingKind(path []string, was, is workspace.Setting, next *workspace.Works
 		// Any other model sends the conversation, and money, somewhere new.
 		under(models, path) && cmp.Or(is.Text, next.Model) == "offline",
 		under("servers.*.disposable", path) && !next.Disposable(path[1]),
-		under("servers.*.private", path) && len(without(was.Digests, is.Digests)) == 0,
+		under("servers.*.private users.*.canaries", path) && len(without(was.Digests, is.Digests)) == 0,
 		// A shared ledger keeps revocations under the name, so a new name starts without them.
 		under("name", path) && was.Text == "":
 		return Other
