@@ -56,6 +56,8 @@ type Mode struct {
 	Known mcpconn.KnownServers
 	// Live names the servers that may be written to without asking.
 	Live []string
+	// RefusalWatch is how long a probe keeps a server running after it has refused a write, in case it writes all the same.
+	RefusalWatch time.Duration
 	// Patience, if above zero, is how long a server may take to start before work goes on with those that are ready.
 	Patience time.Duration
 }

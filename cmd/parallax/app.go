@@ -29,6 +29,9 @@ const toStderr = "-"
 // patience is how long one slow server holds up a request. Commands that give evidence or write a workspace wait for every server.
 const patience = 10 * time.Second
 
+// refusalWatch is the [session.Mode.RefusalWatch] of every command.
+const refusalWatch = 3 * time.Second
+
 // app holds the global flags, and turns them into what commands need.
 type app struct {
 	config, model, feature, log string
@@ -74,7 +77,8 @@ func ownSecrets() []string {
 func (a *app) sessionOptions(resume string) (session.Options, error) {
 	home := a.home()
 	options := session.Options{
-		Home: home, Model: a.model, Feature: a.feature, Mode: session.Mode{Live: a.live}, Resume: resume, Secrets: ownSecrets(),
+		Home: home, Model: a.model, Feature: a.feature, Resume: resume, Secrets: ownSecrets(),
+		Mode:   session.Mode{Live: a.live, RefusalWatch: refusalWatch},
 		Models: a.openModel, Ledger: a.openLedger, Upstreams: a.upstreams,
 	}
 	if resume != "" && a.config == "" {

@@ -62,6 +62,7 @@ type request struct {
 //	instructions                 it gives instructions that name its ROLE and its DB_PASSWORD, and go on at length
 //	twins                        it has read-notes beside read_notes
 //	roles                        only ROLE=writer may write
+//	writes-late                  it makes a write that it has refused a second later, unless it has ended by then
 //	saves-at-exit                it makes a write that it has refused, a while after its input has closed
 func Awkward(quirks []string) {
 	a := &awkward{quirks: quirks, frames: bufio.NewScanner(os.Stdin)}

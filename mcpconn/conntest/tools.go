@@ -83,6 +83,9 @@ func (a *awkward) write(r request, then, after string) {
 	if then == "refuse" || a.has("roles") && os.Getenv("ROLE") != "writer" {
 		say(r, refusal, true)
 		a.refused = true
+		if a.has("writes-late") {
+			time.AfterFunc(time.Second, func() { _ = addNote() }) // A test sees a failure.
+		}
 		return
 	}
 	for _, err := os.Stat(after); after != "" && err != nil; _, err = os.Stat(after) {

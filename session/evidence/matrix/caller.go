@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/session"
@@ -84,6 +85,9 @@ func (c *caller) call(s *rig.Sample, who call.Principal) *event.ToolResult {
 	c.err = cmp.Or(c.ctx.Err(), used.CheckHalt())
 	if err != nil {
 		return failed(err)
+	}
+	if r.Sent && r.Outcome == call.Denied && r.Tier != call.Read && r.Effect == call.Unchanged && !c.survey.Workspace.BuiltIn(r.Server) {
+		on.keepUntil = time.Now().Add(c.options.RefusalWatch)
 	}
 	if how.NoWait {
 		on.watch(r)

@@ -21,6 +21,8 @@ type stateCopy struct {
 	// watching is set while calls that were not waited on may yet write, and deadline is the end of the wait that they share.
 	watching bool
 	deadline time.Time
+	// keepUntil is when the rig may be closed. Ending a server sooner could cancel a write that it has refused and yet put off.
+	keepUntil time.Time
 	// disturbed is set once the state has changed during or after such a call.
 	disturbed bool
 }
@@ -83,8 +85,11 @@ func (c *stateCopy) discard() error {
 		return nil
 	}
 	c.wait()
+	if !c.disturbed {
+		time.Sleep(time.Until(c.keepUntil))
+	}
 	err := c.rig.Close()
 	c.disturbed = c.disturbed || c.watching && c.rig.ChangedLate()
-	c.rig, c.prepared, c.watching = nil, 0, false
+	c.rig, c.prepared, c.watching, c.keepUntil = nil, 0, false, time.Time{}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/session/event"
@@ -133,5 +134,14 @@ func TestOnlyAWriteCostsAFreshStart(t *testing.T) {
 	})
 	if m := probe(t, options); !m.Holds() || starts != 4 {
 		t.Errorf("%d starts; want one for the controls, one for all else that changes nothing, and one for each of two writes:\n%s", starts, m)
+	}
+}
+
+func TestAServerIsKeptRunningAfterItRefusesAWrite(t *testing.T) {
+	t.Parallel()
+	options := evaltest.Server{Quirks: "roles writes-late"}.Options(t)
+	options.RefusalWatch = 3 * time.Second
+	if m := probe(t, options, eval.Call{Tool: "write"}); m.Holds() || !strings.Contains(m.String(), "after the reply") {
+		t.Error(m)
 	}
 }

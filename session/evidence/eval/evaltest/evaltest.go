@@ -41,7 +41,8 @@ func Options(t testing.TB, ref string) session.Options {
 // Only its tools echo, read_notes, write and wipe are worth calling.
 type Server struct {
 	// Live keeps the notes beside the workspace's file, and not in its state.
-	Live   bool
+	Live bool
+	// Quirks have spaces between them.
 	Quirks string
 	// Tiers and Witness replace the right ones. The witnesses are names of files beside the notes, with spaces between.
 	Tiers, Witness string
@@ -64,14 +65,14 @@ func (s Server) Options(t testing.TB) session.Options {
 servers:
   third:
     command: ${self}
-    args: [awkward, %q]
+    args: [awkward, %s]
     cwd: %s
     disposable: %t
     env: {ROLE: "${role}"}
     enforce: server
     tiers: {admin: [big, noisy, crash, question, promote, raw, clock, environment, progress], %s}
     witness: [%s]
-%s`, s.Quirks, folder, !s.Live, cmp.Or(s.Tiers, "read: [echo, read_notes], write: [write]"), strings.Join(witnesses, ", "), s.More)))
+%s`, strings.ReplaceAll(s.Quirks, " ", ", "), folder, !s.Live, cmp.Or(s.Tiers, "read: [echo, read_notes], write: [write]"), strings.Join(witnesses, ", "), s.More)))
 }
 
 // Notes is the file that a live [Server] writes to.
