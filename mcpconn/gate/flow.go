@@ -46,13 +46,13 @@ func (g *Gate) checkFlow(ctx context.Context, r *Request, id string, op call.Ope
 }
 
 // addToFlow takes in the response to a call, before its client hears. If that fails, less is vouched for.
-func (l *link) addToFlow(x *exchange, response *wire.Frame) {
-	if l.flow == nil {
+func (p *pipe) addToFlow(x *exchange, response *wire.Frame) {
+	if p.flow == nil {
 		return
 	}
 	reply := call.ReadReply(response)
-	op := call.Operation{Capability: l.capability(x.Kind, x.Name), Arguments: x.Arguments}
-	outcome, _ := reply.Outcome(op, x.entry.Tier, l.cfg.Denials)
+	op := call.Operation{Capability: p.capability(x.Kind, x.Name), Arguments: x.Arguments}
+	outcome, _ := reply.Outcome(op, x.entry.Tier, p.cfg.Denials)
 	texts := []string{reply.Text}
 	for _, content := range wire.Items(wire.Get(response.Result, "contents")) {
 		texts = append(texts, wire.Text(wire.Get(content, "text")))
@@ -60,7 +60,7 @@ func (l *link) addToFlow(x *exchange, response *wire.Frame) {
 	if structured := wire.Get(response.Result, "structuredContent"); structured != nil {
 		texts = append(texts, string(structured))
 	}
-	if err := l.flow.AddResult(l.ctx, x.entry.ID, op, strings.Join(texts, "\n"), outcome == call.Allowed); err != nil {
-		l.warn("the ledger could not note a trusted result, so its values will be held: %v", err)
+	if err := p.flow.AddResult(p.ctx, x.entry.ID, op, strings.Join(texts, "\n"), outcome == call.Allowed); err != nil {
+		p.warn("the ledger could not note a trusted result, so its values will be held: %v", err)
 	}
 }

@@ -33,12 +33,12 @@ func frameLayout() layout {
 }
 
 // toClient sends a frame to the client. A client that has gone is noticed by its reader.
-func (l *link) toClient(frame json.RawMessage) {
+func (p *pipe) toClient(frame json.RawMessage) {
 	// Nearly every frame holds no secret, and is then read only once.
-	if l.cfg.MaskReplies && !bytes.Equal(l.cfg.Masker.JSON(frame), frame) {
-		frame = l.maskWithin(frame, frameLayout())
+	if p.cfg.MaskReplies && !bytes.Equal(p.cfg.Masker.JSON(frame), frame) {
+		frame = p.maskWithin(frame, frameLayout())
 	}
-	_ = l.client.Send(frame)
+	_ = p.client.Send(frame)
 }
 
 func (g *Gate) maskWithin(value json.RawMessage, shape layout) json.RawMessage {

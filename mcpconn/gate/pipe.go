@@ -25,8 +25,8 @@ const (
 // ErrServerEnded reports that the server closed the connection before the client did.
 var ErrServerEnded = errors.New("the server closed the connection")
 
-// link is one connection through a gate.
-type link struct {
+// pipe is one connection through a gate.
+type pipe struct {
 	*Gate
 	client, server *wire.Writer
 	// ctx lasts as long as the connection, and end ends it.
@@ -38,7 +38,7 @@ type link struct {
 	recordings sync.WaitGroup
 
 	mu sync.Mutex
-	// pending holds the client's unanswered requests, and the gate's own, by id. It is nil once the link has ended.
+	// pending holds the client's unanswered requests, and the gate's own, by id. It is nil once the pipe has ended.
 	pending map[string]*exchange
 	// asked holds the ids of the server's unanswered requests.
 	asked map[string]bool
@@ -57,7 +57,7 @@ type exchange struct {
 	// generation is the catalog's when the request came.
 	generation int
 
-	// These are guarded by the link's mutex. The entry is set as the request is forwarded.
+	// These are guarded by the pipe's mutex. The entry is set as the request is forwarded.
 	entry           ledger.Record
 	sent, cancelled bool
 	// recording is set while a recorder awaits the reply.
@@ -69,33 +69,33 @@ type exchange struct {
 func (g *Gate) Pipe(ctx context.Context, client, server io.ReadWriteCloser) error {
 	running, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	l := &link{
+	p := &pipe{
 		Gate: g, client: wire.NewWriter(client), server: wire.NewWriter(server), ctx: running, end: end,
 		pending: map[string]*exchange{}, asked: map[string]bool{}, openTasks: map[string]*openTask{},
 		catalog: catalog{tools: maps.Clone(g.cfg.Tools)},
 	}
 	// The readers are not waited for: closing a terminal or a file does not interrupt a read of it.
-	go func() { end(l.readServer(wire.NewReader(server))) }()
+	go func() { end(p.readServer(wire.NewReader(server))) }()
 	go func() {
-		l.readClient(wire.NewReader(client))
-		l.drain()
+		p.readClient(wire.NewReader(client))
+		p.drain()
 		end(nil)
 	}()
 	<-running.Done()
 
-	l.mu.Lock()
-	unanswered, unfinished := l.pending, l.openTasks
-	l.pending, l.openTasks = nil, nil
-	l.mu.Unlock()
+	p.mu.Lock()
+	unanswered, unfinished := p.pending, p.openTasks
+	p.pending, p.openTasks = nil, nil
+	p.mu.Unlock()
 	for _, x := range unanswered {
-		l.markLost(x)
+		p.markLost(x)
 	}
 	for _, task := range unfinished {
-		l.markLost(task.call)
+		p.markLost(task.call)
 	}
 	if g.cfg.Recorder != nil {
 		server.Close() // first, so that the witnesses see its last writes
-		l.awaitRecordings()
+		p.awaitRecordings()
 	}
 	client.Close()
 	server.Close()
@@ -106,13 +106,13 @@ func (g *Gate) Pipe(ctx context.Context, client, server io.ReadWriteCloser) erro
 }
 
 // drain waits for the replies that are due, so that a script may close its end as soon as it has written.
-func (l *link) drain() {
+func (p *pipe) drain() {
 	deadline := time.Now().Add(drainTime)
-	l.await(func() bool {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		due := l.answering.Load() > 0
-		for _, x := range l.pending {
+	p.await(func() bool {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		due := p.answering.Load() > 0
+		for _, x := range p.pending {
 			due = due || !x.cancelled && x.Method != listen
 		}
 		return !due || time.Now().After(deadline)
@@ -120,10 +120,10 @@ func (l *link) drain() {
 }
 
 // await polls until ready reports true, or the connection ends.
-func (l *link) await(ready func() bool) {
+func (p *pipe) await(ready func() bool) {
 	for wait := poll; !ready(); wait = min(2*wait, maxPoll) {
 		select {
-		case <-l.ctx.Done():
+		case <-p.ctx.Done():
 			return
 		case <-time.After(wait):
 		}
@@ -131,53 +131,53 @@ func (l *link) await(ready func() bool) {
 }
 
 // expect registers a request under its id.
-func (l *link) expect(x *exchange) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if len(l.pending) >= maxPending {
-		for key, old := range l.pending {
+func (p *pipe) expect(x *exchange) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.pending) >= maxPending {
+		for key, old := range p.pending {
 			if old.cancelled {
-				delete(l.pending, key)
+				delete(p.pending, key)
 			}
 		}
 	}
 	switch key := wire.Key(x.ID); {
-	case l.pending == nil:
+	case p.pending == nil:
 		return ErrServerEnded
-	case l.pending[key] != nil:
+	case p.pending[key] != nil:
 		x.ID = nil // A reply under that id would be taken for the first request's.
 		return errors.New("its id is that of a request which is still unanswered")
-	case len(l.pending) >= maxPending:
+	case len(p.pending) >= maxPending:
 		return errors.New("too many requests are unanswered; wait for some replies")
 	default:
-		x.generation, l.pending[key] = l.catalog.generation, x
+		x.generation, p.pending[key] = p.catalog.generation, x
 		return nil
 	}
 }
 
 // forget frees a request's id.
-func (l *link) forget(x *exchange) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if key := wire.Key(x.ID); l.pending[key] == x {
-		delete(l.pending, key)
+func (p *pipe) forget(x *exchange) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if key := wire.Key(x.ID); p.pending[key] == x {
+		delete(p.pending, key)
 	}
 }
 
 // answer sends the client the reply to x.
-func (l *link) answer(x *exchange, reply []byte) {
+func (p *pipe) answer(x *exchange, reply []byte) {
 	// The id is freed first, since the client may use it again at once.
-	l.answering.Add(1)
-	defer l.answering.Add(-1)
-	l.forget(x)
-	if !l.divert(x, reply) {
-		l.toClient(reply)
+	p.answering.Add(1)
+	defer p.answering.Add(-1)
+	p.forget(x)
+	if !p.divert(x, reply) {
+		p.toClient(reply)
 	}
 }
 
 // toServer sends a frame upstream, and ends the connection if it cannot.
-func (l *link) toServer(frame []byte) {
-	if l.server.Send(frame) != nil {
-		l.end(ErrServerEnded)
+func (p *pipe) toServer(frame []byte) {
+	if p.server.Send(frame) != nil {
+		p.end(ErrServerEnded)
 	}
 }

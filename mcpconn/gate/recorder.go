@@ -57,79 +57,79 @@ type recording struct {
 	giveUp context.CancelCauseFunc
 }
 
-// dispatchRecorded is [link.dispatch] inside the recorder. Calls are dispatched in the order in which they came.
-func (l *link) dispatchRecorded(x *exchange) {
-	ctx, giveUp := context.WithCancelCause(context.WithoutCancel(l.ctx))
+// dispatchRecorded is [pipe.dispatch] inside the recorder. Calls are dispatched in the order in which they came.
+func (p *pipe) dispatchRecorded(x *exchange) {
+	ctx, giveUp := context.WithCancelCause(context.WithoutCancel(p.ctx))
 	rec := &recording{reply: make(chan json.RawMessage, 1), giveUp: giveUp}
-	capability := l.capability(x.Kind, x.Name)
+	capability := p.capability(x.Kind, x.Name)
 
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.pending == nil {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.pending == nil {
 		giveUp(errEnded)
 		return
 	}
-	if tool, known := l.catalog.tools[x.Name]; known && x.Kind == call.Tool {
+	if tool, known := p.catalog.tools[x.Name]; known && x.Kind == call.Tool {
 		capability = tool
 	}
 	x.recording = rec
-	previous, dispatched := l.dispatched, make(chan struct{})
-	l.dispatched = dispatched
-	l.answering.Add(1)
-	l.recordings.Go(func() {
-		defer l.answering.Add(-1)
+	previous, dispatched := p.dispatched, make(chan struct{})
+	p.dispatched = dispatched
+	p.answering.Add(1)
+	p.recordings.Go(func() {
+		defer p.answering.Add(-1)
 		defer giveUp(nil)
-		defer context.AfterFunc(l.ctx, func() { giveUp(errEnded) })()
+		defer context.AfterFunc(p.ctx, func() { giveUp(errEnded) })()
 		if previous != nil {
 			<-previous
 		}
-		l.runRecorded(ctx, x, capability, rec, dispatched)
+		p.runRecorded(ctx, x, capability, rec, dispatched)
 	})
 }
 
 // runRecorded takes one call through the recorder, and answers it. It closes dispatched once the next call may go.
-func (l *link) runRecorded(ctx context.Context, x *exchange, capability call.Capability, rec *recording, dispatched chan struct{}) {
-	who := l.principal(x.Request)
-	who.Agent = l.shown(who.Agent)
+func (p *pipe) runRecorded(ctx context.Context, x *exchange, capability call.Capability, rec *recording, dispatched chan struct{}) {
+	who := p.principal(x.Request)
+	who.Agent = p.shown(who.Agent)
 	c := Call{
 		Operation: call.Operation{Principal: who, Capability: capability, Arguments: x.Arguments},
-		ID:        x.callID(), Expected: l.listed(who, capability), Gate: l.cfg,
+		ID:        x.callID(), Expected: p.listed(who, capability), Gate: p.cfg,
 	}
 	var ended *Exchange
-	err := l.cfg.Recorder.Record(ctx, c, func() Exchange {
+	err := p.cfg.Recorder.Record(ctx, c, func() Exchange {
 		if ctx.Err() == nil {
-			l.dispatch(x)
+			p.dispatch(x)
 		}
 		close(dispatched)
-		ended = l.awaitEnd(ctx, x, rec)
+		ended = p.awaitEnd(ctx, x, rec)
 		return *ended
 	})
 	if ended == nil {
 		close(dispatched)
-		l.forget(x)
+		p.forget(x)
 		if err != nil && ctx.Err() == nil {
-			l.toClient(refusal(x.Request, l.record(l.ctx, unrecorded(l.entry(x.Request, c.Expected), err))))
+			p.toClient(refusal(x.Request, p.record(p.ctx, unrecorded(p.entry(x.Request, c.Expected), err))))
 		}
 		return
 	}
 	if err != nil {
-		l.warn("the session could not store what became of a call: %v", err)
+		p.warn("the session could not store what became of a call: %v", err)
 	}
 	if ended.Response != nil {
-		l.toClient(ended.Response)
+		p.toClient(ended.Response)
 	}
 }
 
 // awaitEnd waits for the reply to a recorded call. A reply that comes after the client gave up goes straight to the client.
-func (l *link) awaitEnd(ctx context.Context, x *exchange, rec *recording) *Exchange {
+func (p *pipe) awaitEnd(ctx context.Context, x *exchange, rec *recording) *Exchange {
 	var ended Exchange
 	select {
 	case ended.Response = <-rec.reply:
 	case <-ctx.Done():
 	}
 
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if ended.Response == nil && x.recording == nil { // The reply came at the last moment.
 		ended.Response = <-rec.reply
 	}
@@ -147,9 +147,9 @@ func (l *link) awaitEnd(ctx context.Context, x *exchange, rec *recording) *Excha
 }
 
 // divert hands the reply to a recorded call to its goroutine, and reports whether there was one.
-func (l *link) divert(x *exchange, reply []byte) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+func (p *pipe) divert(x *exchange, reply []byte) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if x.recording == nil {
 		return false
 	}
@@ -160,10 +160,10 @@ func (l *link) divert(x *exchange, reply []byte) bool {
 
 // awaitRecordings lets the calls of a connection that has ended be recorded, and their last replies be delivered.
 // The wait is bounded because a client that has stopped reading would block a delivery for good.
-func (l *link) awaitRecordings() {
+func (p *pipe) awaitRecordings() {
 	done := make(chan struct{})
 	go func() {
-		l.recordings.Wait()
+		p.recordings.Wait()
 		close(done)
 	}()
 	select {

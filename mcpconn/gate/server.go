@@ -13,7 +13,7 @@ import (
 )
 
 // readServer handles the server's frames, and returns why they ended.
-func (l *link) readServer(frames *wire.Reader) error {
+func (p *pipe) readServer(frames *wire.Reader) error {
 	for {
 		line, err := frames.Next()
 		if errors.Is(err, wire.ErrTooLong) {
@@ -23,76 +23,76 @@ func (l *link) readServer(frames *wire.Reader) error {
 		}
 		switch f, fault := wire.Parse(line); {
 		case fault != nil && (errors.Is(fault, wire.ErrNotRPC) || f.ID == nil || f.Method != ""):
-			l.warn("skipped output of the server that is not an MCP message: %s", line)
+			p.warn("skipped output of the server that is not an MCP message: %s", line)
 		case f.Method == "":
-			l.serverResponse(f, fault)
+			p.serverResponse(f, fault)
 		case f.ID == nil:
-			l.serverNotification(f)
+			p.serverNotification(f)
 		default:
-			l.serverRequest(&Request{Frame: f})
+			p.serverRequest(&Request{Frame: f})
 		}
 	}
 }
 
-func (l *link) serverNotification(f *wire.Frame) {
+func (p *pipe) serverNotification(f *wire.Frame) {
 	switch f.Method {
 	case toolsChanged:
-		l.forgetTools()
+		p.forgetTools()
 	case cancelled:
-		l.mu.Lock()
-		delete(l.asked, wire.Key(wire.Get(f.Params, "requestId")))
-		l.mu.Unlock()
+		p.mu.Lock()
+		delete(p.asked, wire.Key(wire.Get(f.Params, "requestId")))
+		p.mu.Unlock()
 	case resourceUpdated:
-		if !l.listed(l.cfg.Principal, l.capability(call.Resource, wire.Text(wire.Get(f.Params, "uri")))).Allowed {
+		if !p.listed(p.cfg.Principal, p.capability(call.Resource, wire.Text(wire.Get(f.Params, "uri")))).Allowed {
 			return
 		}
 	}
 	if serverNotification(f.Method) {
-		l.toClient(f.Raw)
+		p.toClient(f.Raw)
 	} else {
-		l.warn("skipped a notification of the server that the gate does not know: %s", f.Method)
+		p.warn("skipped a notification of the server that the gate does not know: %s", f.Method)
 	}
 }
 
-func (l *link) serverRequest(r *Request) {
+func (p *pipe) serverRequest(r *Request) {
 	if treatment := serverRequest(r.Method); treatment != open {
-		d := l.cfg.Policy.Knows(l.cfg.Principal)
+		d := p.cfg.Policy.Knows(p.cfg.Principal)
 		if r.Method == listRoots {
 			d = d.Deny(call.UnknownMethod, "the gate passes no roots to a server", "")
 		} else if treatment == unknown {
 			d = d.Deny(call.UnknownMethod, fmt.Sprintf("a server may not ask its client for '%s'", r.Method), "")
 		}
-		if entry := l.record(l.ctx, l.entry(r, d)); entry.Action != ledger.Allowed {
+		if entry := p.record(p.ctx, p.entry(r, d)); entry.Action != ledger.Allowed {
 			// A server may not read until its own output has been, so its reader must never wait on a write to it.
 			// The reply has no marker: the server may repeat it in a tool's error, where it would read as that call's denial.
-			go l.toServer(refusalError(r, entry, entry.Reason))
+			go p.toServer(refusalError(r, entry, entry.Reason))
 			return
 		}
 	}
-	l.mu.Lock()
-	room := len(l.asked) < maxPending
+	p.mu.Lock()
+	room := len(p.asked) < maxPending
 	if room {
-		l.asked[wire.Key(r.ID)] = true
+		p.asked[wire.Key(r.ID)] = true
 	}
-	l.mu.Unlock()
+	p.mu.Unlock()
 	if room {
-		l.toClient(r.Raw)
+		p.toClient(r.Raw)
 	} else {
-		l.end(fmt.Errorf("the server has more than %d requests unanswered", maxPending))
+		p.end(fmt.Errorf("the server has more than %d requests unanswered", maxPending))
 	}
 }
 
 // serverResponse delivers a reply. One that has a fault is delivered as an internal error, since the call may have run.
-func (l *link) serverResponse(f *wire.Frame, fault error) {
-	l.mu.Lock()
-	x := l.pending[wire.Key(f.ID)]
-	awaited, ended := x != nil && (x.sent || x.own != nil), l.pending == nil
-	l.mu.Unlock()
+func (p *pipe) serverResponse(f *wire.Frame, fault error) {
+	p.mu.Lock()
+	x := p.pending[wire.Key(f.ID)]
+	awaited, ended := x != nil && (x.sent || x.own != nil), p.pending == nil
+	p.mu.Unlock()
 	if ended {
 		return // A server may answer what was open as it shuts down.
 	}
 	if !awaited {
-		l.warn("skipped a response of the server that answers no request: %s", f.Raw)
+		p.warn("skipped a response of the server that answers no request: %s", f.Raw)
 		return
 	}
 	result, resultFault := wire.Pick(f.Result, "_meta", "resultType", "taskId", "task")
@@ -103,7 +103,7 @@ func (l *link) serverResponse(f *wire.Frame, fault error) {
 		clear(result)
 	}
 	if x.own != nil {
-		l.forget(x)
+		p.forget(x)
 		x.own <- f
 		return
 	}
@@ -111,27 +111,27 @@ func (l *link) serverResponse(f *wire.Frame, fault error) {
 	task := wire.Text(wire.Get(wire.Task(f.Result), "taskId"))
 	switch kind := clientRequest(x.Method); {
 	case kind == operating && task != "":
-		l.beginTask(task, x)
+		p.beginTask(task, x)
 	case kind == operating:
-		l.addToFlow(x, f)
-		l.conclude(x, f, reply, wire.Text(result[1]) == "input_required")
+		p.addToFlow(x, f)
+		p.conclude(x, f, reply, wire.Text(result[1]) == "input_required")
 	case kind == following:
-		l.noteTask(x, f)
+		p.noteTask(x, f)
 	case f.Error == nil:
-		reply = l.filter(x, reply)
+		reply = p.filter(x, reply)
 	}
-	l.auditCanaries(x, reply)
+	p.auditCanaries(x, reply)
 	if x.Stamp != nil {
 		reply = withVerdict(reply, f.Error != nil, x.entry)
 	}
-	l.answer(x, reply)
+	p.answer(x, reply)
 }
 
 // filter leaves out of a list what the role may not see. It learns a list of tools on the way.
-func (l *link) filter(x *exchange, reply json.RawMessage) json.RawMessage {
+func (p *pipe) filter(x *exchange, reply json.RawMessage) json.RawMessage {
 	if x.Method == listTasks {
 		tasks := slices.DeleteFunc(wire.Items(wire.Get(reply, "result", "tasks")), func(task json.RawMessage) bool {
-			return !l.tasks.has(wire.Text(wire.Get(task, "taskId")))
+			return !p.tasks.has(wire.Text(wire.Get(task, "taskId")))
 		})
 		return wire.Set(reply, wire.Array(tasks), "result", "tasks")
 	}
@@ -143,18 +143,18 @@ func (l *link) filter(x *exchange, reply json.RawMessage) json.RawMessage {
 	tools := map[string]call.Capability{}
 	if list.kind == call.Tool {
 		var err error
-		tools, err = l.learn(items, x.generation)
-		if err != nil && l.cfg.HideDenied {
+		tools, err = p.learn(items, x.generation)
+		if err != nil && p.cfg.HideDenied {
 			return wire.Failure(x.ID, wire.CodeInternal, err.Error(), nil)
 		}
 	}
-	if !l.cfg.HideDenied {
+	if !p.cfg.HideDenied {
 		return reply
 	}
 	items = slices.DeleteFunc(items, func(item json.RawMessage) bool {
-		c := l.capability(list.kind, wire.Text(wire.Get(item, list.name)))
+		c := p.capability(list.kind, wire.Text(wire.Get(item, list.name)))
 		c.Hint = tools[c.Name].Hint
-		return c.Name == "" || !l.listed(l.principal(x.Request), c).Allowed
+		return c.Name == "" || !p.listed(p.principal(x.Request), c).Allowed
 	})
 	if wire.Get(reply, "result", "cacheScope") != nil {
 		reply = wire.Set(reply, wire.Quote("private"), "result", "cacheScope")

@@ -16,30 +16,30 @@ type openTask struct {
 }
 
 // beginTask notes that the server has answered x with a task, which the client may now ask about.
-func (l *link) beginTask(id string, x *exchange) {
-	l.tasks.add(id)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.openTasks != nil && tracked(x.Request, x.entry) {
-		l.openTasks[id] = &openTask{call: x}
+func (p *pipe) beginTask(id string, x *exchange) {
+	p.tasks.add(id)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.openTasks != nil && tracked(x.Request, x.entry) {
+		p.openTasks[id] = &openTask{call: x}
 	}
 }
 
 // noteTask reads the response to a request about a task, and concludes the task's call if it shows the end.
-func (l *link) noteTask(x *exchange, response *wire.Frame) {
+func (p *pipe) noteTask(x *exchange, response *wire.Frame) {
 	var end json.RawMessage
-	l.mu.Lock()
-	task := l.openTasks[x.task]
+	p.mu.Lock()
+	task := p.openTasks[x.task]
 	if task != nil {
 		end = task.end(x.Method, response)
 	}
 	if end != nil {
-		delete(l.openTasks, x.task)
+		delete(p.openTasks, x.task)
 	}
-	l.mu.Unlock()
+	p.mu.Unlock()
 	if end != nil {
 		f, _ := wire.Parse(end) // its parts come from a frame that has parsed
-		l.conclude(task.call, f, withoutVerdict(f, wire.Get(f.Result, "_meta")), false)
+		p.conclude(task.call, f, withoutVerdict(f, wire.Get(f.Result, "_meta")), false)
 	}
 }
 

@@ -20,40 +20,40 @@ const (
 	followOutage = 30 * time.Second
 )
 
-// links yields the chain from a position on, in the direction that nextPage reads it.
-func (l *Ledger) links(ctx context.Context, nextPage func(tables, int64, int) ([]link, error), from int64) iter.Seq2[link, error] {
-	return func(yield func(link, error) bool) {
+// entries yields the chain from a position on, in the direction that nextPage reads it.
+func (l *Ledger) entries(ctx context.Context, nextPage func(tables, int64, int) ([]chainEntry, error), from int64) iter.Seq2[chainEntry, error] {
+	return func(yield func(chainEntry, error) bool) {
 		for {
-			links, err := read(ctx, l.store, func(t tables) ([]link, error) { return nextPage(t, from, page) })
+			entries, err := read(ctx, l.store, func(t tables) ([]chainEntry, error) { return nextPage(t, from, page) })
 			if err != nil {
-				yield(link{}, err)
+				yield(chainEntry{}, err)
 				return
 			}
-			for _, next := range links {
+			for _, next := range entries {
 				if !yield(next, nil) {
 					return
 				}
 				from = next.seq
 			}
-			if len(links) < page {
+			if len(entries) < page {
 				return
 			}
 		}
 	}
 }
 
-func (l link) decode() (r Record, err error) {
-	if json.Unmarshal(l.text, &r) != nil {
-		return r, fmt.Errorf("audit record %d cannot be read; check the chain with `parallax audit --verify`", l.seq)
+func (e chainEntry) decode() (r Record, err error) {
+	if json.Unmarshal(e.text, &r) != nil {
+		return r, fmt.Errorf("audit record %d cannot be read; check the chain with `parallax audit --verify`", e.seq)
 	}
-	r.Seq = l.seq
+	r.Seq = e.seq
 	return r, nil
 }
 
-// selected decodes the links, and yields the records that f selects. It ends after an error.
-func (f Filter) selected(links iter.Seq2[link, error]) iter.Seq2[Record, error] {
+// selected decodes the entries, and yields the records that f selects. It ends after an error.
+func (f Filter) selected(entries iter.Seq2[chainEntry, error]) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		for next, err := range links {
+		for next, err := range entries {
 			var r Record
 			if err == nil {
 				r, err = next.decode()
@@ -71,13 +71,13 @@ func (f Filter) selected(links iter.Seq2[link, error]) iter.Seq2[Record, error] 
 
 // Records yields the records that f selects, oldest first. It holds only a page of them at a time.
 func (l *Ledger) Records(ctx context.Context, f Filter) iter.Seq2[Record, error] {
-	return f.selected(l.links(ctx, tables.linksAfter, 0))
+	return f.selected(l.entries(ctx, tables.entriesAfter, 0))
 }
 
 // Last returns the newest n records that f selects, oldest first. If n is not positive, it returns all.
 func (l *Ledger) Last(ctx context.Context, f Filter, n int) ([]Record, error) {
 	var records []Record
-	for r, err := range f.selected(l.links(ctx, tables.linksBefore, math.MaxInt64)) {
+	for r, err := range f.selected(l.entries(ctx, tables.entriesBefore, math.MaxInt64)) {
 		if err != nil {
 			return nil, err
 		}
@@ -94,7 +94,7 @@ func (l *Ledger) Last(ctx context.Context, f Filter, n int) ([]Record, error) {
 // It outlasts a restart of the database, and returns nil once ctx ends.
 func (l *Ledger) Follow(ctx context.Context, after int64, each func(Record)) error {
 	passOn := func() error {
-		for r, err := range (Filter{}).selected(l.links(ctx, tables.linksAfter, after)) {
+		for r, err := range (Filter{}).selected(l.entries(ctx, tables.entriesAfter, after)) {
 			if err != nil || ctx.Err() != nil {
 				return err
 			}

@@ -27,21 +27,21 @@ type sqlTables struct {
 func (t sqlTables) secret() ([]byte, error) { return scalar[[]byte](t, "SELECT key FROM secret") }
 
 func (t sqlTables) end() (int64, string, error) {
-	last, err := one(t, func(l *link) []any { return []any{&l.seq, &l.hash} }, `SELECT
+	last, err := one(t, func(e *chainEntry) []any { return []any{&e.seq, &e.hash} }, `SELECT
 		(SELECT coalesce(max(seq), 0) FROM (SELECT max(seq) AS seq FROM chain UNION ALL SELECT seq FROM reached) AS ends),
 		coalesce((SELECT hash FROM chain ORDER BY seq DESC LIMIT 1), '')`)
 	return last.seq, last.hash, err
 }
 
-func (t sqlTables) linksAfter(seq int64, limit int) ([]link, error) {
-	return collect(t, linkFields, "SELECT seq, record, hash FROM chain WHERE seq > $1 ORDER BY seq LIMIT $2", seq, limit)
+func (t sqlTables) entriesAfter(seq int64, limit int) ([]chainEntry, error) {
+	return collect(t, entryFields, "SELECT seq, record, hash FROM chain WHERE seq > $1 ORDER BY seq LIMIT $2", seq, limit)
 }
 
-func (t sqlTables) linksBefore(seq int64, limit int) ([]link, error) {
-	return collect(t, linkFields, "SELECT seq, record, hash FROM chain WHERE seq < $1 ORDER BY seq DESC LIMIT $2", seq, limit)
+func (t sqlTables) entriesBefore(seq int64, limit int) ([]chainEntry, error) {
+	return collect(t, entryFields, "SELECT seq, record, hash FROM chain WHERE seq < $1 ORDER BY seq DESC LIMIT $2", seq, limit)
 }
 
-func linkFields(l *link) []any { return []any{&l.seq, &l.text, &l.hash} }
+func entryFields(e *chainEntry) []any { return []any{&e.seq, &e.text, &e.hash} }
 
 func (t sqlTables) halted() (bool, error) {
 	return scalar[bool](t, "SELECT EXISTS (SELECT 1 FROM halt)")

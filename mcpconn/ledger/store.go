@@ -38,24 +38,24 @@ type tables interface {
 	flowTable
 }
 
-// link is a record as the chain stores it.
-type link struct {
+// chainEntry is a record as the chain stores it.
+type chainEntry struct {
 	seq  int64
 	text []byte
 	hash string
 }
 
 type chainTable interface {
-	// end returns the highest position ever written, even if its link was removed since, and the hash of the last link left.
+	// end returns the highest position ever written, even if its entry was removed since, and the hash of the last entry left.
 	end() (seq int64, hash string, err error)
 	// head returns the chain's head. It may return known, which this process read earlier, if that is not nil.
 	head(known *head) (*head, error)
 	// append writes r at the end of the chain, and returns the head after it. It sets r's Seq and Time, at the latest when
 	// the transaction commits. It fails if the halt or the revocations may have changed since h was read.
 	append(h head, r *Record) (*head, error)
-	// linksAfter returns up to limit links, oldest first. linksBefore returns them newest first.
-	linksAfter(seq int64, limit int) ([]link, error)
-	linksBefore(seq int64, limit int) ([]link, error)
+	// entriesAfter returns up to limit entries, oldest first. entriesBefore returns them newest first.
+	entriesAfter(seq int64, limit int) ([]chainEntry, error)
+	entriesBefore(seq int64, limit int) ([]chainEntry, error)
 }
 
 type controlTable interface {

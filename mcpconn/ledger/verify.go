@@ -22,7 +22,7 @@ func (l *Ledger) Verify(ctx context.Context, anchor string) (Proof, error) {
 	if err != nil {
 		return proof, err
 	}
-	for next, err := range l.links(ctx, tables.linksAfter, math.MinInt64) {
+	for next, err := range l.entries(ctx, tables.entriesAfter, math.MinInt64) {
 		switch {
 		case err != nil:
 			return proof, err
