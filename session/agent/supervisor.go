@@ -11,9 +11,9 @@ import (
 
 const (
 	// routingRules follow the workspace's own prompt for the supervisor.
-	routingRules = "You are a router, and answer nothing yourself. " +
-		"Reply to each request with a call of the transfer tool of the specialist that fits it best. " +
-		"If it asks for several things, make one call for each, in order. Reply in words only if no specialist could help."
+	routingRules = "You are a router, and answer nothing yourself. The specialists know what you do not, " +
+		"so reply to each request or question with a tool call that transfers it to the one that fits best. " +
+		"If it asks for several things, make one call for each, in order. Reply in words only if it is no job for any of them."
 
 	// followUpRules end the supervisor's task once an agent has had the request.
 	followUpRules = model.NoteHeading + "The user has seen every answer above, so do not repeat them. " +
