@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,6 +40,9 @@ func WithCopies(path string, text []byte, originals []string) ([]byte, error) {
 }
 
 func (d draft) addSeed(copies seeds, original string) error {
+	if original == "" {
+		return errors.New("the path to copy is empty; name a file or a folder")
+	}
 	path, err := filepath.Abs(resolve(".", original))
 	if err == nil {
 		_, err = os.Stat(path)

@@ -73,7 +73,7 @@ func TestWithCopies(t *testing.T) {
 
 func TestWithCopiesRefusesAPathThatWouldDoNothing(t *testing.T) {
 	project(t)
-	for original, want := range map[string]string{"more": "no server is given more", "data/new.json": "name its folder"} {
+	for original, want := range map[string]string{"more": "no server is given more", "data/new.json": "name its folder", "": "is empty"} {
 		if _, err := withCopies(t, `{command: x, args: [data/new.json]}`, original); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", original, err, want)
 		}
