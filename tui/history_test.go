@@ -179,3 +179,26 @@ func TestTheTopOfALongSessionOpensAsAReplay(t *testing.T) {
 	replay.send(workbench.Action((*workbench.Workbench).Start))
 	replay.want("Created T-001", "tickets.json changed: + T-001", "the session's first turns")
 }
+
+// BenchmarkLongSession resumes a stored session, and runs one command that looks back through it.
+// The last filter keeps one step of the first turn, and so loads all of it.
+func BenchmarkLongSession(b *testing.B) {
+	for _, events := range []int{100_000, 1_000_000} {
+		b.Run(fmt.Sprint(events), func(b *testing.B) {
+			options := stored(b, events/7)
+			for _, command := range []string{"top", "filter outcome:allowed", "filter T-001"} {
+				b.Run(command, func(b *testing.B) {
+					for b.Loop() {
+						d := reopen(b, options)
+						d.send(workbench.Executing(command))
+						d.View()
+						b.ReportMetric(float64(d.wb.Session().Journal().Len()-d.wb.Unread()), "events-held")
+						if err := d.wb.Session().Close(); err != nil {
+							b.Fatal(err)
+						}
+					}
+				})
+			}
+		})
+	}
+}

@@ -102,7 +102,7 @@ func rehearse(ctx context.Context, options session.Options, suite *Suite, c Case
 		return ""
 	}
 	advice := "A case starts from the seed, and a write to a live server is held. In its file, add what it needs under 'given', or edit what it expects."
-	return strings.Join(slices.Concat([]string{failure.Failures[0] + "."}, results.Controls.Notes(), []string{advice}), " ")
+	return strings.Join(slices.Concat([]string{failure.Failures[0] + "."}, results.Controls.Notes(), []string{advice}), "\n\n")
 }
 
 func appendCase(path string, c Case) error {

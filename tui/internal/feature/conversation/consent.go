@@ -40,7 +40,7 @@ func Consent() workbench.Feature {
 				case call.NeedsAdmin:
 					wb.Say("No role may make that call. /approve lets a person allow it, once.")
 				case call.DataFlow:
-					wb.Say("Injected text may have steered that call. /approve allows it, once.")
+					wb.Say("Injected text may be behind that call. /approve lets a person allow it.")
 				}
 			}
 			return nil

@@ -79,7 +79,7 @@ func askToSaveFailing(draft eval.Draft, ws *workspace.Workspace) workbench.Actio
 	return func(wb *workbench.Workbench) tea.Cmd {
 		wb.ClearNote()
 		wb.Ask(&dialog.Confirm{
-			Title: "Save a case that fails?", Text: dialog.Plain("It was run once, and did not pass: " + draft.Problem),
+			Title: "Save a case that fails?", Text: dialog.Plain("It was run once, and did not pass.\n\n" + draft.Problem),
 			No:  dialog.Button{Label: "Discard", Run: workbench.Saying("The case was not saved.")},
 			Yes: dialog.Button{Label: "Save anyway", Run: save},
 		})

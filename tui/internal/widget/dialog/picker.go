@@ -202,7 +202,8 @@ func (p *Picker) draw(st *style.Styles, shown []Item, chosen, width int) []strin
 	}
 	lines := style.Table(cells, limit)
 	for i, line := range lines {
-		lines[i] = st.Row(style.Spread(line, style.Cut(sanitize.Line(shown[i].Aside), width*2/5), width-3), i == chosen, width)
+		line = style.Spread(line, style.Cut(sanitize.Line(shown[i].Aside), width*2/5), width-3)
+		lines[i] = style.Fit(st.Row(line, i == chosen, width), width)
 	}
 	return lines
 }
