@@ -57,9 +57,11 @@ func (l *Lane) replace(old, c *config) error {
 		c.pool, c.enforced = old.pool, old.enforced
 	} else {
 		c.pool = l.newPool(c, true)
-		l.session.work.Go(old.pool.Close)
 	}
 	l.config.Store(c)
+	if c.pool != old.pool {
+		l.session.work.Go(old.pool.Close)
+	}
 	_, err := l.record(c.event(0))
 	return err
 }

@@ -24,6 +24,9 @@ func (l *Lane) Connect(ctx context.Context) error {
 			return err
 		}
 		_, err := c.pool.Catalogs(ctx, c.keys(c.team.Agents...), 0)
+		if now := l.config.Load(); now != nil && now.pool != c.pool {
+			return nil // A later change of identity has closed these connections, which is no fault of a server.
+		}
 		return l.session.masked(err)
 	})
 }
