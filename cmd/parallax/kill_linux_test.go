@@ -45,7 +45,16 @@ func endings(t testing.TB, events []event.Event) (results []*event.ToolResult) {
 	return results
 }
 
-// wantWrites checks the number of writes that took place against the outcomes of the calls, and lifts the hold of each lost one.
+// releaseLost lifts the hold of each call whose outcome is unknown.
+func (h host) releaseLost(events []event.Event) {
+	for _, e := range events {
+		if result, ok := e.Body.(*event.ToolResult); ok && result.Outcome == call.Unknown {
+			_ = h.command("reconcile", result.ID, "--release").Run() // A call that no gate had admitted has no hold.
+		}
+	}
+}
+
+// wantWrites checks the number of writes that took place against the outcomes of the calls.
 func (h host) wantWrites(made int, results []*event.ToolResult, outcomes map[call.Outcome]int) {
 	h.Helper()
 	least, most := 0, 0
@@ -56,7 +65,6 @@ func (h host) wantWrites(made int, results []*event.ToolResult, outcomes map[cal
 			least, most = least+1, most+1
 		case call.Unknown:
 			most++
-			_ = h.command("reconcile", result.ID, "--release").Run() // A call that no gate had admitted has no hold.
 		case call.Failed:
 		default:
 			h.Fatalf("a write is %s: %s", result.Outcome, result.Reason)
@@ -81,11 +89,12 @@ func TestAKillDuringAProgramsTurnLeavesNothingAndRepeatsNoWrite(t *testing.T) {
 		runs := s.read("runs")
 
 		resumed, _ := h.command("ask", "--resume", shown[0].Session).CombinedOutput() // It refuses to go on.
-		first := slices.DeleteFunc(h.stored(shown), func(e event.Event) bool { return e.Lane != 1 })
+		stored := h.stored(shown)
+		h.releaseLost(stored)
+		first := slices.DeleteFunc(stored, func(e event.Event) bool { return e.Lane != 1 })
 		before := tickets
 		tickets = strings.Count(s.read("home/state/*/tickets.json"), `"T-`)
 		h.wantWrites(tickets-before, endings(t, first), outcomes)
-		_ = h.command("reconcile").Run() // The second lane may have lost a call too.
 		copies, _ := filepath.Glob(filepath.Join(h.home(), "copies", "*", "*"))
 		temporary, _ := os.ReadDir(variable(h.env, "TMPDIR"))
 		if s.read("runs") != runs || len(copies) > 0 || len(temporary) > 1 {
@@ -140,7 +149,7 @@ func TestAKilledRecordingGateLeavesNoTurnUnfinished(t *testing.T) {
 	survivor.call("question", "{}")
 	survivor.replies.Scan()
 
-	outcomes, judged, notes := map[call.Outcome]int{}, 0, 0
+	outcomes, judged, notes := map[call.Outcome]int{}, len(load()), 0
 	for round := range soak.Size(2, 300) {
 		gate := h.startGate()
 		if round%2 == 0 {
@@ -153,14 +162,15 @@ func TestAKilledRecordingGateLeavesNoTurnUnfinished(t *testing.T) {
 		gate.kill()
 		soak.AwaitProcessesIn(t, h.dir, 2)
 
-		results, before := endings(t, slices.DeleteFunc(load(), func(e event.Event) bool { return e.Turn == 1 })), notes
-		notes = strings.Count(s.read("notes.txt"), "\n")
-		h.wantWrites(notes-before, results[judged:], outcomes)
-		judged = len(results)
+		added, before := load()[judged:], notes
+		judged, notes = judged+len(added), strings.Count(s.read("notes.txt"), "\n")
+		h.wantWrites(notes-before, endings(t, added), outcomes)
+		h.releaseLost(added)
 	}
 	survivor.kill()
-	if results := endings(t, load()); len(results) != judged+1 || results[judged].Tool != "question" || results[judged].Outcome != call.Failed {
-		t.Errorf("the surviving gate's call did not end last, as failed: %+v", results[len(results)-1])
+	results := endings(t, load())
+	if last := results[len(results)-1]; last.Tool != "question" || last.Outcome != call.Failed {
+		t.Errorf("the surviving gate's call did not end last, as failed: %+v", last)
 	}
 	if left, _ := filepath.Glob(filepath.Join(h.home(), "locks", "turn-*")); len(left) > 0 {
 		t.Errorf("these are left: %v", left)

@@ -17,6 +17,7 @@ func scriptedProgram(env string) string {
 }
 
 func TestAProgramsDirectWriteIsOutsideTheGate(t *testing.T) {
+	t.Parallel()
 	const write = `echo 1 >>"$2/notes.json"`
 	for name, script := range map[string]string{
 		"after the denial":  `agent-program "$1"; ` + write,

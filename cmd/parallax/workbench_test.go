@@ -102,6 +102,7 @@ func quitWorkbench(t *testing.T, term *termtest.Terminal) {
 }
 
 func TestWorkbenchComparesTwoRolesAndExports(t *testing.T) {
+	t.Parallel()
 	for _, size := range [][2]int{{120, 36}, {80, 24}} {
 		t.Run(strconv.Itoa(size[0]), func(t *testing.T) {
 			s := newSeat(t)
@@ -200,6 +201,7 @@ func TestWorkbenchChangesModelStreamsAndCancels(t *testing.T) {
 }
 
 func TestWorkbenchFitsTheTerminalAndRestsWhenIdle(t *testing.T) {
+	t.Parallel()
 	const darkAccent, lightAccent, mouseOn = "38;2;143;180;255", "38;2;38;86;196", "\x1b[?1002h"
 	for name, c := range map[string]struct {
 		light        bool
