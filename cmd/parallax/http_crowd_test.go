@@ -102,7 +102,8 @@ func TestNoUserOfAnHTTPGateIsGivenAnothersConnection(t *testing.T) {
 							t.Errorf("%s got %q: %v, %v", user, reply, err, errCall)
 							return
 						}
-						if missed++; named != nil {
+						missed++
+						if named != nil {
 							answered, missed = answered+1, 0
 							processes.Store(named[2], true)
 						}
@@ -114,7 +115,8 @@ func TestNoUserOfAnHTTPGateIsGivenAnothersConnection(t *testing.T) {
 			for range processes.Range {
 				count++
 			}
-			if t.Log(count, "processes answered"); count <= 3 {
+			t.Log(count, "processes answered")
+			if count <= 3 {
 				t.Error("no connection was replaced")
 			}
 		})

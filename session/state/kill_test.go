@@ -78,7 +78,8 @@ func TestAKillDuringACopyLeavesTheStateWhole(t *testing.T) {
 			return len(left) == 0
 		})
 		files, _ := filepath.Glob(filepath.Join(string(Main(p.home, p.ws)), "repo/ballast/*/*"))
-		if p.wantLeft(0, 1); t.Failed() || !slices.Contains(want, value) || len(files) != ballast {
+		p.wantLeft(0, 1)
+		if t.Failed() || !slices.Contains(want, value) || len(files) != ballast {
 			t.Fatalf("round %d, %s: the state holds %q and %d files, want one of %q and %d", round, change.name, value, len(files), want, ballast)
 		}
 	}
