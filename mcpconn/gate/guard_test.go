@@ -119,3 +119,15 @@ func TestALongTextWithDotSegmentsIsNotRefusedForItsLength(t *testing.T) {
 		reader.Call("lookup", fmt.Sprintf(`{%q:%q}`, name, code+"/../parallax.yaml"), nil, call.GuardedPath)
 	}
 }
+
+func TestALiveGateSeesALinkThatWasMadeAfterItsLastCall(t *testing.T) {
+	reader, root := guarding(t)
+	if err := os.Mkdir(filepath.Join(root, "work"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	reader.Call("lookup", `{"path":"notes/a"}`, nil, "")
+	if err := os.Symlink(filepath.Join(root, "my data"), filepath.Join(root, "work", "notes")); err != nil {
+		t.Skip("symbolic links are not available:", err)
+	}
+	reader.Call("lookup", `{"path":"notes/a"}`, nil, call.GuardedPath)
+}
