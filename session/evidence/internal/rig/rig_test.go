@@ -3,9 +3,11 @@ package rig_test
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/conntest"
 	"github.com/parallax/parallax/mcpconn/ledger"
 	"github.com/parallax/parallax/session"
@@ -50,5 +52,17 @@ func TestARigStopsWhenTheHaltCannotBeRead(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "a halt cannot be ruled out") {
 			t.Errorf("got %v", err)
 		}
+	}
+}
+
+func TestAWriteInARigCostsNoSecondCopy(t *testing.T) {
+	t.Parallel()
+	options := evaltest.Server{}.Options(t)
+	result, err := evaltest.Rig(t, options).Call(t.Context(), event.Operation{Tool: "write", Role: "writer"})
+	if err != nil || result.Effect != call.Changed {
+		t.Fatalf("got %+v, %v", result, err)
+	}
+	if copies, _ := filepath.Glob(filepath.Join(options.Home, "copies", "*", "*.lock")); len(copies) != 1 {
+		t.Errorf("got the copies %q", copies)
 	}
 }
