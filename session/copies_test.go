@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/mcpconn/conntest"
@@ -267,4 +268,24 @@ func TestAnUntriedWriteKeepsItsPrivateArgumentMasked(t *testing.T) {
 	r.send("Add two notes.")
 	r.fork(session.ForkOptions{Lane: 1, Setup: asReader})
 	equal(t, `{"pin":"[private]"}`, string(last[*event.Untried](r).Arguments))
+}
+
+func TestAForkWaitsForAServerThatIsSlowToStart(t *testing.T) {
+	t.Parallel()
+	r := open(t, `
+servers:
+  quick: {command: "${self}", args: [awkward]}
+  late: {command: "${self}", args: [awkward, "${role}"]} # The role's name is also a quirk.
+roles:
+  writer: {tiers: [read, write]}
+  slow: {tiers: [read]}
+agents:
+  assistant: {role: writer, description: Keeps notes.}
+`, func(r *rig) { r.options.Patience = time.Millisecond })
+	r.send("Hello.")
+	r.fork(session.ForkOptions{Lane: 1, Turn: 1, Setup: event.Setup{Role: "slow"}})
+	briefs := seen[*event.Briefed](r)
+	forked := briefs[len(briefs)-1]
+	equal(t, "slow", forked.Role)
+	contains(t, strings.Join(forked.Tools, " "), "quick__read_notes", "late__read_notes")
 }

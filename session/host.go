@@ -96,7 +96,11 @@ func (h *host) Permitted(ctx context.Context, a workspace.Agent, most int) (name
 // gather lists the servers' catalogs, if the turn has not yet. It fails only if none can be had.
 func (h *host) gather(ctx context.Context) error {
 	if h.catalogs == nil {
-		h.catalogs, h.unreachable = h.config.pool.Catalogs(ctx, h.config.keys(h.involved()...), h.session.options.Patience)
+		patience := h.session.options.Patience
+		if h.rerun != nil {
+			patience = 0 // With a slow server left out, the lanes would differ in more than the fork changed.
+		}
+		h.catalogs, h.unreachable = h.config.pool.Catalogs(ctx, h.config.keys(h.involved()...), patience)
 		h.boxes = map[string]toolbox{}
 		for key, catalog := range h.catalogs {
 			h.lane.recordIfKnown(key, catalog)
