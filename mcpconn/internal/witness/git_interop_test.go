@@ -79,6 +79,14 @@ func TestARepositoryIsSummedUp(t *testing.T) {
 			w.sees("+ staged new, + new")
 			git("config", "core.hooksPath", "elsewhere")
 			w.sees("~ .git/config")
+
+			id := git("rev-parse", "HEAD")
+			object := filepath.Join(dir, ".git", "objects", id[:2], id[2:])
+			whole, err := os.ReadFile(object)
+			check(t, err)
+			check(t, os.Remove(object))
+			check(t, os.WriteFile(object, make([]byte, len(whole)), 0o444))
+			w.sees("~ Git's objects or logs")
 		})
 	}
 }

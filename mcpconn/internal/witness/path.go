@@ -129,8 +129,8 @@ func (r *reader) item(ctx context.Context, e entry) (*item, error) {
 		return last, nil
 	case !it.mode.IsRegular():
 		return it, nil
-	case e.inObjects: // an object's name is the hash of its content
-		it.sum = textContent(fmt.Append(nil, e.info.Size())).sum
+	case e.inObjects: // A history may be too large to read. Git names an object after its content, and any other writer moves its time.
+		it.sum = textContent(fmt.Append(nil, now.size, now.modified)).sum
 		it.stamp = now.ifSettled(r.started)
 		return it, nil
 	}

@@ -106,7 +106,8 @@ func single(c content) Snapshot {
 // Exists is false for a path at which there was nothing.
 func (s Snapshot) Exists() bool { return len(s.items) > 0 }
 
-// Digest identifies the state. Names, kinds, permissions and contents count, and times do not.
+// Digest identifies the state. Names, kinds, permissions and contents count, and times do not,
+// except those of Git's objects.
 func (s Snapshot) Digest() string { return s.digest }
 
 // contentWriter hashes all that is written to it, and keeps it too unless it outgrows the limit.
