@@ -46,7 +46,7 @@ func TestPicture(t *testing.T) {
 	term.Type(termtest.Enter)
 	shoot(3*time.Second, "tickets.json changed: + T-001", "Created T-001.")
 	term.Type(termtest.Ctrl('r'))
-	shoot(1200*time.Millisecond, "▌ as designed")
+	shoot(1200*time.Millisecond, "› reader, unless")
 	term.Type(termtest.Down)
 	shoot(1500*time.Millisecond, "▌ reader")
 	term.Type(termtest.Enter)
