@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/model"
 	"github.com/parallax/parallax/session/sanitize"
@@ -89,7 +90,7 @@ func (t *totals) overview() overview {
 	if t.opened != nil {
 		var users list
 		for _, user := range t.opened.Users {
-			users.add(fmt.Sprintf("%s %v", user.Name, user.Tiers))
+			users.add(user.Name + " (" + tierNames(user.Tiers) + ")")
 		}
 		fact("Users", strings.Join(users, "; "))
 	}
@@ -122,18 +123,23 @@ func enforcer(e mcpconn.Enforcer) string {
 func roles(opened *event.Opened) []role {
 	var roles []role
 	for _, r := range opened.Roles {
-		var tiers, agents list
-		for _, tier := range r.Tiers {
-			tiers.add(string(tier))
-		}
+		var agents list
 		for _, agent := range opened.Agents {
 			if agent.Role == r.Name {
 				agents.add(agent.Name)
 			}
 		}
-		roles = append(roles, role{sanitize.Line(r.Name), tiers.orNone(), agents.orNone()})
+		roles = append(roles, role{sanitize.Line(r.Name), tierNames(r.Tiers), agents.orNone()})
 	}
 	return roles
 }
 
 func (l list) orNone() string { return cmp.Or(sanitize.Line(strings.Join(l, ", ")), "none") }
+
+func tierNames(tiers []call.Tier) string {
+	var names list
+	for _, tier := range tiers {
+		names.add(string(tier))
+	}
+	return names.orNone()
+}
