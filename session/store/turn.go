@@ -53,7 +53,11 @@ func (l Log) AbandonedTurns() (turns []*OpenTurn, _ error) {
 			turns = append(turns, turn)
 		}
 	}
-	return turns, nil
+	if turns == nil {
+		return nil, nil
+	}
+	// A process that was killed as it synced has left its event in SQLite's log, unseen until the next recovery. Any write replaces that.
+	return turns, l.store.exec(`UPDATE sessions SET updated = updated + 1 WHERE n = ?`, l.n)
 }
 
 // lockTurn returns nil for a turn that is locked already. The transaction hides the moment between making the file and locking it.
