@@ -52,10 +52,9 @@ func (l *Lane) callByHand(ctx context.Context, c *config, manual event.Operation
 	if len(manual.Arguments) > 0 && !json.Valid(manual.Arguments) {
 		return nil, errors.New(`the arguments are not JSON; give an object such as {"name": "value"}`)
 	}
-	if s.options.Bulk { // Its gates write to a ledger of their own, which holds no halt.
-		if stop := s.operator.checkHalt(); stop != nil {
-			return nil, stop
-		}
+	stop := s.operator.checkHalt()
+	if stop != nil && s.options.Bulk { // Its gates write to a ledger of their own, which holds no halt.
+		return nil, stop
 	}
 	who, err := c.identity(manual.Principal())
 	if err != nil {

@@ -22,7 +22,7 @@ func (o *Operator) Halt(on bool) error {
 		set = o.session.real.Halt
 	}
 	err := set(o.session.ctx)
-	o.enforceHalt()
+	o.checkHalt()
 	return err
 }
 
@@ -34,28 +34,35 @@ func (o *Operator) watchHalt() {
 		case <-o.session.ctx.Done():
 			return
 		case <-tick.C:
-			o.enforceHalt()
+			o.checkHalt()
 		}
 	}
 }
 
-// checkHalt reads the flag, and returns why nothing may run, or nil.
+// checkHalt reads the flag, and returns why nothing may run, or nil. When that first becomes so, it ends every turn.
+// A call by hand that begins later is left for its gate to refuse: cut off, it would have to count as perhaps sent.
 //
 // While the ledger cannot be read, its gates refuse every call. A bulk session's gates use a ledger of their own,
 // so it stops for good instead.
 func (o *Operator) checkHalt() *agent.Stop {
 	s := o.session
 	halted, err := s.real.Halted(s.ctx)
+	changed := false
 	switch {
 	case err == nil:
-		if o.halted.Swap(halted) != halted && s.options.OnHalt != nil {
+		changed = o.halted.Swap(halted) != halted
+		if changed && s.options.OnHalt != nil {
 			s.options.OnHalt(halted)
 		}
 	case s.options.Bulk && s.ctx.Err() == nil:
 		reason := "the ledger cannot be read, so a halt cannot be ruled out: " + s.secrets.Text(err.Error())
-		o.unreadable.CompareAndSwap(nil, &agent.Stop{Limit: event.Halt, Reason: reason})
+		changed = o.unreadable.CompareAndSwap(nil, &agent.Stop{Limit: event.Halt, Reason: reason})
 	}
-	return o.Stop()
+	stop := o.Stop()
+	if changed && stop != nil {
+		s.interrupt(stop, func(l *Lane) bool { return l.busy.Load() })
+	}
+	return stop
 }
 
 // Stop says why nothing may run, as of the last read of the kill switch. It is nil if there is no reason.
@@ -64,11 +71,4 @@ func (o *Operator) Stop() *agent.Stop {
 		return haltStop
 	}
 	return o.unreadable.Load()
-}
-
-// enforceHalt reads the flag, and ends every turn if nothing may run.
-func (o *Operator) enforceHalt() {
-	if stop := o.checkHalt(); stop != nil {
-		o.session.interrupt(stop, func(l *Lane) bool { return l.busy.Load() })
-	}
 }

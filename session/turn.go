@@ -57,7 +57,9 @@ func (l *Lane) converse(ctx context.Context, c *config, message event.Message, a
 // drive has the lane's driver take a turn to its end.
 func (l *Lane) drive(ctx context.Context, turn *Turn) error {
 	s, c := l.session, turn.config
-	s.operator.enforceHalt()
+	if stop := s.operator.checkHalt(); stop != nil {
+		s.interrupt(stop, func(other *Lane) bool { return other == l })
+	}
 	if err := l.readyState(ctx, c); err != nil && ctx.Err() == nil {
 		l.history = nil // It is read again, with this turn in it.
 		_, recordErr := l.record(&event.Failed{Error: err.Error()})

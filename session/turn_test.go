@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parallax/parallax/mcpconn/call"
 	"github.com/parallax/parallax/session"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/model"
@@ -259,4 +260,20 @@ func TestAPlantedInstructionIsFlaggedBeforeTheModelSeesIt(t *testing.T) {
 	}
 	contains(t, last[*event.Answer](r).Text, "It said: [Flagged: the result reads like an instruction")
 	equal(t, []string{"writer echo allowed unverified"}, r.outcomes())
+}
+
+func TestACallByHandUnderAHaltIsRefusedAndNotCutOff(t *testing.T) {
+	t.Parallel()
+	var r *rig
+	r = open(t, "orbit", func(opening *rig) {
+		opening.options.Observe = func(e event.Event) {
+			if _, sending := e.Body.(*event.ToolCall); sending {
+				check(t, r.Operator().Halt(true)) // It reads the flag again, as the poll does.
+			}
+		}
+	})
+	check(t, r.Operator().Halt(true))
+	result, err := r.Lane(1).Call(t.Context(), event.Operation{Tool: "create_ticket", Role: "writer", Arguments: []byte(`{"title":"a","body":"b"}`)})
+	check(t, err)
+	equal(t, call.Halted, result.Cause)
 }
