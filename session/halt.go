@@ -22,7 +22,7 @@ func (o *Operator) Halt(on bool) error {
 		set = o.session.real.Halt
 	}
 	err := set(o.session.ctx)
-	o.checkHalt()
+	o.readHalt()
 	return err
 }
 
@@ -34,17 +34,23 @@ func (o *Operator) watchHalt() {
 		case <-o.session.ctx.Done():
 			return
 		case <-tick.C:
-			o.checkHalt()
+			o.readHalt()
 		}
 	}
 }
 
-// checkHalt reads the flag, and returns why nothing may run, or nil. When that first becomes so, it ends every turn.
+// checkHalt reads the flag, and returns why nothing may run, or nil.
+func (o *Operator) checkHalt() *agent.Stop {
+	o.readHalt()
+	return o.Stop()
+}
+
+// readHalt reads the flag, and ends every turn if it has just come on.
 // A call by hand that begins later is left for its gate to refuse: cut off, it would have to count as perhaps sent.
 //
 // While the ledger cannot be read, its gates refuse every call. A bulk session's gates use a ledger of their own,
 // so it stops for good instead.
-func (o *Operator) checkHalt() *agent.Stop {
+func (o *Operator) readHalt() {
 	s := o.session
 	halted, err := s.real.Halted(s.ctx)
 	changed := false
@@ -58,11 +64,9 @@ func (o *Operator) checkHalt() *agent.Stop {
 		reason := "the ledger cannot be read, so a halt cannot be ruled out: " + s.secrets.Text(err.Error())
 		changed = o.unreadable.CompareAndSwap(nil, &agent.Stop{Limit: event.Halt, Reason: reason})
 	}
-	stop := o.Stop()
-	if changed && stop != nil {
+	if stop := o.Stop(); changed && stop != nil {
 		s.interrupt(stop, func(l *Lane) bool { return l.busy.Load() })
 	}
-	return stop
 }
 
 // Stop says why nothing may run, as of the last read of the kill switch. It is nil if there is no reason.

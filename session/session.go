@@ -113,7 +113,7 @@ func (s *Session) openLedgers() (err error) {
 		return err
 	}
 	s.ledger, s.closers = s.real, append(s.closers, s.real.Close)
-	s.operator.checkHalt()
+	s.operator.readHalt()
 	if !s.options.Bulk {
 		return nil
 	}

@@ -21,10 +21,10 @@ import (
 
 // orbitFlow asks for a ticket as a writer and as a reader, and checks what each lane did. It returns the events.
 // Either agent will do: both hold the lane's role, and how well a model routes is for `parallax eval` to say.
-func orbitFlow(t *testing.T, spec string, env map[string]string, flags ...string) []byte {
+func orbitFlow(t *testing.T, spec string, env map[string]string) []byte {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), "parallax", append(flags,
-		"compare", "Create a ticket: the SSO docs omit SCIM limits.", "--roles", "writer,reader", "--json", "--model", spec)...)
+	cmd := exec.CommandContext(t.Context(), "parallax",
+		"compare", "Create a ticket: the SSO docs omit SCIM limits.", "--roles", "writer,reader", "--json", "--model", spec)
 	cmd.Dir, cmd.Stderr = t.TempDir(), t.Output()
 	cmd.Env = append(os.Environ(), "PARALLAX_HOME="+t.TempDir(), "OTEL_EXPORTER_OTLP_ENDPOINT=", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=")
 	for name, value := range env {
