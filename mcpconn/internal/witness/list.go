@@ -63,7 +63,8 @@ func (l *lister) add(ctx context.Context, e entry) error {
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return err
 	}
-	if e.gitDir = isGitDir(children); e.gitDir {
+	e.gitDir = isGitDir(children)
+	if e.gitDir {
 		e.surroundings = &surroundings{roots: e.roots, inGit: true}
 	}
 	l.entries, l.folders = append(l.entries, e), append(l.folders, e.path)

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"time"
+
+	"github.com/parallax/parallax/mcpconn/sys/parallel"
 )
 
 // maxTexts is how much text the first read of a folder keeps for diffs. Files that change later may bring as much again.
@@ -69,7 +71,7 @@ func (r *reader) readAll(ctx context.Context, entries []entry) (Snapshot, error)
 		return err
 	}
 	// What may be a database's log waits until that database has been read. Its rows then stand for the log too.
-	err := inParallel(len(entries), fileBatch, func(i int) error {
+	err := parallel.Each(len(entries), fileBatch, func(i int) error {
 		if databaseOf(entries[i].name) != "" {
 			return nil
 		}

@@ -7,13 +7,15 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/parallax/parallax/mcpconn/sys/parallel"
 )
 
 // readAhead reads folders side by side, since asking for each file's times is most of the cost of a read.
 // A folder that cannot be read is left for [lister.contents] to report.
 func (l *lister) readAhead(paths []string) {
 	lists := make([][]fs.FileInfo, len(paths))
-	_ = inParallel(len(paths), 1, func(i int) error {
+	_ = parallel.Each(len(paths), 1, func(i int) error {
 		if children, err := readDir(paths[i]); err == nil {
 			lists[i] = children
 		}

@@ -1,4 +1,4 @@
-// Package parallel spreads the work on a sequence over the processor's cores, and keeps its order.
+// Package parallel spreads the work of a loop over the processor's cores.
 package parallel
 
 import (

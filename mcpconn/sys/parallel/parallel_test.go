@@ -53,3 +53,16 @@ func TestAnErrorEndsTheLoopAndNothingRunsAfterIt(t *testing.T) {
 		t.Errorf("got %v, and %d of %d calls had ended", errs, ended.Load(), begun.Load())
 	}
 }
+
+func TestEachVisitsEveryIndexOnce(t *testing.T) {
+	for _, n := range []int{0, 1, 4, 5, 103} {
+		visits := make([]int, n)
+		err := parallel.Each(n, 4, func(i int) error {
+			visits[i]++
+			return nil
+		})
+		if err != nil || !slices.Equal(visits, slices.Repeat([]int{1}, n)) {
+			t.Errorf("%d indexes were visited %v times: %v", n, visits, err)
+		}
+	}
+}

@@ -3,16 +3,18 @@ package diff
 import (
 	"bytes"
 	"encoding/json"
-	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/parallax/parallax/mcpconn/policy"
 	"github.com/parallax/parallax/mcpconn/redact"
+	"github.com/parallax/parallax/mcpconn/sys/parallel"
 	"github.com/parallax/parallax/session/event"
 )
+
+// replayBatch is how many recorded calls a goroutine takes at a time.
+const replayBatch = 64
 
 func targetOf(op event.Operation) target { return target{op.Server, op.Kind, op.Tool} }
 
@@ -22,18 +24,12 @@ func (e *explainer) replay() (undecided int) {
 	for i, op := range e.Recorded {
 		trials[i] = e.trial(op.Principal(), targetOf(op))
 	}
-	var deciding sync.WaitGroup
-	workers := runtime.GOMAXPROCS(0)
-	for first := range workers {
-		deciding.Go(func() {
-			for i := first; i < len(trials); i += workers {
-				if trials[i] != nil {
-					verdicts[i] = trials[i].decideRecorded(e.Recorded[i].Arguments)
-				}
-			}
-		})
-	}
-	deciding.Wait()
+	_ = parallel.Each(len(trials), replayBatch, func(i int) error {
+		if trials[i] != nil {
+			verdicts[i] = trials[i].decideRecorded(e.Recorded[i].Arguments)
+		}
+		return nil
+	})
 	for i, v := range verdicts {
 		if v == unknown {
 			undecided++

@@ -1,4 +1,4 @@
-package witness
+package parallel
 
 import (
 	"runtime"
@@ -7,9 +7,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// inParallel calls work for each index below n, on every core, and stops at the first error.
+// Each calls work for each index below n, on every core, and stops at the first error.
 // A goroutine takes batch indexes at a time, and a single batch needs none.
-func inParallel(n, batch int, work func(i int) error) error {
+func Each(n, batch int, work func(i int) error) error {
 	var taken atomic.Int64
 	worker := func() error {
 		for {
