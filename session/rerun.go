@@ -1,15 +1,12 @@
 package session
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/parallax/parallax/mcpconn/call"
+	"github.com/parallax/parallax/mcpconn/wire"
 	"github.com/parallax/parallax/session/event"
 )
 
@@ -71,13 +68,7 @@ func (r *rerun) drifted(c *config, is *event.ToolResult, text string) bool {
 func sameTool(a, b *event.ToolResult) bool { return a.Server == b.Server && a.Tool == b.Tool }
 
 func sameCall(a, b *event.ToolResult) bool {
-	return sameTool(a, b) && bytes.Equal(compact(a.Arguments), compact(b.Arguments))
-}
-
-func compact(arguments json.RawMessage) []byte {
-	value := jsontext.Value(slices.Clone(arguments))
-	_ = value.Format(jsontext.ReorderRawObjects(true)) // What cannot be read is compared as it is.
-	return value
+	return sameTool(a, b) && wire.Ordered(a.Arguments) == wire.Ordered(b.Arguments)
 }
 
 // untried returns the parent's writes that the fork never attempted. A write to the same tool in other words counts as an attempt.

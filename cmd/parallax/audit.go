@@ -39,7 +39,8 @@ A record names a call's arguments, and holds none of their values.`,
 			if verify || anchor != "" {
 				return a.verify(cmd.Context(), book, anchor)
 			}
-			if filter.Since = since.Time; a.config != "" {
+			filter.Since = since.Time
+			if a.config != "" {
 				ws, err := a.workspace()
 				if err != nil {
 					return err

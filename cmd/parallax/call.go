@@ -29,7 +29,8 @@ It exits with 0 if the call ran, 1 if it failed or was a breach, 3 if it was den
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if toolCall.Tool = args[0]; len(args) == 2 {
+			toolCall.Tool = args[0]
+			if len(args) == 2 {
 				if toolCall.Arguments, err = readArguments(args[1]); err != nil {
 					return err
 				}

@@ -16,7 +16,8 @@ func (f *faultFlag) String() string { return string(f.Fault) }
 func (*faultFlag) Type() string     { return "FAULT" }
 
 func (f *faultFlag) Set(name string) error {
-	if f.Fault = mcpconn.Fault(name); !slices.Contains(mcpconn.Faults(), f.Fault) {
+	f.Fault = mcpconn.Fault(name)
+	if !slices.Contains(mcpconn.Faults(), f.Fault) {
 		return errors.New("choose drop, delay, duplicate or kill")
 	}
 	return nil

@@ -48,7 +48,8 @@ func (h *httpFlags) listen(ctx context.Context, cfg gate.Config) (*remote.Server
 		addr = ":" + addr
 	}
 	host, port, err := net.SplitHostPort(addr)
-	switch host = cmp.Or(host, "127.0.0.1"); {
+	host = cmp.Or(host, "127.0.0.1")
+	switch {
 	case err != nil:
 		return nil, nil, usagef("--http: %w; give PORT or HOST:PORT", err)
 	case h.issuer == "" && (h.url != "" || h.audience != ""):

@@ -52,7 +52,8 @@ func (f Finder) Inside(text string) (found []string) {
 	for _, match := range addressPassword().FindAllStringSubmatch(text, -1) {
 		written := strings.Join(match[1:], "")
 		if plain, err := url.PathUnescape(written); err == nil {
-			if found = append(found, plain); url.QueryEscape(plain) == written {
+			found = append(found, plain)
+			if url.QueryEscape(plain) == written {
 				continue // a masker knows that spelling
 			}
 		}

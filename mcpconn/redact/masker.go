@@ -113,7 +113,8 @@ const Ellipsis = "…"
 
 // Shorten masks s, and only then cuts it to longest characters, since a part of a value would not be recognised.
 func (m *Masker) Shorten(s string, longest int) string {
-	if s = m.Text(s); utf8.RuneCountInString(s) > longest {
+	s = m.Text(s)
+	if utf8.RuneCountInString(s) > longest {
 		return fmt.Sprintf("%.*s%s", longest, s, Ellipsis)
 	}
 	return s

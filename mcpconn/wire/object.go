@@ -161,3 +161,9 @@ func Array(items []json.RawMessage) json.RawMessage {
 	}
 	return append(out, ']')
 }
+
+// Ordered spells a value with no spacing and with each object's members in order. What is not JSON is returned as it is.
+func Ordered(value json.RawMessage) string {
+	text, _ := jsontext.AppendFormat(nil, value, jsontext.ReorderRawObjects(true))
+	return string(text)
+}

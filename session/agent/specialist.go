@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/parallax/parallax/mcpconn/call"
+	"github.com/parallax/parallax/mcpconn/wire"
 	"github.com/parallax/parallax/session/event"
 	"github.com/parallax/parallax/session/model"
 )
@@ -132,9 +131,5 @@ func toolNames(writes []write) string {
 
 // sameCall reports whether two calls differ at most in spacing and in the order of their arguments.
 func sameCall(a, b model.Call) bool {
-	normal := func(arguments json.RawMessage) string {
-		ordered, _ := jsontext.AppendFormat(nil, arguments, jsontext.ReorderRawObjects(true)) // On an error it appends them as they are.
-		return string(ordered)
-	}
-	return a.Name == b.Name && normal(a.Arguments) == normal(b.Arguments)
+	return a.Name == b.Name && wire.Ordered(a.Arguments) == wire.Ordered(b.Arguments)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/parallax/parallax/mcpconn"
+	"github.com/parallax/parallax/session/workspace"
 )
 
 // serverCommands are the bare names of the commands that start the workspace's servers.
@@ -97,7 +98,7 @@ func (r *run) sameValue(given, givenDir, listed, listedDir string) bool {
 			places = append(places, filepath.Join(seed, rest))
 		}
 	}
-	return slices.ContainsFunc(places, func(place string) bool { return resolved(place) == resolved(given) })
+	return slices.ContainsFunc(places, func(place string) bool { return workspace.RealPath(place) == workspace.RealPath(given) })
 }
 
 func absolute(dir, path string) string {
@@ -105,12 +106,4 @@ func absolute(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
-}
-
-// resolved follows the links in a path, if it exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
 }

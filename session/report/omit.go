@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -10,9 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/parallax/parallax/mcpconn/call"
+	"github.com/parallax/parallax/mcpconn/wire"
 	"github.com/parallax/parallax/session/event"
 )
 
@@ -51,9 +49,7 @@ func (o omitter) text(s string) string {
 }
 
 func (o omitter) raw(data json.RawMessage) json.RawMessage {
-	value := jsontext.Value(bytes.Clone(data))
-	_ = value.Format(jsontext.ReorderRawObjects(true)) // What cannot be put in order is tagged as it is.
-	return json.RawMessage(strconv.Quote(o.text(string(value))))
+	return json.RawMessage(strconv.Quote(o.text(wire.Ordered(data))))
 }
 
 func (o omitter) body(original event.Body) event.Body {

@@ -67,7 +67,7 @@ func (w *Workspace) Actions() []Action {
 type setting struct{ exact, masked string }
 
 func (w *Workspace) action(subject string, settings []setting) Action {
-	if root := portable(filepath.Dir(realPath(w.Path)), realPath(w.root)); root != "." && settings != nil {
+	if root := portable(filepath.Dir(RealPath(w.Path)), RealPath(w.root)); root != "." && settings != nil {
 		settings = append(settings, w.setting("root", datafile.Scalar(0, root)))
 	}
 	action := Action{Subject: sanitize.Line(w.masker.Text(subject))}

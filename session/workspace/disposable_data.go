@@ -76,7 +76,7 @@ func liveData(e mcpconn.Endpoint, seed map[string]string) string {
 				return v.value + ", which is outside ${state}"
 			}
 			for name, source := range seed {
-				if realPath(source) == realPath(at) && !given(stateMark+"/"+name) {
+				if RealPath(source) == RealPath(at) && !given(stateMark+"/"+name) {
 					return v.value + ", which is the seed itself and not its copy ${state}/" + name
 				}
 			}

@@ -40,7 +40,7 @@ func WithApp(path string, text []byte, command []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if realPath(folder) != realPath(w.root) {
+	if RealPath(folder) != RealPath(w.root) {
 		datafile.Put(app, "cwd", datafile.Scalar(0, portable(w.root, folder)))
 	}
 	// Run alone, the program may write. So it does as designed.

@@ -53,7 +53,7 @@ func (d draft) addSeed(copies seeds, original string) error {
 	if copies.inCopy(path) != "" {
 		return nil
 	}
-	alone := seeds{realPath(path): "copy"}
+	alone := seeds{RealPath(path): "copy"}
 	if !slices.ContainsFunc(d.ws.DataPaths(d.ws.ServerNames()...), func(given string) bool { return alone.inCopy(given) != "" }) {
 		return fmt.Errorf("no server is given %s, or a path inside it, under args or env; add it there, or see State in docs/workspace.md", original)
 	}
@@ -70,13 +70,13 @@ func (d draft) addSeed(copies seeds, original string) error {
 		name = strconv.Itoa(n) + "-" + filepath.Base(path)
 	}
 	datafile.Put(listed, name, datafile.Scalar(0, literal(portable(d.ws.root, path))))
-	copies[realPath(path)] = name
+	copies[RealPath(path)] = name
 	return nil
 }
 
 // inCopy spells a path under ${state}, in the outermost seed that holds it. It returns "" if none does.
 func (s seeds) inCopy(path string) (spelt string) {
-	path = realPath(filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))) // The file may not exist yet.
+	path = RealPath(filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path))) // The file may not exist yet.
 	outermost := path + "/"
 	for original, name := range s {
 		if rest, err := filepath.Rel(original, path); err == nil && filepath.IsLocal(rest) && len(original) < len(outermost) {

@@ -13,7 +13,7 @@ import (
 // machine writes files under a new home folder, in which @ stands for that folder. It loads the first, working in ~/shop.
 func machine(t *testing.T, env []string, files ...string) (ws *Workspace, home string, err error) {
 	t.Helper()
-	home = realPath(t.TempDir())
+	home = RealPath(t.TempDir())
 	write(t, filepath.Join(home, "shop", "README"), "")
 	for i := 0; i < len(files); i += 2 {
 		write(t, filepath.Join(home, files[i]), strings.ReplaceAll(files[i+1], "@/", filepath.ToSlash(home)+"/"))

@@ -146,7 +146,7 @@ func (c *config) lookup(from datafile.Value, keyPath, server string) datafile.Va
 
 // isProject reports whether Claude Code would keep the project's settings under a key: its folder, or its repository's.
 func (c *config) isProject(key string) bool {
-	key, project := filepath.Clean(key), realPath(c.project)
+	key, project := filepath.Clean(key), RealPath(c.project)
 	if key == project || key == c.project {
 		return true
 	}

@@ -98,7 +98,7 @@ func loadFile(ref string, getenv func(string) (string, bool)) (*Workspace, error
 
 // at starts the workspace of the file at an absolute path.
 func at(path string) *Workspace {
-	target := realPath(path)
+	target := RealPath(path)
 	sum := sha256.Sum256([]byte(target))
 	label := strings.ToLower(variableName(nameOf(target)))
 	return &Workspace{Name: nameOf(path), ID: fmt.Sprintf("%.32s-%x", cmp.Or(label, "workspace"), sum[:6]), Path: path}

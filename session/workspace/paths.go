@@ -57,8 +57,8 @@ func withoutPath(err error) error {
 	return err
 }
 
-// realPath follows the links in a path. One that does not exist is returned as it is.
-func realPath(path string) string {
+// RealPath follows the links in a path. One that does not exist is returned as it is.
+func RealPath(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
 	}

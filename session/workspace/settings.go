@@ -24,7 +24,7 @@ type Setting struct {
 // Settings lists all that the file says, whatever its keys, in order. The root is always among them, as the folder that it names.
 // What is in a list of mappings or of lists is one setting.
 func (w *Workspace) Settings() []Setting {
-	all := []Setting{{Path: []string{"root"}, Text: portable(filepath.Dir(w.Path), w.root), Digests: []string{digestOf(realPath(w.root))}}}
+	all := []Setting{{Path: []string{"root"}, Text: portable(filepath.Dir(w.Path), w.root), Digests: []string{digestOf(RealPath(w.root))}}}
 	var walk func(path []string, mapping *yaml.Node)
 	walk = func(path []string, mapping *yaml.Node) {
 		for key, node := range datafile.Pairs(mapping) {
