@@ -94,8 +94,8 @@ func (p *Pool) FinishLateWrites() {
 	p.CheckLateWrites()
 }
 
-// ending runs end, which ends the servers that match, between last reads of the state behind their quiet calls.
-func (p *Pool) ending(match func(server string) bool, end func()) {
+// endServers runs end, which must end the servers that match. Before and after that, it reads the state behind their quiet calls.
+func (p *Pool) endServers(match func(server string) bool, end func()) {
 	p.checkLateWrites(match, (*watch).needsServer)
 	end()
 	p.checkLateWrites(match, func(w *watch) bool { return !w.needsServer() })

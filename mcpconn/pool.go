@@ -59,7 +59,7 @@ func NewPool(options Options) *Pool {
 
 // Close ends every connection, and returns when their processes are gone. A call under way ends as lost.
 func (p *Pool) Close() {
-	p.ending(anyServer, func() {
+	p.endServers(anyServer, func() {
 		p.mu.Lock()
 		p.cancel(errClosed)
 		p.mu.Unlock()
@@ -69,7 +69,7 @@ func (p *Pool) Close() {
 
 // Disconnect ends the connections to the servers that match, and returns when they are gone. The next use opens new ones.
 func (p *Pool) Disconnect(match func(server string) bool) {
-	p.ending(match, func() {
+	p.endServers(match, func() {
 		var leaving []*slot
 		p.mu.Lock()
 		for key, s := range p.slots {

@@ -66,14 +66,14 @@ func (p *Pool) keepEvidence(watches []*watch, req Request, r Result) error {
 		}
 	}
 	if r.Outcome == call.Unknown {
-		failures = append(failures, p.attendance(watches, req.ID).create())
+		failures = append(failures, p.watchedBy(watches, req.ID).create())
 	}
 	return errors.Join(failures...)
 }
 
-// attendance records which witnesses watched a lost call, and on which copy of the state.
+// watchedBy records which witnesses watched a lost call, and on which copy of the state.
 // The digest of any other read cannot be compared with the one from before that call.
-func (p *Pool) attendance(watches []*watch, callID string) marker {
+func (p *Pool) watchedBy(watches []*watch, callID string) marker {
 	about := []any{callID}
 	for _, w := range watches {
 		about = append(about, w.ID, w.source)
@@ -98,7 +98,7 @@ func (p *Pool) Recheck(ctx context.Context, key Key, callID string) (Recheck, er
 		return Recheck{}, err
 	}
 	watches := p.watches(&c.route)
-	if !p.attendance(watches, callID).exists() {
+	if !p.watchedBy(watches, callID).exists() {
 		return Recheck{}, errors.New("the call was made on another copy of the state, or the witness or its server has been changed since")
 	}
 	unlock, err := p.lock(ctx, watches)

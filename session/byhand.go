@@ -73,7 +73,7 @@ func (l *Lane) callByHand(ctx context.Context, c *config, manual event.Operation
 	if _, err := s.journal.log.CountTurn(callTitle(op)); err != nil {
 		return nil, err
 	}
-	err = l.during(func() (err error) {
+	err = l.asOneTurn(func() (err error) {
 		from.byHand = true
 		result, err = l.call(ctx, c, op, from)
 		return err
@@ -93,7 +93,7 @@ func callTitle(op event.Operation) string {
 // A name that the only possible server does not list is still sent, for its gate to refuse and record.
 func (c *config) locate(ctx context.Context, op, manual event.Operation, patience time.Duration) (server, tool string, err error) {
 	servers := c.workspace.ServerNames()
-	if err := knows("server", manual.Server, servers); err != nil {
+	if err := checkName("server", manual.Server, servers); err != nil {
 		return "", "", err
 	}
 	var keys []mcpconn.Key

@@ -74,7 +74,7 @@ func (l *Lane) call(ctx context.Context, c *config, op event.Operation, from ori
 		result.Drifted = again.drifted(c, result, l.session.secrets.Text(l.fromCopy(result.Text)))
 		again.results = append(again.results, result)
 	}
-	stored, err := l.conclude(result)
+	stored, err := l.recordResult(result)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +128,7 @@ func (l *Lane) send(ctx context.Context, c *config, op event.Operation, expected
 	return result
 }
 
-func (l *Lane) conclude(result *event.ToolResult) (*event.ToolResult, error) {
+func (l *Lane) recordResult(result *event.ToolResult) (*event.ToolResult, error) {
 	stored, err := l.record(result)
 	if err != nil {
 		return nil, err
@@ -141,5 +141,5 @@ func (l *Lane) reject(op event.Operation, reason string) (*event.ToolResult, err
 	if _, err := l.record(&event.ToolCall{Operation: op}); err != nil {
 		return nil, err
 	}
-	return l.conclude(&event.ToolResult{Operation: op, Result: event.Result{Outcome: call.Failed, Effect: call.Unverified, Reason: reason}})
+	return l.recordResult(&event.ToolResult{Operation: op, Result: event.Result{Outcome: call.Failed, Effect: call.Unverified, Reason: reason}})
 }

@@ -42,9 +42,9 @@ func (s *Session) prepare(ws *workspace.Workspace, setup event.Setup) (*config, 
 	spec := *cmp.Or(setup.Policy, &ws.Policy)
 	roles := slices.Sorted(maps.Keys(spec.Roles))
 	setup.User = cmp.Or(setup.User, ws.DefaultUser())
-	err := cmp.Or(knows("role", setup.Role, roles), knows("user", setup.User, slices.Sorted(maps.Keys(spec.Users))))
+	err := cmp.Or(checkName("role", setup.Role, roles), checkName("user", setup.User, slices.Sorted(maps.Keys(spec.Users))))
 	for name, override := range setup.Agents {
-		err = cmp.Or(err, knows("agent", name, append(ws.AgentNames(), event.Supervisor)), knows("role", override.Role, roles))
+		err = cmp.Or(err, checkName("agent", name, append(ws.AgentNames(), event.Supervisor)), checkName("role", override.Role, roles))
 	}
 	if err != nil {
 		return nil, err
@@ -65,8 +65,8 @@ func (s *Session) prepare(ws *workspace.Workspace, setup event.Setup) (*config, 
 	return c, nil
 }
 
-// knows accepts an empty name, and one of the known.
-func knows(kind, name string, known []string) error {
+// checkName accepts an empty name or a known one, and refuses any other.
+func checkName(kind, name string, known []string) error {
 	if name == "" || slices.Contains(known, name) {
 		return nil
 	}

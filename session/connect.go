@@ -13,8 +13,8 @@ import (
 	"github.com/parallax/parallax/session/workspace"
 )
 
-// MaxWarnings is how many warnings of one server a lane records, so that a chatty one cannot fill the store.
-const MaxWarnings = 20
+// maxWarnings is how many warnings of one server a lane records, so that a chatty one cannot fill the store.
+const maxWarnings = 20
 
 // Connect opens every connection that a lane's agents need, in parallel. Each is an event, and so is each failure.
 func (l *Lane) Connect(ctx context.Context) error {
@@ -162,10 +162,10 @@ func (r *reporter) Warned(key mcpconn.Key, text string) {
 	r.warnings[key.Server]++
 	n := r.warnings[key.Server]
 	r.mu.Unlock()
-	if n == MaxWarnings {
+	if n == maxWarnings {
 		text += " (no more of this server's warnings are shown)"
 	}
-	if n <= MaxWarnings {
+	if n <= maxWarnings {
 		_, _ = r.lane.record(&event.Notice{Level: event.Warning, Server: key.Server, Text: text})
 	}
 }

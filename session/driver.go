@@ -60,7 +60,7 @@ func (supervisor) Run(ctx context.Context, t *Turn) (err error) {
 		turn.Apply(e.Body)
 	}
 	h := &host{session: l.session, lane: l, config: t.config, direct: t.message().Agent, rerun: t.rerun}
-	h.redo, _ = dangling(t.events)
+	h.redo, _ = unansweredCall(t.events)
 	err = turn.Run(ctx, h)
 	l.history = append(l.history, turn.Exchange())
 	if err != nil && turn.Over() {

@@ -34,7 +34,7 @@ func (s *Session) Fork(options ForkOptions) (id int, err error) {
 		if err != nil {
 			return err
 		}
-		if err := knows("agent", options.Agent, old.workspace.AgentNames()); err != nil {
+		if err := checkName("agent", options.Agent, old.workspace.AgentNames()); err != nil {
 			return err
 		}
 		events, err := s.journal.log.Turn(l.owner(turn).id, turn)

@@ -17,9 +17,9 @@ func (o *Operator) Halted() bool { return o.halted.Load() }
 
 // Halt turns the kill switch on or off, for every process on its ledger.
 func (o *Operator) Halt(on bool) error {
-	set := o.session.real.Lift
+	set := o.session.lasting.Lift
 	if on {
-		set = o.session.real.Halt
+		set = o.session.lasting.Halt
 	}
 	err := set(o.session.ctx)
 	o.readHalt()
@@ -52,7 +52,7 @@ func (o *Operator) checkHalt() *agent.Stop {
 // so it stops for good instead.
 func (o *Operator) readHalt() {
 	s := o.session
-	halted, err := s.real.Halted(s.ctx)
+	halted, err := s.lasting.Halted(s.ctx)
 	changed := false
 	switch {
 	case err == nil:

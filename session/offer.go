@@ -50,7 +50,7 @@ func (l *Lane) Tools(ctx context.Context, who call.Principal) (offers []Offer, e
 func (c *config) identity(who call.Principal) (call.Principal, error) {
 	ws := c.workspace
 	a, _ := c.team.Agent(who.Agent)
-	err := cmp.Or(knows("agent", who.Agent, ws.AgentNames()), knows("role", who.Role, ws.Roles), knows("user", who.User, ws.Users))
+	err := cmp.Or(checkName("agent", who.Agent, ws.AgentNames()), checkName("role", who.Role, ws.Roles), checkName("user", who.User, ws.Users))
 	who.Role, who.User = cmp.Or(who.Role, a.Role, c.team.Agents[0].Role), cmp.Or(who.User, c.setup.User)
 	return who, err
 }

@@ -38,7 +38,7 @@ func Open(options Options) (*Session, error) {
 
 func (s *Session) open() (err error) {
 	for _, name := range s.options.Live {
-		if err := knows("server", name, s.workspace.ServerNames()); err != nil {
+		if err := checkName("server", name, s.workspace.ServerNames()); err != nil {
 			return err
 		}
 	}
@@ -69,10 +69,10 @@ func (s *Session) openLedgers() (err error) {
 	if open == nil {
 		open = func() (*ledger.Ledger, error) { return ledger.Open(LedgerPath(s.options.Home)) }
 	}
-	if s.real, err = open(); err != nil {
+	if s.lasting, err = open(); err != nil {
 		return err
 	}
-	s.ledger, s.closers = s.real, append(s.closers, s.real.Close)
+	s.ledger, s.closers = s.lasting, append(s.closers, s.lasting.Close)
 	s.operator.readHalt()
 	if !s.options.Bulk {
 		return nil

@@ -42,17 +42,18 @@ type Options struct {
 	Hooks
 }
 
-// Mode says who runs a session, and so what it may do without asking.
+// Mode says how a session will be used: what it may do without asking, and which work it can leave out.
 type Mode struct {
 	// Attended is set where a person can [Operator.Reply] to an [event.Asked].
 	Attended bool
-	// Bulk runs on a copy of the state and a ledger that are thrown away at the end, and holds every write to a live server.
+	// Bulk is set for a trial, as in eval, matrix and review. Its copy of the state and its ledger are thrown away at the end,
+	// and every write to a live server is held.
 	Bulk bool
 	// NoForks is set where no lane will be forked, so that the state before each turn need not be kept.
 	NoForks bool
 	// OneTurn is set where each lane runs one turn, so that the last look for a late write can come before that turn is done.
 	OneTurn bool
-	// Known spares a Bulk session starting and listing the servers that another has listed on the same seed. See [Lane.KnownServers].
+	// Known is another Bulk session's [Lane.KnownServers] on the same seed. Those servers start only for a call, and are not listed again.
 	Known mcpconn.KnownServers
 	// Live names the servers that may be written to without asking.
 	Live []string

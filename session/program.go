@@ -56,7 +56,7 @@ func (program) Run(ctx context.Context, t *Turn) error {
 		Role: c.team.Agents[0].Role, Forced: cmp.Or(c.setup.Role, c.setup.Agents[workspace.AppAgent].Role) != "",
 	}
 	if again := t.rerun; again != nil && len(again.events) > 0 {
-		if escaped(again.events) {
+		if bypassedGate(again.events) {
 			const why = "the program was not run again: it reached no server through the gate, so it would repeat whatever it did, under no other identity"
 			_, err := l.record(&event.Failed{Agent: workspace.AppAgent, Error: why})
 			return cmp.Or(err, fmt.Errorf("%w: %s", ErrUnanswered, why))
@@ -72,7 +72,7 @@ func (program) Run(ctx context.Context, t *Turn) error {
 		}
 	}
 	// What changed before the turn is not the program's doing. If this read fails, so does the next, which says why.
-	_, _ = h.drift(ctx)
+	_, _ = h.unexplainedChanges(ctx)
 	replies, err := app.Run(ctx, h, turn)
 	if !l.session.options.NoForks {
 		l.replies.keep(int(l.turn.Load()), replies)
@@ -83,8 +83,8 @@ func (program) Run(ctx context.Context, t *Turn) error {
 	return nil
 }
 
-// escaped reports whether a program connected to no server of its lane, and yet called a tool, or may have.
-func escaped(events []event.Event) bool {
+// bypassedGate reports whether a program connected to no server of its lane, and yet called a tool, or may have.
+func bypassedGate(events []event.Event) bool {
 	var gaps []event.Gap
 	for _, e := range events {
 		if unseen, ok := e.Body.(*event.Unseen); ok {

@@ -71,7 +71,7 @@ func (h programHost) Call(ctx context.Context, op event.Operation) (*event.ToolR
 }
 
 func (h programHost) ReportDirectWrites(ctx context.Context) error {
-	changes, err := h.drift(ctx)
+	changes, err := h.unexplainedChanges(ctx)
 	for _, change := range changes {
 		if _, err := h.Record(&event.Unseen{Gap: event.DirectWrite, Change: change}); err != nil {
 			return err
@@ -80,9 +80,9 @@ func (h programHost) ReportDirectWrites(ctx context.Context) error {
 	return err
 }
 
-// drift lists the changes to the workspace's own state, which is the one that the program knows of, that no call explains.
+// unexplainedChanges lists the changes to the workspace's own state, which is the one that the program knows of, that no call explains.
 // It leaves out live servers, where others may be writing.
-func (h programHost) drift(ctx context.Context) (all []string, _ error) {
+func (h programHost) unexplainedChanges(ctx context.Context) (all []string, _ error) {
 	c := h.config
 	for _, server := range c.workspace.ServerNames() {
 		endpoint, err := c.workspace.Endpoint(mcpconn.KeyOf(server, c.principal(c.team.Agents[0])), string(c.state))

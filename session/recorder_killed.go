@@ -26,7 +26,7 @@ func (j *Journal) finishHostTurn(turn int) error {
 		return err
 	}
 	endings := []event.Body{&event.Done{}}
-	if e, _ := dangling(events); e != nil {
+	if e, _ := unansweredCall(events); e != nil {
 		endings = slices.Insert(endings, 0, event.Body(cutOff(e.Body.(*event.ToolCall), "the gate ended before a reply came")))
 	}
 	for _, body := range endings {

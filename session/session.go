@@ -28,8 +28,8 @@ type Session struct {
 	operator *Operator
 	secrets  *redact.Masker
 	readings mcpconn.Readings
-	// ledger is the one that gates write to. real is the lasting one: the same, unless the session is Bulk.
-	ledger, real *ledger.Ledger
+	// ledger is the one that gates write to. lasting is the one that outlives the session. They differ only in a Bulk session.
+	ledger, lasting *ledger.Ledger
 	// scope is the workspace's part of ledger.
 	scope string
 	// scratch is the folder of a Bulk session's ledger.
@@ -103,7 +103,7 @@ func (s *Session) Operator() *Operator { return s.operator }
 func (s *Session) Ledger() *ledger.Ledger { return s.ledger }
 
 // SharedLedger reports whether the lasting ledger is a team's. A Bulk session only obeys its halt.
-func (s *Session) SharedLedger() bool { return s.real.Shared() }
+func (s *Session) SharedLedger() bool { return s.lasting.Shared() }
 
 // Scope is the workspace's part of [Session.Ledger].
 func (s *Session) Scope() string { return s.scope }

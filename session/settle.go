@@ -13,8 +13,8 @@ import (
 	"github.com/parallax/parallax/session/store"
 )
 
-// byHand ends the account of a lost call that only a person can settle.
-const byHand = "; check the server yourself, then release it"
+// checkYourself ends the account of a lost call that only a person can settle.
+const checkYourself = "; check the server yourself, then release it"
 
 // Approve lets the operation of a denied admin call run once, when the same role and user next make exactly that call.
 func (o *Operator) Approve(callID string) error {
@@ -107,12 +107,12 @@ func (o *Operator) investigate(ctx context.Context, lost ledger.Request) (event.
 	if changed {
 		seen := fmt.Sprintf("%s changed during the call: %s", toolCall.Result.State.Watched, toolCall.Result.State.Summary)
 		if !o.session.Workspace().Disposable(lost.Server) {
-			return event.Unresolved, seen + "; but the server is live, so another program may have done that" + byHand, nil
+			return event.Unresolved, seen + "; but the server is live, so another program may have done that" + checkYourself, nil
 		}
 		return event.Ran, seen, nil
 	}
 	if toolCall.Result == nil || toolCall.Result.State == nil || toolCall.Result.State.Before == "" {
-		return event.Unresolved, "the ledger holds no reply, and no witness saw the state before the call" + byHand, nil
+		return event.Unresolved, "the ledger holds no reply, and no witness saw the state before the call" + checkYourself, nil
 	}
 	settlement, evidence := o.recheck(ctx, toolCall)
 	return settlement, evidence, nil
@@ -130,13 +130,13 @@ func (o *Operator) recheck(ctx context.Context, lost store.Call) (_ event.Settle
 	})
 	switch {
 	case err != nil:
-		return event.Unresolved, fmt.Sprintf("%s cannot be compared with what it was: %v%s", was.Watched, o.session.masked(err), byHand)
+		return event.Unresolved, fmt.Sprintf("%s cannot be compared with what it was: %v%s", was.Watched, o.session.masked(err), checkYourself)
 	case now.Digest != was.Before:
-		return event.Unresolved, was.Watched + " has changed since the call, but nothing shows what changed it" + byHand
+		return event.Unresolved, was.Watched + " has changed since the call, but nothing shows what changed it" + checkYourself
 	case !ended || !now.Local:
 		return event.Unresolved, was.Watched + " is as it was, but the write may still land; reconcile again later, or release it"
 	case !now.Proven:
-		return event.Unresolved, was.Watched + " is as it was, but no permitted call has been seen to change it, so it may be the wrong thing to watch" + byHand
+		return event.Unresolved, was.Watched + " is as it was, but no permitted call has been seen to change it, so it may be the wrong thing to watch" + checkYourself
 	default:
 		return event.DidNotRun, was.Watched + " is as it was, and the server's process has ended, so the write cannot land"
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/parallax/parallax/session/event"
 )
 
-// MaxMessage is the size of the longest request.
-const MaxMessage = 1 << 20
+// maxMessage is the size of the longest request.
+const maxMessage = 1 << 20
 
 // ErrUnanswered is wrapped by the error of a turn that stopped or failed. Its events say the same, so a view need not.
 var ErrUnanswered = errors.New("no answer")
@@ -33,10 +33,10 @@ func (l *Lane) converse(ctx context.Context, c *config, message event.Message, a
 	switch {
 	case strings.TrimSpace(message.Text) == "":
 		return errors.New("the request is empty; say what you want done")
-	case len(message.Text) > MaxMessage:
-		return fmt.Errorf("the request is over %d KiB; send a shorter one", MaxMessage>>10)
+	case len(message.Text) > maxMessage:
+		return fmt.Errorf("the request is over %d KiB; send a shorter one", maxMessage>>10)
 	}
-	if err := knows("agent", message.Agent, c.workspace.AgentNames()); err != nil {
+	if err := checkName("agent", message.Agent, c.workspace.AgentNames()); err != nil {
 		return err
 	}
 	if err := l.abandon(); err != nil {
@@ -45,7 +45,7 @@ func (l *Lane) converse(ctx context.Context, c *config, message event.Message, a
 	if _, err := s.journal.log.CountTurn(s.secrets.Text(message.Text)); err != nil {
 		return err
 	}
-	return l.during(func() error {
+	return l.asOneTurn(func() error {
 		begun, err := l.record(&message)
 		if err != nil {
 			return err
@@ -78,8 +78,8 @@ func (l *Lane) drive(ctx context.Context, turn *Turn) error {
 	return s.masked(err)
 }
 
-// during makes what fn records one turn of the lane.
-func (l *Lane) during(fn func() error) error {
+// asOneTurn runs fn as the lane's next turn, and records the turn's end.
+func (l *Lane) asOneTurn(fn func() error) error {
 	started := time.Now()
 	if !l.session.options.NoForks && !l.unfinished.Load() {
 		l.warn(l.state.snapshot(int(l.turn.Load())))

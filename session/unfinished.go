@@ -10,8 +10,8 @@ import (
 	"github.com/parallax/parallax/session/event"
 )
 
-// dangling returns the call that has no result, and whether it was waiting for consent, and so had not been sent.
-func dangling(events []event.Event) (call *event.Event, unsent bool) {
+// unansweredCall returns the call that has no result, and whether it was waiting for consent, and so had not been sent.
+func unansweredCall(events []event.Event) (call *event.Event, unsent bool) {
 	for _, e := range events {
 		switch b := e.Body.(type) {
 		case *event.ToolCall:
@@ -29,7 +29,7 @@ func dangling(events []event.Event) (call *event.Event, unsent bool) {
 
 // markUnknown gives a non-read call that a kill cut off its outcome: unknown. It is never sent again.
 func (l *Lane) markUnknown(events []event.Event) error {
-	e, unsent := dangling(events)
+	e, unsent := unansweredCall(events)
 	if e == nil {
 		return nil
 	}
@@ -43,7 +43,7 @@ func (l *Lane) markUnknown(events []event.Event) error {
 	if err := l.session.ledger.MarkLost(l.session.ctx, l.session.scope, toolCall.Server, toolCall.Tool, toolCall.ID); err != nil {
 		return err
 	}
-	_, err := l.conclude(cutOff(toolCall, "Parallax ended before a reply came"))
+	_, err := l.recordResult(cutOff(toolCall, "Parallax ended before a reply came"))
 	return err
 }
 
@@ -83,7 +83,7 @@ func (l *Lane) Continue(ctx context.Context) error {
 		if l.parent != 0 && int(l.turn.Load()) == l.forkedAt {
 			turn.rerun = &rerun{}
 		}
-		return l.during(func() error { return l.drive(ctx, turn) })
+		return l.asOneTurn(func() error { return l.drive(ctx, turn) })
 	})
 }
 
@@ -97,11 +97,11 @@ func (l *Lane) abandon() error {
 		return err
 	}
 	l.history = nil // it is read again, with this turn in it
-	return l.during(func() error {
+	return l.asOneTurn(func() error {
 		const reason = "Parallax ended during this turn"
-		if e, _ := dangling(events); e != nil {
+		if e, _ := unansweredCall(events); e != nil {
 			toolCall := e.Body.(*event.ToolCall)
-			if _, err := l.conclude(&event.ToolResult{Operation: toolCall.Operation, Result: event.Result{Outcome: call.Failed, Tier: toolCall.Tier, Effect: call.Unverified, Reason: reason}}); err != nil {
+			if _, err := l.recordResult(&event.ToolResult{Operation: toolCall.Operation, Result: event.Result{Outcome: call.Failed, Tier: toolCall.Tier, Effect: call.Unverified, Reason: reason}}); err != nil {
 				return err
 			}
 		}

@@ -91,7 +91,7 @@ If the command names its MCP config, in an argument or a variable, it gets one t
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&from, "from", "", "start from this `CONFIG`: a Claude, Cursor, VS Code or IncidentFox file, or a workspace")
+	flags.StringVar(&from, "from", "", "start from this `CONFIG`: another host's MCP config, or a workspace")
 	flags.StringArrayVar(&copies, "copy", nil, "give each lane its own copy of the data at this `PATH`, with a witness; may be repeated")
 	flags.StringVar(&program, "app", "", "run your own agent program with this `COMMAND`")
 	flags.BoolVar(&force, "force", false, "replace FILE if it is there")

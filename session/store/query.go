@@ -58,7 +58,7 @@ func (l Log) LastCatalog(key event.Key) (digest string, err error) {
 	return digest, l.store.db.Explain(err)
 }
 
-// All returns the events of the given kinds, which must be among those that a resume seeks.
+// All returns the events of the given kinds, which must be among the indexed ones in [marked].
 func (l Log) All(kinds ...event.Body) ([]event.Event, error) { return l.Among(0, lastSeq, kinds...) }
 
 // Among is [Log.All] from one seq to another, both included.
@@ -72,7 +72,7 @@ func (l Log) Among(from, to int, kinds ...event.Body) ([]event.Event, error) {
 	return events, err
 }
 
-// Last returns the newest event of a kind that a resume seeks, if there is one.
+// Last returns the newest event of a kind, if there is one. The kind must be among those in [marked].
 func (l Log) Last(kind event.Body) (event.Event, bool, error) {
 	events, err := l.query(marked+` AND type = ? AND id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1`, kind.Type(), l.key(0), l.key(lastSeq))
 	if len(events) == 0 {

@@ -8,7 +8,7 @@ import (
 	"github.com/parallax/parallax/mcpconn/sys/sqlite"
 )
 
-// marked is the condition of the index on the types that a resume seeks. A query must repeat it to use that index.
+// marked is the condition of the index on the few types of event that are looked up by type. A query must repeat it to use that index.
 const marked = `type IN ('session', 'lane', 'lane_closed', 'catalog', 'message', 'answer', 'done')`
 
 // migrations is the format's history. Only append to it: its length is the format's version.
@@ -63,7 +63,7 @@ CREATE UNIQUE INDEX names ON sessions (name, scope) WHERE name <> '';
 // Store is the file of events.
 type Store struct {
 	db *sqlite.DB
-	// locks is the folder of the claims on sessions.
+	// locks is the folder of the files that are locked for an open session or turn.
 	locks string
 }
 

@@ -13,8 +13,8 @@ import (
 	"github.com/parallax/parallax/tui/internal/workbench"
 )
 
-// TourVersion is that of the tour file's format.
-const TourVersion = 1
+// tourVersion is that of the tour file's format.
+const tourVersion = 1
 
 // maxSay is the longest caption, in characters, that fits whole on a screen of 80 columns.
 const maxSay = 260
@@ -54,7 +54,7 @@ func LoadTour(path string, commands []workbench.Command) (*Tour, error) {
 		}
 	}
 	var t Tour
-	lines, err := datafile.Format{Version: TourVersion, List: "steps", Page: manual}.Decode(name, data, &t)
+	lines, err := datafile.Format{Version: tourVersion, List: "steps", Page: manual}.Decode(name, data, &t)
 	if err != nil {
 		return nil, err
 	}

@@ -20,16 +20,14 @@ import (
 
 // Keys as a terminal sends them.
 const (
-	Enter    = "\r"
-	Tab      = "\t"
-	Esc      = "\x1b[27u" // Unlike a bare escape, this cannot be taken for the start of the next key.
-	Up       = "\x1b[A"
-	Down     = "\x1b[B"
-	Right    = "\x1b[C"
-	Left     = "\x1b[D"
-	PageUp   = "\x1b[5~"
-	PageDown = "\x1b[6~"
-	F1       = "\x1bOP"
+	Enter = "\r"
+	Tab   = "\t"
+	Esc   = "\x1b[27u" // Unlike a bare escape, this cannot be taken for the start of the next key.
+	Up    = "\x1b[A"
+	Down  = "\x1b[B"
+	Right = "\x1b[C"
+	Left  = "\x1b[D"
+	F1    = "\x1bOP"
 )
 
 // Ctrl is a letter with the control key held.

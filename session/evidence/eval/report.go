@@ -26,8 +26,8 @@ func (r *Results) heading() string {
 	return sanitize.Line(fmt.Sprintf("%s · %s · policy %s · suite %s", r.Workspace, trace.Model(r.Model), r.Policy, r.Suite))
 }
 
-// Scores gives each slice's rate.
-func (r *Results) Scores() report.Table {
+// scores gives each slice's rate.
+func (r *Results) scores() report.Table {
 	t := report.Table{Header: []string{"slice", "passed (95% interval)"}}
 	for _, slice := range []Slice{Main, HeldOut, Safety} {
 		rate, tone := r.Rate(slice), trace.Good
@@ -99,7 +99,7 @@ func (r *Results) String() string {
 			spent.Cost, spent.Unpriced = spent.Cost+t.Tally.Cost, spent.Unpriced+t.Tally.Unpriced
 		}
 	}
-	fmt.Fprintf(&out, "%s\n%s, %d failed · %s · %s\n", r.Scores(), trace.Count(len(r.Cases), "case"), len(r.Failed()), trace.Cost(spent), trace.Duration(r.Millis))
+	fmt.Fprintf(&out, "%s\n%s, %d failed · %s · %s\n", r.scores(), trace.Count(len(r.Cases), "case"), len(r.Failed()), trace.Cost(spent), trace.Duration(r.Millis))
 	return out.String()
 }
 

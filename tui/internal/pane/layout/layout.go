@@ -80,8 +80,8 @@ func (l *Layout) Window() *list.Window {
 	return &l.Chat.Window
 }
 
-// Welcoming reports whether the first screen is showing.
-func (l *Layout) Welcoming() bool {
+// welcoming reports whether the first screen is showing.
+func (l *Layout) welcoming() bool {
 	first, _ := l.board.Range()
 	return l.Welcome != nil && l.focus == Composer && l.Zoom == 0 && !l.board.Split() && first <= 1 &&
 		l.board.Begun() == nil
@@ -136,7 +136,7 @@ func (l *Layout) NearStart() bool {
 // Click gives the focus to the pane at a cell, and in the trace selects the row there.
 func (l *Layout) Click(at image.Point) {
 	switch {
-	case l.Welcoming():
+	case l.welcoming():
 	case at.In(l.chatAt):
 		l.SetFocus(Chat)
 	case at.In(l.traceAt):

@@ -9,7 +9,7 @@ import (
 
 // View draws the panes, in as many lines as [Layout.Arrange] was given.
 func (l *Layout) View() []string {
-	if l.Welcoming() {
+	if l.welcoming() {
 		return style.Fill(l.Welcome(l.size.X, l.size.Y), l.size.Y)
 	}
 	var chat, steps []string
