@@ -43,13 +43,13 @@ func WithApp(path string, text []byte, command []string) ([]byte, error) {
 	if RealPath(folder) != RealPath(w.root) {
 		datafile.Put(app, "cwd", datafile.Scalar(0, portable(w.root, folder)))
 	}
-	// Run alone, the program may write. So it does as designed.
+	// Nothing keeps the program from writing when it runs alone, so its role as designed is the first that may write.
 	writes := slices.IndexFunc(w.Roles, func(role string) bool { return slices.Contains(w.Policy.Roles[role].Tiers, call.Write) })
 	datafile.Put(app, "role", datafile.Scalar(0, w.Roles[max(writes, 0)]))
 
 	unused := []string{"model", "agents", "supervisor", "show_denied"}
 	if w.App == nil {
-		unused = append(unused, "limits", "review") // They were written for the agents that go.
+		unused = append(unused, "limits", "review") // They were written for the agents that the program replaces.
 	}
 	for _, key := range unused {
 		datafile.Remove(d.tree, key)
