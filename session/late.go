@@ -2,10 +2,14 @@ package session
 
 import (
 	"context"
+	"time"
 
 	"github.com/parallax/parallax/mcpconn"
 	"github.com/parallax/parallax/session/event"
 )
+
+// idleCheckDelay is how long after a turn the state is read again for a person who is watching.
+const idleCheckDelay = 3 * time.Second
 
 // lateChanges returns a call's [mcpconn.Request.Late], which records the change in the turn of that call.
 func (l *Lane) lateChanges(c *config, op event.Operation) func(mcpconn.LateChange) {
@@ -30,6 +34,13 @@ func (l *Lane) CheckLateWrites(ctx context.Context) error {
 	return l.occupy(ctx, func(_ context.Context, c *config) error {
 		c.pool.CheckLateWrites()
 		return nil
+	})
+}
+
+// checkLateWritesSoon corrects an "unchanged" that would otherwise stay on the screen until the next turn.
+func (l *Lane) checkLateWritesSoon() {
+	time.AfterFunc(idleCheckDelay, func() {
+		_ = l.CheckLateWrites(context.Background()) // It fails only once the lane has closed, and closing checks too.
 	})
 }
 

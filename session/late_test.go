@@ -20,13 +20,14 @@ func TestALaterChangeWithdrawsUnchanged(t *testing.T) {
 		return result
 	}
 	for name, look := range map[string]func(*rig){
-		"at the next call":      func(r *rig) { write(r, "{}") },
-		"at the end of a turn":  func(r *rig) { r.send("Hello.") },
-		"when the session ends": func(r *rig) { check(r.t, r.Close()) },
+		"at the next call":       func(r *rig) { write(r, "{}") },
+		"at the end of a turn":   func(r *rig) { r.send("Hello.") },
+		"while a person watches": func(r *rig) { r.until(func() bool { return len(seen[*event.LateChange](r)) > 0 }) },
+		"when the session ends":  func(r *rig) { check(r.t, r.Close()) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := open(t, awkward, replying(func(model.Request) model.Reply { return says("Hello.") }))
+			r := open(t, awkward, attended, replying(func(model.Request) model.Reply { return says("Hello.") }))
 			write(r, "{}")
 			equal(t, call.Unchanged, write(r, `{"then":"refuse"}`).Effect)
 			check(t, r.Lane(1).CheckLateWrites(t.Context()))

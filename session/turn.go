@@ -91,6 +91,9 @@ func (l *Lane) asOneTurn(fn func() error) error {
 	if l.session.options.OneTurn {
 		l.config.Load().pool.FinishLateWrites()
 	}
+	if l.session.options.Attended {
+		l.checkLateWritesSoon()
+	}
 	// The lane is free before anyone hears that the turn is done.
 	number := int(l.turn.Add(1)) - 1
 	l.busy.Store(false)

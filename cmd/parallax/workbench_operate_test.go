@@ -129,6 +129,24 @@ func TestWorkbenchPutsAServersQuestionToThePerson(t *testing.T) {
 	}
 }
 
+func TestWorkbenchExportsALateWrite(t *testing.T) {
+	s := newSeat(t)
+	s.write("parallax.yaml", `
+servers: {odd: {command: awkward, witness: {path: notes.txt}}}
+roles: {writer: {tiers: [read, write]}}
+agents: {assistant: {role: writer, description: Keeps notes.}}
+`)
+	term := s.open(120, 36)
+	term.Type(`call write {"then": "refuse"}`, termtest.Enter)
+	answerDialog(term, []string{"Send this write to a live server?"}, termtest.Right, termtest.Enter)
+	term.Wait("1 denied")
+	s.write("notes.txt", "late\n")
+	term.Type("/export", termtest.Enter)
+	if term.Wait("Wrote"); !strings.Contains(s.read("transcripts/*.md"), "△ correction") {
+		t.Error("the export lacks the late write")
+	}
+}
+
 func TestWorkbenchContinuesATurnThatWasKilled(t *testing.T) {
 	create := model.Call{ID: "1", Name: "orbit__create_ticket", Arguments: []byte(`{"title":"SCIM","body":"Limits."}`)}
 	s := newSeat(t, modeltest.Answer{Calls: []model.Call{create}}, modeltest.Answer{Text: "Filing", Fault: modeltest.Stall}, modeltest.Answer{Text: "Filed it."})

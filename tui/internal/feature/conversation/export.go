@@ -18,7 +18,7 @@ func Export() workbench.Feature {
 	}}}
 }
 
-// export waits for a running turn, so that the file holds all of it.
+// export waits for a running turn, so that the file holds all of it, and looks for late writes, so that its effects are current.
 func export(wb *workbench.Workbench, name string) tea.Cmd {
 	format, err := report.ParseFormat(cmp.Or(name, string(report.Markdown)))
 	if err != nil {
@@ -26,7 +26,10 @@ func export(wb *workbench.Workbench, name string) tea.Cmd {
 		return nil
 	}
 	s := wb.Session()
-	return wb.Schedule(workbench.Job{When: workbench.Queued, Work: func(context.Context) (workbench.Action, error) {
+	return wb.Schedule(workbench.Job{When: workbench.Queued, Work: func(ctx context.Context) (workbench.Action, error) {
+		for _, lane := range s.Lanes() {
+			_ = s.Lane(lane.ID).CheckLateWrites(ctx) // A lane that is closing checks for itself.
+		}
 		path, err := report.Export(report.Dir, format, s.Journal().All())
 		if err != nil {
 			return nil, err
