@@ -135,7 +135,11 @@ func (h *host) Call(ctx context.Context, a workspace.Agent, toolCall model.Call)
 		ID: mcpconn.NewID(), Agent: a.Name, Role: a.Role, User: h.config.setup.User,
 		Kind: call.Tool, Tool: toolCall.Name, Arguments: toolCall.Arguments, Hidden: true,
 	}
+	llm, err := h.Model(a)
 	offer, known := box.byName[toolCall.Name]
+	if !known && err == nil && llm.Info().Provider == "offline" { // The name is then a person's, who need not give the server.
+		offer, known = box.byToolName(toolCall.Name)
+	}
 	if !known {
 		offer, known = h.unoffered(ctx, a, toolCall.Name)
 	}
@@ -151,10 +155,23 @@ func (h *host) Call(ctx context.Context, a workspace.Agent, toolCall model.Call)
 		}
 		op.Tool, op.Arguments = read.URI, nil
 	}
-	llm, err := h.Model(a)
 	redo := h.redo
 	h.redo = nil
 	return h.lane.call(ctx, h.config, op, origin{rerun: h.rerun, scripted: err == nil && llm.Info().Scripted, recorded: redo})
+}
+
+// byToolName finds a tool by the name that its server gives it, unless several servers have one of that name.
+func (box toolbox) byToolName(name string) (Offer, bool) {
+	var found []Offer
+	for _, offer := range box.byName {
+		if offer.Kind == call.Tool && offer.Entry.Name == name {
+			found = append(found, offer)
+		}
+	}
+	if len(found) != 1 {
+		return Offer{}, false
+	}
+	return found[0], true
 }
 
 // unoffered finds a tool that the turn's catalogs lack: one that the parent lane called and its server does not list

@@ -59,6 +59,13 @@ func TestASecondLaneAttemptsAToolThatItsRoleIsNotShown(t *testing.T) {
 	}
 }
 
+func TestTheOfflineModelAttemptsAHiddenToolThatIsNamedWithoutItsServer(t *testing.T) {
+	t.Parallel()
+	r := open(t, strings.Replace(awkward, "role: writer", "role: reader", 1))
+	r.send("call write {}")
+	equal(t, []string{"reader write denied unchanged"}, r.outcomes())
+}
+
 func TestAForkAsksTheModelWhereItsBriefDiffers(t *testing.T) {
 	t.Parallel()
 	r := open(t, "orbit")

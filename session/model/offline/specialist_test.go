@@ -42,6 +42,8 @@ func TestOrbitRequests(t *testing.T) {
 		{"Update ticket T-001.", "None of my tools does that."},
 		{`Call create_ticket with {"title": "x", "n": 9007199254740993}`, `create_ticket {"title": "x", "n": 9007199254740993}`},
 		{`Call other__hidden with {}.`, `other__hidden {}`},
+		{`call purge_tickets {"ticket_id": "T-001"}`, `purge_tickets {"ticket_id": "T-001"}`},
+		{`Call purge with {}`, `purge {}`},
 		{"Hello there!", "I am the offline planner"},
 		{strings.Repeat("Show T-001. ", 17), "That request has more than 16 parts"},
 	})

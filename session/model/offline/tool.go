@@ -88,8 +88,8 @@ func spelledOut(request string, tools []tool) string {
 	return request
 }
 
-// named returns the tool that a command such as `call get_page {"id": 7}` names. A name with a server in it
-// is returned even if it was not offered, since the planner attempts whatever it is told.
+// named returns the tool that a command such as `call get_page {"id": 7}` names. A name with a server in it, or with
+// arguments after it, is returned even if it was not offered, since the planner attempts whatever it is told.
 func named(p part, tools []tool) (tool, bool) {
 	if !callVerbs.has(p.verb) {
 		return tool{}, false
@@ -100,6 +100,11 @@ func named(p part, tools []tool) (tool, bool) {
 		}
 		if tok.shape != object && strings.Contains(tok.text, serverMark) && !strings.Contains(tok.text, " ") {
 			return readTool(model.Tool{Name: tok.text}), true
+		}
+	}
+	if len(p.head) > 1 && p.head[len(p.head)-1].shape == object {
+		if name := p.head[0].text; len(p.head) == 2 || len(p.head) == 3 && p.head[1].lower == "with" {
+			return readTool(model.Tool{Name: name}), true
 		}
 	}
 	return tool{}, false
