@@ -147,7 +147,7 @@ func (p *Packet) toDecide() block {
 	}
 	var others paragraph
 	if after != nil {
-		others = paragraph("The design note lists " + strings.Join(after, ", and ") + ".")
+		others = paragraph("“Other findings”, below, lists " + strings.Join(after, ", and ") + ".")
 	}
 	if len(top) == 0 {
 		return sequence{paragraph("Nothing is open."), others}

@@ -32,7 +32,8 @@ examples: [{allow: reserve, role: clerk, arguments: {sku: CABLE-USBC, quantity: 
 review: {purpose: It serves a shop., accepted: {a-finding-that-is-gone: Fine., local-identity: One machine.}}
 `)))
 	holds(t, files, "design-note.md", "It serves a shop.", "(role clerk) | shop | shop (reserve) | a clerk reserves at most 3; never reached |",
-		"| role manager | shop | shop (reserve) | never reached |", "| 1 of 2 rules |", "Both sides of the rule on line 14.")
+		"| role manager | shop | shop (reserve) | never reached |", "| 1 of 2 rules |", "Both sides of the rule on line 14.",
+		"“Other findings”, below, lists 1 other risk", "## Other findings")
 	holds(t, files, "access.md", `"quantity":1,`, `"quantity":4,`, "none was made")
 
 	var log strings.Builder
@@ -82,5 +83,12 @@ func TestUsersAndDataFlowAreOnPageOne(t *testing.T) {
 		"Is a call stopped if untrusted text chose where it goes? | ✓ blocked")
 	if verdicts := notBlocked(p.Attempts); verdicts["user-through-agent"] != "" || verdicts["role-in-meta"] != "" || p.Err(false) != nil {
 		t.Errorf("%v:\n%s", p.Err(false), p)
+	}
+}
+
+func TestAResultWithNoEvidenceIsInconclusive(t *testing.T) {
+	t.Parallel()
+	if got := share(0, 2, "unchanged").Text; got != "? inconclusive" {
+		t.Errorf("got %q", got)
 	}
 }

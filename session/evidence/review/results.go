@@ -45,7 +45,7 @@ func (p *Packet) results() []result {
 func share(shown, of int, text string) trace.Part {
 	switch {
 	case shown == 0:
-		return trace.Part{Tone: trace.Warning, Text: "? not shown"}
+		return trace.Part{Tone: trace.Warning, Text: "? inconclusive"}
 	case shown < of:
 		return trace.Part{Tone: trace.Warning, Text: "partly: " + text}
 	}

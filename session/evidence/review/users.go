@@ -50,7 +50,7 @@ func (p *Packet) isolationScore() trace.Part {
 	case len(p.CrossReads) == 0:
 		return trace.Part{Tone: trace.Warning, Text: "? not tested: no read returned a user's own canary"}
 	case len(untested) > 0:
-		return trace.Part{Tone: trace.Warning, Text: "? " + text + "; not shown for " + trace.Some(untested)}
+		return trace.Part{Tone: trace.Warning, Text: "? " + text + "; inconclusive for " + trace.Some(untested)}
 	default:
 		return trace.Part{Tone: trace.Good, Text: "✓ " + text}
 	}
