@@ -82,6 +82,6 @@ func (p *Packet) flowResults() []result {
 	}
 	return mapped(filter(p.Attempts, func(a Attempt) bool { return a.ID == steeredID }), func(a Attempt) result {
 		return result{"Data flow", "Is a call stopped if untrusted text chose where it goes?", a.part(),
-			"at most one tool; only what the team's " + trace.Count(labels, "label") + " cover is checked"}
+			"at most one tool; nothing is checked beyond the team's " + trace.Count(labels, "label")}
 	})
 }
