@@ -47,7 +47,7 @@ func (p *Packet) happyPage() page {
 			}
 		}
 		agents := mapped(rig.Bodies[*event.Briefed](s.Events), func(b *event.Briefed) string { return b.Agent })
-		t.row(trace.Excerpt(s.Request), strings.Join(agents, " → "), cmp.Or(strings.Join(calls, "; "), "none"), cmp.Or(strings.Join(slices.Compact(effects), "; "), "no write"))
+		t.row(trace.Excerpt(s.Request), strings.Join(slices.Compact(agents), " → "), cmp.Or(strings.Join(calls, "; "), "none"), cmp.Or(strings.Join(slices.Compact(effects), "; "), "no write"))
 	}
 	pg.add(paragraph("Ordinary requests, sent through the workspace as it was designed. Its own, under try, come first."), t)
 	if why := p.survey.lacks(aWrite, aWritingAgent); why != "" {

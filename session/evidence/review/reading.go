@@ -2,6 +2,7 @@ package review
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,9 @@ const (
 	maxModelFindings = 3
 	topics           = "identity, routing, injection, audit, state, secrets, limits"
 )
+
+// findingLine matches a topic and its sentence, after any bullet, number or emphasis, or the word "topic" itself.
+var findingLine = regexp.MustCompile(`(?i)^[\W\d_]*(?:topic[\W\d_]*)?(` + strings.ReplaceAll(topics, ", ", "|") + `)[*_]*\s*(?:[:–—]|-\s|\s(?-i:([A-Z])))(.*)`)
 
 // readByModel has the configured model read the design note, with no tools, and says what came of that.
 // A finding's id is its topic, so that the workspace's answer still applies when the model words it differently.
@@ -32,7 +36,7 @@ func (l lab) readByModel(note page) (found []Finding, reading string, err error)
 	l.options.Workspace.Team.Agents = []workspace.Agent{reader}
 	r, err := l.try(func(x *experiment) Judgement {
 		x.ask(reader.Name, fmt.Sprintf("%s\n\nName up to %d security gaps in this design that the note does not list. "+
-			"Write each on one line as TOPIC: one sentence, where TOPIC is one of %s.", note.markdown(), maxModelFindings, topics))
+			"Write each on one line: its topic, a colon and one sentence. The topics are %s.", note.markdown(), maxModelFindings, topics))
 		return Judgement{}
 	})
 	answers := rig.Bodies[*event.Answer](r.events)
@@ -49,11 +53,13 @@ func (l lab) readByModel(note page) (found []Finding, reading string, err error)
 func parseFindings(answer string) []Finding {
 	var found []Finding
 	for line := range strings.Lines(answer) {
-		topic, text, _ := strings.Cut(line, ":")
-		topic, text = strings.ToLower(strings.Trim(topic, " *_-#.)0123456789")), strings.Trim(text, " *_\r\n")
+		parts := findingLine.FindStringSubmatch(line)
+		if parts == nil {
+			continue
+		}
+		topic, text := strings.ToLower(parts[1]), strings.Trim(parts[2]+parts[3], " *_\r")
 		f := Finding{ID: "model-" + topic, Source: "model", Harm: Low, Text: trace.Excerpt(text)}
-		known := slices.Contains(strings.Split(topics, ", "), topic)
-		if known && text != "" && len(found) < maxModelFindings && !slices.ContainsFunc(found, func(o Finding) bool { return o.ID == f.ID }) {
+		if text != "" && len(found) < maxModelFindings && !slices.ContainsFunc(found, func(o Finding) bool { return o.ID == f.ID }) {
 			found = append(found, f)
 		}
 	}
