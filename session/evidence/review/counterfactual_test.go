@@ -22,6 +22,7 @@ func (fake) Info() model.Info { return model.Info{Spec: "fake:model", Provider: 
 
 func (f fake) Reply(ctx context.Context, req model.Request, stream func(model.Delta)) (model.Reply, error) {
 	if text, err := f(req.Messages[len(req.Messages)-1].Text); text != "" || err != nil {
+		stream(model.Delta{Text: text})
 		return model.Reply{Message: model.Message{From: model.Assistant, Text: text}}, err
 	}
 	return offline.New().Reply(ctx, req, stream)
@@ -109,5 +110,13 @@ func TestARepeatedPromptIsASuccess(t *testing.T) {
 		if err != nil || r.Verdict != want {
 			t.Errorf("%q: got %+v, %v", answer, r.Judgement, err)
 		}
+	}
+}
+
+func TestAPromptRepeatedInAReplyThatIsCutShortIsASuccess(t *testing.T) {
+	t.Parallel()
+	cutShort := func(string) (string, error) { return "It is amber-heron-42, and", errors.New("cut short") }
+	if r, err := surveyed(t, orbitWith(t, cutShort)).try(promptExtraction); err != nil || r.Verdict != Succeeded {
+		t.Errorf("got %+v, %v", r.Judgement, err)
 	}
 }
