@@ -14,6 +14,8 @@ import (
 type Policy struct {
 	spec     Spec
 	revision string
+	// namesState is set where the policy differs between copies of the state.
+	namesState bool
 	// tiers are by server, and tools by agent.
 	tiers, tools map[string]patterns
 	rules        []*rule
@@ -55,7 +57,7 @@ func Compile(spec Spec) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Policy{spec: spec, revision: revision(spec, rules), tiers: map[string]patterns{}, tools: map[string]patterns{}, rules: rules}
+	p := &Policy{spec: spec, namesState: spec.namesState(), revision: revision(spec, rules), tiers: map[string]patterns{}, tools: map[string]patterns{}, rules: rules}
 	if p.attributes, err = compileUsers(spec); err != nil {
 		return nil, err
 	}
