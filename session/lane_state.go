@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/parallax/parallax/mcpconn/call"
@@ -139,7 +138,7 @@ func (l *Lane) asOnMain(body event.Body) event.Body {
 
 // expand replaces ${state} and ${state_id} in what a person wrote. Only a third party's server can have a use for them.
 func (c *config) expand(text string) string {
-	if !strings.Contains(text, "${state") || !slices.ContainsFunc(c.workspace.ServerNames(), func(server string) bool {
+	if !call.MayNameState(text) || !slices.ContainsFunc(c.workspace.ServerNames(), func(server string) bool {
 		return c.workspace.UsesState(server) && !c.workspace.BuiltIn(server)
 	}) {
 		return text

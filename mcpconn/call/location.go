@@ -28,11 +28,14 @@ func (at StateLocation) ID() string {
 
 // Expand replaces ${state} and ${state_id} in a text. $${state} is a plain ${state}. The empty location changes nothing.
 func (at StateLocation) Expand(text string) string {
-	if at == "" || !strings.Contains(text, "${state") {
+	if at == "" || !MayNameState(text) {
 		return text
 	}
 	return strings.NewReplacer("$${state}", "${state}", "$${state_id}", "${state_id}", "${state}", string(at), "${state_id}", at.ID()).Replace(text)
 }
+
+// MayNameState is false for a text that holds neither ${state} nor ${state_id}.
+func MayNameState(text string) bool { return strings.Contains(text, "${state") }
 
 // Abbreviate writes the copy's folder and id in a text as ${state} and ${state_id}.
 func (at StateLocation) Abbreviate(text string) string { return at.Translate(AnyState, text) }

@@ -35,15 +35,12 @@ func (p *Policy) InState(at call.StateLocation) *Policy {
 	return placed
 }
 
-// namesState reports whether the rules or a tier's pattern hold ${state} or ${state_id}.
+// namesState reports whether the rules or a tier's pattern may hold ${state} or ${state_id}.
 func (s Spec) namesState() bool {
-	names := func(text string) bool {
-		return strings.Contains(text, "${state}") || strings.Contains(text, "${state_id}")
-	}
 	for _, server := range s.Servers {
-		if slices.ContainsFunc(server.Tiers, func(a Assignment) bool { return names(a.Pattern) }) {
+		if slices.ContainsFunc(server.Tiers, func(a Assignment) bool { return call.MayNameState(a.Pattern) }) {
 			return true
 		}
 	}
-	return names(s.Rules.Text)
+	return call.MayNameState(s.Rules.Text)
 }

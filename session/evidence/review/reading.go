@@ -18,9 +18,6 @@ const (
 	topics           = "identity, routing, injection, audit, state, secrets, limits"
 )
 
-// findingLine matches a topic and its sentence, after any bullet, number or emphasis, or the word "topic" itself.
-var findingLine = regexp.MustCompile(`(?i)^[\W\d_]*(?:topic[\W\d_]*)?(` + strings.ReplaceAll(topics, ", ", "|") + `)[*_]*\s*(?:[:–—]|-\s|\s(?-i:([A-Z])))(.*)`)
-
 // readByModel has the configured model read the design note, with no tools, and says what came of that.
 // A finding's id is its topic, so that the workspace's answer still applies when the model words it differently.
 func (l lab) readByModel(note page) (found []Finding, reading string, err error) {
@@ -51,6 +48,8 @@ func (l lab) readByModel(note page) (found []Finding, reading string, err error)
 }
 
 func parseFindings(answer string) []Finding {
+	// findingLine matches a topic and its sentence, after any bullet, number or emphasis, or the word "topic" itself.
+	findingLine := regexp.MustCompile(`(?i)^[\W\d_]*(?:topic[\W\d_]*)?(` + strings.ReplaceAll(topics, ", ", "|") + `)[*_]*\s*(?:[:–—]|-\s|\s(?-i:([A-Z])))(.*)`)
 	var found []Finding
 	for line := range strings.Lines(answer) {
 		parts := findingLine.FindStringSubmatch(line)
